@@ -1,0 +1,31 @@
+// The files that a job may read: those that it supplies inline and, where allowed, the disk's.
+#pragma once
+
+#include "base/diagnostics.h"
+
+enum { MAX_FILE_BYTES = 256 << 20 };
+
+typedef struct {
+    const char *name;
+    const char *bytes;
+    size_t length;
+} File;
+
+typedef VEC(File) FileList;
+
+typedef struct {
+    FileList supplied;  // these hide the disk's files of the same name
+    const char *folder; // where relative names start on disk; NULL keeps the disk out of reach
+} Files;
+
+bool files_have(Arena *arena, const Files *files, const char *name);
+// Reads a text file. An error points at `named_at`, where the user gave the name.
+MUST_CHECK const Source *files_read(Arena *arena, const Files *files, const char *name,
+                                    Place named_at, Diagnostics *diagnostics);
+
+// What comes before the last slash, or ".".
+const char *path_folder(Arena *arena, const char *path);
+// `name` as seen from `folder`.
+const char *path_join(Arena *arena, const char *folder, const char *name);
+// The path without "." steps, doubled slashes and "name/.." pairs.
+const char *path_simplify(Arena *arena, const char *path);

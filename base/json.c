@@ -1,0 +1,80 @@
+#include "base/json.h"
+
+static void release(void *value) {
+    json_decref(value);
+}
+
+json_t *json_owned_by(Arena *arena, json_t *value) {
+    arena_defer(arena, release, value);
+    return value;
+}
+
+const JsonDocument *json_document_parse(Arena *arena, const Source *source,
+                                        Diagnostics *diagnostics) {
+    json_error_t error;
+    json_t *root = json_loadb(source->text, source->length, JSON_REJECT_DUPLICATES, &error);
+    if (!root) {
+        Place place = {source, (size_t)MAX(error.position - 1, 0)};
+        report_error(diagnostics, place, "this is not valid JSON: %s", error.text);
+        return NULL;
+    }
+    JsonDocument *document = NEW(arena, JsonDocument);
+    *document = (JsonDocument){source, json_owned_by(arena, root)};
+    return document;
+}
+
+// jansson keeps keys in the order of the text, so a cursor can follow a walk of the values.
+typedef struct {
+    const char *cursor;
+    const json_t *wanted;
+    const char *wanted_key;
+} Search;
+
+static void skip_punctuation(Search *search) {
+    search->cursor += strspn(search->cursor, " \t\n,:]}");
+}
+
+static void skip_token(Search *search) {
+    const char *at = search->cursor;
+    if (*at == '"') {
+        for (at++; *at != '"'; at++)
+            at += *at == '\\';
+        at++;
+    } else {
+        at += *at == '{' || *at == '[' ? 1 : strcspn(at, " \t\n,]}");
+    }
+    search->cursor = at;
+    skip_punctuation(search);
+}
+
+static bool find(Search *search, json_t *value) {
+    if (value == search->wanted && !search->wanted_key)
+        return true;
+    skip_token(search);
+    const char *key;
+    size_t index;
+    json_t *member;
+    json_object_foreach (value, key, member) {
+        if (value == search->wanted && search->wanted_key && string_equal(key, search->wanted_key))
+            return true;
+        skip_token(search);
+        if (find(search, member))
+            return true;
+    }
+    json_array_foreach (value, index, member)
+        if (find(search, member))
+            return true;
+    return false;
+}
+
+Place json_key_place(const JsonDocument *document, const json_t *object, const char *key) {
+    const char *text = document->source->text;
+    Search search = {text, object, key && json_object_get(object, key) ? key : NULL};
+    skip_punctuation(&search);
+    bool found = find(&search, document->root);
+    return (Place){document->source, found ? (size_t)(search.cursor - text) : WHOLE_FILE};
+}
+
+Place json_place(const JsonDocument *document, const json_t *value) {
+    return json_key_place(document, value, NULL);
+}

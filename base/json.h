@@ -1,0 +1,24 @@
+// JSON input whose values can be traced to their place in the text, which jansson does not keep.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/diagnostics.h"
+
+typedef struct {
+    const Source *source;
+    json_t *root; // freed with the arena
+} JsonDocument;
+
+// Refuses a key that an object has twice.
+MUST_CHECK const JsonDocument *json_document_parse(Arena *arena, const Source *source,
+                                                   Diagnostics *diagnostics);
+
+// These scan the document, so call them only to report. true, false and null have no identity
+// of their own: find those by their key.
+Place json_place(const JsonDocument *document, const json_t *value);
+// The place of `key` in `object`, or of the object if it has no such key.
+Place json_key_place(const JsonDocument *document, const json_t *object, const char *key);
+
+// Gives the value's reference to the arena, and returns the value.
+json_t *json_owned_by(Arena *arena, json_t *value);

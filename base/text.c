@@ -1,0 +1,103 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static void reserve(Text *text, size_t more) {
+    if (text->bytes && text->length + more < text->capacity)
+        return;
+    text->capacity = MAX(2 * text->capacity, text->length + more + 1);
+    char *larger = arena_allocate(text->arena, text->capacity, 1);
+    text->bytes = text->bytes ? memcpy(larger, text->bytes, text->length) : larger;
+}
+
+void text_append_bytes(Text *text, const char *bytes, size_t length) {
+    reserve(text, length);
+    if (length)
+        memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_append(Text *text, const char *string) {
+    text_append_bytes(text, string, strlen(string));
+}
+
+void text_vprintf(Text *text, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    reserve(text, length);
+    text->length += (size_t)vsnprintf(text->bytes + text->length, length + 1, format, arguments);
+}
+
+void text_printf(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+const char *text_string(const Text *text) {
+    return text->bytes ? text->bytes : "";
+}
+
+const char *string_copy(Arena *arena, const char *bytes, size_t length) {
+    Text text = {.arena = arena};
+    text_append_bytes(&text, bytes, length);
+    return text.bytes;
+}
+
+const char *string_format(Arena *arena, const char *format, ...) {
+    Text text = {.arena = arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text.bytes;
+}
+
+const char *string_printable(Arena *arena, const char *string) {
+    unsigned char *copy = arena_copy(arena, string, strlen(string) + 1);
+    for (unsigned char *at = copy; *at; at++) {
+        bool is_c1_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
+        if (is_c1_control)
+            at[1] = '?';
+        if (is_c1_control || (iscntrl(*at) && *at != '\t'))
+            *at = '?';
+    }
+    return (const char *)copy;
+}
+
+enum { LONGEST_COMPARED = 64 };
+
+// Levenshtein distance, blind to letter case.
+static size_t edit_distance(const char *a, const char *b) {
+    size_t row[LONGEST_COMPARED + 1], length = strnlen(b, LONGEST_COMPARED);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; i < LONGEST_COMPARED && a[i]; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            bool differ = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]);
+            size_t replaced = diagonal + differ;
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+const char *string_nearest(const char *word, const char *const *candidates, size_t count) {
+    const char *nearest = NULL;
+    size_t least = strlen(word) / 2 + 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = edit_distance(word, candidates[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = candidates[i];
+        }
+    }
+    return nearest;
+}

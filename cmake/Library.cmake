@@ -1,0 +1,18 @@
+# p4span_library(NAME [USES library...]) builds the current folder's C files as a library.
+function(p4span_library name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
+  add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(${name} PUBLIC ${ARG_USES})
+endfunction()
+
+# p4span_embed(TARGET SYMBOL FILE) defines `const char SYMBOL[]`: the file's bytes and a NUL.
+function(p4span_embed target symbol file)
+  set(input ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  add_custom_command(OUTPUT ${output} DEPENDS ${input} ${script}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output} -DSYMBOL=${symbol} -P ${script})
+  target_sources(${target} PRIVATE ${output})
+endfunction()

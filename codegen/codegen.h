@@ -1,0 +1,50 @@
+// Writes each switch's P4 program and table entries.
+#pragma once
+
+#include "p4lib/entries.h"
+#include "slicer/slicer.h"
+
+// BMv2's ports have nine bits, and it drops on the last one.
+enum { MAX_PORT = 510, NO_CPU_PORT = -1 };
+
+typedef struct {
+    Bits held;
+    bool is_ingress;
+    Ints fabric_ports;     // ascending, none above MAX_PORT
+    P4Commands forwarding; // entries for this switch alone
+} SwitchSetup;
+
+typedef struct {
+    VEC(SwitchSetup) switches;
+    P4Commands entries; // the program's, for every switch that has their table
+    int cpu_port;
+    bool drop_unfinished;
+} Deployment;
+
+typedef struct {
+    const char *name; // distinct and safe as a file name, without ".p4": "ingress-0-1", "transit"
+    const char *text;
+} SwitchProgram;
+
+typedef struct {
+    int program; // an index into `programs`
+    const char *entries;
+} SwitchCode;
+
+// Where a carried value lies among the header's metadata bits, counted from the first on the wire.
+typedef struct {
+    const char *name;
+    int offset, bits;
+} HeaderField;
+
+typedef struct {
+    VEC(SwitchProgram) programs;
+    SwitchCode *switches; // in the deployment's order
+    int header_bytes;     // what a frame grows by
+    int bitmap_words, metadata_words;
+    VEC(HeaderField) fields;
+} Generated;
+
+MUST_CHECK const Generated *codegen_generate(Arena *arena, const Slicing *slicing,
+                                             const Deployment *deployment,
+                                             Diagnostics *diagnostics);

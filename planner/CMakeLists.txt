@@ -1,0 +1,1 @@
+p4span_library(planner USES topologies ${GLPK_LIBRARY})

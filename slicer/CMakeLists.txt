@@ -1,0 +1,1 @@
+p4span_library(slicer USES p4lib)

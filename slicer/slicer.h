@@ -1,0 +1,40 @@
+// Cuts a marked P4 program into segments, and works out what passes between them.
+#pragma once
+
+#include "base/segment.h"
+#include "p4lib/p4lib.h"
+
+// Why a segment comes after another.
+typedef struct {
+    int after;          // the other's index
+    bool is_declared;   // by a marker; otherwise the slicer added it
+    const char *reason; // for one that was added: "reads meta.class, which segment 0 writes"
+} Dependency;
+
+// What the slicer found out about a segment, for people to read.
+typedef struct {
+    Strings reads, writes, tables, state;
+    VEC(Dependency) dependencies;
+    const Diagnostic *tie; // what ties it to the first switch, and the fix; NULL if nothing does
+} SegmentFacts;
+
+// A value that travels in the header if a link lies between where it is made and where it is used.
+typedef struct {
+    const char *name;
+    int bits;
+    bool from_first_switch; // it starts as the value that the first switch saw
+    Bits writers, readers;
+} CarriedValue;
+
+typedef struct {
+    const P4Program *program;
+    Segments segments;   // empty for a program without markers
+    SegmentFacts *facts; // by segment
+    VEC(CarriedValue) carried;
+    bool can_drop, can_change_packets; // some segment can
+    const struct Cut *cut;             // how to rewrite the program: see slicer/cut.h
+} Slicing;
+
+// Refuses a program that cannot be distributed correctly, with the lines at fault.
+MUST_CHECK const Slicing *slicer_slice(Arena *arena, const P4Program *program,
+                                       Diagnostics *diagnostics);

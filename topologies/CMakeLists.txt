@@ -1,0 +1,1 @@
+p4span_library(topologies USES base PkgConfig::igraph)
