@@ -1,5 +1,7 @@
 #include "base/resources.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 Resource *resources_find(const Resources *resources, const char *name) {
@@ -20,4 +22,32 @@ void resources_add(Arena *arena, Resources *resources, const char *name, double 
         resource->amount += amount;
     else
         PUSH(arena, resources, (Resource){name, amount});
+}
+
+const char *resources_amount_fault(Arena *arena, const char *name, double amount) {
+    if (!*name)
+        return "a resource needs a name";
+    if (!isfinite(amount))
+        return string_format(arena, "the amount of '%s' must be a number", name);
+    if (amount < 0)
+        return string_format(arena, "the amount of '%s' is negative (%g)", name, amount);
+    return NULL;
+}
+
+bool resources_from_json(Arena *arena, const JsonDocument *document, const json_t *owner,
+                         const char *key, Resources *resources, Diagnostics *diagnostics) {
+    json_t *amounts = json_object_get(owner, key), *value;
+    if (amounts && !json_is_object(amounts))
+        return FAIL(diagnostics, json_key_place(document, owner, key),
+                    "\"%s\" must give an amount for each resource, such as {\"stage\": 5}", key);
+    const char *name;
+    json_object_foreach (amounts, name, value) {
+        double amount = json_is_number(value) ? json_number_value(value) : NAN;
+        const char *fault = resources_amount_fault(arena, name, amount);
+        if (fault)
+            return FAIL(diagnostics, json_key_place(document, amounts, name), "in \"%s\", %s", key,
+                        fault);
+        resources_add(arena, resources, string_copy(arena, name, strlen(name)), amount);
+    }
+    return true;
 }

@@ -17,7 +17,8 @@ typedef struct {
     int from, to;
 } Pair;
 
-// All the cheapest paths from one switch. Parallel links count as one.
+// All the cheapest paths from one switch. Parallel links count as one, and costs that differ only
+// by rounding (0.1 + 0.2 and 0.3) as equal.
 typedef struct {
     int count;  // of the nodes that the source reaches
     int *order; // those nodes, each after its predecessors; order[0] is the source

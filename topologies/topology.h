@@ -5,11 +5,16 @@
 #include "base/json.h"
 #include "base/resources.h"
 
+enum { MAX_SWITCHES = 1000000, MAX_LINKS = 4000000 };
+
 typedef struct {
     const char *id;
     const char *role;   // NULL if it has none
     Resources capacity; // what the topology states; the job's "capacity" gives the rest
     bool has_hosts;     // the topology shows hosts on it
+    const char *label;  // NULL if it has none; labels may repeat
+    bool has_position;
+    double x, y; // longitude and latitude, where the position is on a map
 } Node;
 
 // Links carry traffic both ways.
@@ -24,9 +29,11 @@ typedef struct {
     VEC(Node) nodes;
     VEC(Link) links;
     Map node_by_id;
+    int host_count; // hosts are not among the nodes
 } Topology;
 
-// Loads a generator ("fat-tree:8") or a file in any known format.
+// Loads a generator ("fat-tree:8") or a file in any known format. One thread at a time may
+// load GraphML or GML, since igraph's state is global.
 MUST_CHECK Topology *topology_load(Arena *arena, const Files *files, const char *source,
                                    Place named_at, Diagnostics *diagnostics);
 // Reads node-link JSON that is a value inside a larger document.
@@ -35,7 +42,7 @@ MUST_CHECK Topology *topology_from_json(Arena *arena, const JsonDocument *docume
 // Node-link JSON, with every port. The arena owns it.
 json_t *topology_to_json(Arena *arena, const Topology *topology);
 
-// Appends the nodes that a selector names: an id, "role:NAME" or "*". Returns NULL, or why it
-// names none, with the nearest id or role.
+// Appends the nodes that a selector names: an id, a label that only one node has, "role:NAME",
+// "role:host-facing" or "*". Returns NULL, or why it names none, with the nearest id or role.
 MUST_CHECK const char *topology_select(Arena *arena, const Topology *topology, const char *selector,
                                        Ints *nodes);

@@ -1,0 +1,11 @@
+// Which ports are taken, and the choice of those that a topology leaves out.
+#pragma once
+
+#include "topologies/topology.h"
+
+enum { NO_PORT = -1 };
+
+// Notes in `taken` that `user` has the port. Returns the first user to have it.
+int ports_take(Arena *arena, Map *taken, int node, int port, int user);
+// Replaces each NO_PORT, in link order, with its switch's lowest free port from 1.
+void ports_assign(Arena *arena, Topology *topology, const Map *taken);

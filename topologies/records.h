@@ -1,0 +1,18 @@
+// What a reader hands over: an object of attributes for each node and link, named as in node-link
+// JSON. Their meaning and their checks are then the same for every format.
+#pragma once
+
+#include "topologies/topology.h"
+
+typedef struct {
+    const json_t *nodes, *links; // arrays
+    bool is_directed;            // a link may be listed once per direction
+    bool numbers_are_text;       // the format does not tell 5 from "5"
+    // Where the input has a record or, if `key` is not NULL, that attribute. Called only to report.
+    Place (*locate)(const void *input, const json_t *record, const char *key);
+    const void *input;
+} Records;
+
+// The topology keeps no pointer into the records.
+MUST_CHECK Topology *records_to_topology(Arena *arena, const Records *records,
+                                         Diagnostics *diagnostics);
