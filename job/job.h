@@ -1,1 +1,49 @@
+// A job file, read and checked, with the program and the network that it names.
 #pragma once
+
+#include "codegen/codegen.h"
+#include "planner/planner.h"
+
+// What happens to a packet that leaves the network before its segments are finished.
+typedef enum { UNFINISHED_UNSTATED, UNFINISHED_DROP, UNFINISHED_FORWARD } Unfinished;
+
+// One end of a link between switches.
+typedef struct {
+    int port, peer, peer_port;
+    bool is_assigned; // the topology gave none, so p4span chose it
+} FabricPort;
+
+typedef VEC(FabricPort) FabricPorts;
+
+typedef struct {
+    const JsonDocument *document;
+    Files files;
+    Strings inputs; // the names of the files that the job file led to
+
+    Segments segments;
+    const Topology *topology;
+    Resources *capacity; // by node
+    Traffic traffic;
+    Weights weights;
+    double time_limit, gap;
+    Unfinished unfinished;
+
+    // NULL for a job that lists "segments", and the rest is then unset.
+    const Slicing *slicing;
+    P4Commands entries;
+    P4Commands *forwarding; // by node
+    FabricPorts *ports;     // by node, in order of port
+    int cpu_port;
+} Job;
+
+// File names start at `folder`. With NULL there, the job reads only the files that it supplies.
+MUST_CHECK const Job *job_read(Arena *arena, const Source *source, const char *folder,
+                               Diagnostics *diagnostics);
+// The checks of job_read that open no file: the top-level keys, and the plain settings.
+MUST_CHECK bool job_check_outline(Arena *arena, const JsonDocument *document,
+                                  Diagnostics *diagnostics);
+
+// Where the job file has a top-level key, or where the file starts if it lacks the key.
+Place job_key_place(const Job *job, const char *key);
+// "drop" or "forward".
+const char *unfinished_name(Unfinished unfinished);

@@ -1,0 +1,185 @@
+// Finds the subcommand, parses its options, runs it and shows what it has to say.
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+static const Command *const COMMANDS[] = {
+    &PLAN_COMMAND,
+    &SLICE_COMMAND,
+    &TOPOLOGY_COMMAND,
+};
+
+// What getopt returns for the option at index 0, if that has no letter.
+enum { FIRST_OPTION_CODE = 256 };
+
+const char *option_value(const Invocation *call, int index) {
+    return call->values[index].count ? LAST(call->values[index]) : NULL;
+}
+
+ExitStatus failure_status(const Invocation *call) {
+    return call->diagnostics->is_fault ? EXIT_FAULT : EXIT_BAD_INPUT;
+}
+
+const Source *read_operand(Invocation *call) {
+    return files_read(call->arena, &(Files){.folder = "."}, call->operand, (Place){0},
+                      call->diagnostics);
+}
+
+static const char *synopsis(Arena *arena, const Command *command) {
+    return string_format(arena, "p4span %s%s%s %s", command->name, command->operand ? " " : "",
+                         command->operand ? command->operand : "", command->usage);
+}
+
+static void say_overview(Invocation *call) {
+    say(call, "p4span spreads one P4 program over the switches of a network.");
+    text_append(&call->out, "\nUsage: p4span COMMAND [OPTION...]\n");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (COMMANDS[i]->summary)
+            text_printf(&call->out, "\n  %-10s%s\n  %-10s$ %s\n", COMMANDS[i]->name,
+                        COMMANDS[i]->summary, "", COMMANDS[i]->example);
+    text_append(&call->out,
+                "\n'p4span COMMAND --help' lists a command's options, and 'p4span --version' the "
+                "version.\n\nExit status: 0 done, 1 internal fault, 2 bad input or usage, 3 proved "
+                "infeasible,\n4 no plan within the time limit.\n");
+}
+
+static void say_help(Invocation *call) {
+    const Command *command = call->command;
+    text_printf(&call->out, "Usage: %s\n\n%s\n\n", synopsis(call->arena, command),
+                command->details);
+    for (const Option *option = command->options; option->name; option++) {
+        const char *letter =
+            option->letter ? string_format(call->arena, "-%c,", option->letter) : "";
+        const char *form =
+            string_format(call->arena, "--%s %s", option->name, option->value ? option->value : "");
+        say(call, "  %3s %-24s%s", letter, form, option->help);
+    }
+    text_printf(&call->out, "\nExample:\n  %s\n", command->example);
+}
+
+static bool fail_usage(Invocation *call, const char *problem, const char *word) {
+    report_error(call->diagnostics, (Place){0}, "%s '%s'", problem, word);
+    report_note(call->diagnostics, (Place){0}, "usage: %s", synopsis(call->arena, call->command));
+    return false;
+}
+
+static bool take_operand(Invocation *call, const char *word) {
+    if (call->operand || !call->command->operand)
+        return fail_usage(call, "unexpected argument", word);
+    call->operand = word;
+    return true;
+}
+
+// Stops early, setting `wants_help`, at --help.
+static bool parse_arguments(Invocation *call, int count, char **words, bool *wants_help) {
+    const Option *options = call->command->options;
+    struct option forms[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    Text letters = {.arena = call->arena};
+    text_append(&letters, ":h");
+    for (int i = 0; options[i].name; i++) {
+        forms[i + 1] =
+            (struct option){options[i].name, options[i].value != NULL, NULL,
+                            options[i].letter ? options[i].letter : FIRST_OPTION_CODE + i};
+        if (options[i].letter)
+            text_printf(&letters, "%c%s", options[i].letter, options[i].value ? ":" : "");
+    }
+    for (int code; (code = getopt_long(count, words, text_string(&letters), forms, NULL)) != -1;) {
+        *wants_help = code == 'h';
+        if (*wants_help)
+            return true;
+        if (code == ':')
+            return fail_usage(call, "a value must follow", words[optind - 1]);
+        if (code == '?')
+            return fail_usage(call, "unknown option",
+                              optopt && optopt < FIRST_OPTION_CODE
+                                  ? string_format(call->arena, "-%c", optopt)
+                                  : words[optind - 1]);
+        for (int i = 0; options[i].name; i++)
+            if (forms[i + 1].val == code)
+                PUSH(call->arena, &call->values[i], optarg ? optarg : "");
+    }
+    for (int i = optind; i < count; i++)
+        if (!take_operand(call, words[i]))
+            return false;
+    return call->operand || !call->command->operand ||
+           fail_usage(call, "missing argument", call->command->operand);
+}
+
+static const Command *find_command(Invocation *call, const char *name) {
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (string_equal(COMMANDS[i]->name, name))
+            return COMMANDS[i];
+        if (COMMANDS[i]->summary)
+            PUSH(call->arena, &names, COMMANDS[i]->name);
+    }
+    const char *nearest = string_nearest(name, names.at, names.count);
+    if (nearest)
+        report_error(call->diagnostics, (Place){0}, "unknown command '%s'; did you mean '%s'?",
+                     name, nearest);
+    else
+        report_error(call->diagnostics, (Place){0}, "unknown command '%s'; the commands are %s",
+                     name, listed(call->arena, &names, names.count));
+    return NULL;
+}
+
+static ExitStatus dispatch(Invocation *call, int count, char **words) {
+    if (count > 0 && string_equal(words[0], "--version")) {
+        say(call, "p4span %s", P4SPAN_VERSION);
+        return EXIT_DONE;
+    }
+    bool wants_help = count > 0 && (string_equal(words[0], "--help") ||
+                                    string_equal(words[0], "-h") || string_equal(words[0], "help"));
+    if (count == wants_help) {
+        say_overview(call);
+        return wants_help ? EXIT_DONE : EXIT_BAD_INPUT;
+    }
+    call->command = find_command(call, words[wants_help]);
+    if (!call->command || (!wants_help && !parse_arguments(call, count, words, &wants_help)))
+        return EXIT_BAD_INPUT;
+    if (!wants_help)
+        return call->command->run(call);
+    say_help(call);
+    return EXIT_DONE;
+}
+
+static void show_diagnostic(const Invocation *call, const Diagnostic *diagnostic) {
+    fprintf(stderr, "%s%s",
+            diagnostic->place.source ? "" : "p4span: ", diagnostic_render(call->arena, diagnostic));
+}
+
+typedef struct {
+    Arena *arena;
+    int count;
+    char **words;
+    ExitStatus status;
+} Process;
+
+static void run_and_show(void *context) {
+    Process *process = context;
+    Arena *arena = process->arena;
+    Invocation call = {
+        .arena = arena, .diagnostics = diagnostics_create(arena), .out.arena = arena};
+    process->status = dispatch(&call, process->count, process->words);
+    EACH (warning, call.diagnostics->warnings)
+        show_diagnostic(&call, *warning);
+    FILE *stream = process->status == EXIT_BAD_INPUT ? stderr : stdout;
+    if (fputs(text_string(&call.out), stream) == EOF || fflush(stream) == EOF) {
+        report_fault(call.diagnostics, "cannot write the output: %s", strerror(errno));
+        process->status = EXIT_FAULT;
+    }
+    if (call.diagnostics->error)
+        show_diagnostic(&call, call.diagnostics->error);
+}
+
+int main(int argc, char **argv) {
+    Process process = {arena_create(), argc - 1, argv + 1, EXIT_FAULT};
+    if (!arena_guard(run_and_show, &process)) {
+        fputs("p4span: error: out of memory\n", stderr);
+        process.status = EXIT_FAULT;
+    }
+    arena_destroy(process.arena);
+    return process.status;
+}

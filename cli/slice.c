@@ -1,0 +1,142 @@
+#include "cli/cli.h"
+#include "job/to_json.h"
+#include "slicer/slicer.h"
+
+enum { INCLUDE, DEFINE, JSON };
+
+static json_t *strings_to_json(const Strings *strings) {
+    json_t *list = json_array();
+    EACH (string, *strings)
+        json_array_append_new(list, text_to_json(*string));
+    return list;
+}
+
+static json_t *dependencies_to_json(const Slicing *slicing, const SegmentFacts *facts) {
+    json_t *list = json_array();
+    EACH (dependency, facts->dependencies)
+        json_array_append_new(
+            list, json_pack("{si sb so*}", "after", slicing->segments.at[dependency->after].id,
+                            "declared", dependency->is_declared, "reason",
+                            dependency->reason ? text_to_json(dependency->reason) : NULL));
+    return list;
+}
+
+static json_t *sliced_segment_to_json(const Slicing *slicing, int index) {
+    const SegmentFacts *facts = &slicing->facts[index];
+    json_t *segment = segment_to_json(&slicing->segments, index);
+    place_into_json(segment, slicing->segments.at[index].place);
+    json_object_set_new(segment, "reads", strings_to_json(&facts->reads));
+    json_object_set_new(segment, "writes", strings_to_json(&facts->writes));
+    json_object_set_new(segment, "tables", strings_to_json(&facts->tables));
+    json_object_set_new(segment, "state", strings_to_json(&facts->state));
+    json_object_set_new(segment, "dependencies", dependencies_to_json(slicing, facts));
+    if (facts->tie)
+        json_object_set_new(segment, "tie", diagnostic_to_json(facts->tie));
+    return segment;
+}
+
+static json_t *slicing_to_json(const Slicing *slicing) {
+    json_t *segments = json_array(), *carried = json_array();
+    for (size_t index = 0; index < slicing->segments.count; index++)
+        json_array_append_new(segments, sliced_segment_to_json(slicing, (int)index));
+    EACH (value, slicing->carried)
+        json_array_append_new(
+            carried, json_pack("{so si sb so so}", "name", text_to_json(value->name), "bits",
+                               value->bits, "from_first_switch", value->from_first_switch,
+                               "writers", segment_ids_to_json(&slicing->segments, value->writers),
+                               "readers", segment_ids_to_json(&slicing->segments, value->readers)));
+    return json_pack("{so so sb sb}", "segments", segments, "carried", carried, "can_drop",
+                     slicing->can_drop, "can_change_packets", slicing->can_change_packets);
+}
+
+static void say_names(Invocation *call, const char *label, const Strings *names) {
+    if (names->count)
+        say_row(call, label, "%s", listed(call->arena, names, names->count));
+}
+
+static void say_segment(Invocation *call, const Slicing *slicing, size_t index) {
+    Arena *arena = call->arena;
+    const Segments *segments = &slicing->segments;
+    const Segment *segment = &segments->at[index];
+    const SegmentFacts *facts = &slicing->facts[index];
+    say(call, "Segment %d (%s)", segment->id, place_name(arena, segment->place));
+    say_row(call, "needs", "%s",
+            segment->needs.count ? resource_list(arena, &segment->needs) : "nothing stated");
+    if (segment->after)
+        say_row(call, "after", "%s", segment_list(arena, segments, segment->after));
+    EACH (dependency, facts->dependencies)
+        if (!dependency->is_declared)
+            say_row(call, "", "%d was added: %s", segments->at[dependency->after].id,
+                    dependency->reason);
+    say_names(call, "reads", &facts->reads);
+    say_names(call, "writes", &facts->writes);
+    say_names(call, "tables", &facts->tables);
+    say_names(call, "state", &facts->state);
+    if (facts->state.count || segment->scope != SCOPE_LOCAL)
+        say_row(call, "scope", "%s", scope_name(segment->scope));
+    if (segment->together)
+        say_row(call, "stays with", "%s", segment_list(arena, segments, segment->together));
+    if (segment->first_switch_only)
+        say_row(call, "tied", "to the first switch");
+    if (facts->tie)
+        say_diagnostic(call, facts->tie);
+    say_blank_line(call);
+}
+
+static void say_carried(Invocation *call, const Slicing *slicing) {
+    say(call, "Carried between switches%s", slicing->carried.count ? "" : ": only the bitmap");
+    int name_columns = 0;
+    EACH (value, slicing->carried)
+        name_columns = MAX(name_columns, (int)strlen(value->name));
+    EACH (value, slicing->carried)
+        say(call, "  %-*s  %3d %-4s  from %s%s%s to %s", name_columns, value->name, value->bits,
+            value->bits == 1 ? "bit" : "bits", value->from_first_switch ? "the first switch" : "",
+            value->from_first_switch && value->writers ? " and " : "",
+            segment_list(call->arena, &slicing->segments, value->writers),
+            value->readers ? segment_list(call->arena, &slicing->segments, value->readers)
+                           : "the end of the path");
+}
+
+static void say_slicing(Invocation *call, const Slicing *slicing) {
+    if (!slicing->segments.count) {
+        say(call, "%s is valid and has no segments.", call->operand);
+        say(call, "Mark each one from // @!slice, N!@ to // @!end, N!@.");
+        return;
+    }
+    for (size_t index = 0; index < slicing->segments.count; index++)
+        say_segment(call, slicing, index);
+    say_carried(call, slicing);
+}
+
+static ExitStatus run_slice(Invocation *call) {
+    P4Options options = {
+        .files = &(Files){.folder = "."},
+        .include_folders = call->values[INCLUDE],
+        .defines = call->values[DEFINE],
+    };
+    const Source *source = read_operand(call);
+    const P4Program *program =
+        source ? p4_read(call->arena, source, &options, call->diagnostics) : NULL;
+    const Slicing *slicing = program ? slicer_slice(call->arena, program, call->diagnostics) : NULL;
+    if (!slicing)
+        return failure_status(call);
+    if (option_value(call, JSON))
+        say_json(call, slicing_to_json(slicing));
+    else
+        say_slicing(call, slicing);
+    return EXIT_DONE;
+}
+
+const Command SLICE_COMMAND = {
+    .name = "slice",
+    .operand = "PROGRAM.p4",
+    .usage = "[-I DIR] [-D NAME[=VALUE]] [--json]",
+    .summary = "Show a program's segments, their dependencies and the values they pass on.",
+    .details = "Shows what each marked segment needs, reads and writes, the dependencies that its\n"
+               "markers leave out, and the values that would travel between switches.",
+    .example = "p4span slice examples/classifier/classifier.p4",
+    .options = {[INCLUDE] = {"include", 'I', "DIR", "also look there for #include files"},
+                [DEFINE] = {"define", 'D', "NAME[=VALUE]", "define a preprocessor macro"},
+                [JSON] = {"json", 0, NULL, "print JSON"}},
+    .run = run_slice,
+};

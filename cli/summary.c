@@ -1,0 +1,185 @@
+#include "cli/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_GROUPS = 24, MOST_NAMES = 4, BAR_COLUMNS = 30 };
+
+// Switches of one role that hold the same segments.
+typedef struct {
+    const char *role;
+    int role_rank; // roles are in order of first appearance
+    Bits held;
+    Strings ids;
+} Group;
+
+typedef VEC(Group) Groups;
+
+static int by_role_and_size(const void *left, const void *right) {
+    const Group *a = left, *b = right;
+    if (a->role_rank != b->role_rank)
+        return a->role_rank - b->role_rank;
+    if (!a->held != !b->held)
+        return a->held ? -1 : 1;
+    if (a->ids.count != b->ids.count)
+        return a->ids.count > b->ids.count ? -1 : 1;
+    return (a->held > b->held) - (a->held < b->held);
+}
+
+static Groups group_switches(Arena *arena, const Topology *topology, const Bits *held) {
+    Groups groups = {0};
+    Map ranks = {0}, indices = {0};
+    EACH (node, topology->nodes) {
+        Group group = {.role = node->role ? node->role : "(no role)",
+                       .held = held[node - topology->nodes.at]};
+        group.role_rank = map_intern_name(arena, &ranks, group.role, (int)ranks.count);
+        Bits key[] = {group.role_rank, group.held};
+        size_t index = map_intern(arena, &indices, key, sizeof key, (int)groups.count);
+        if (index == groups.count)
+            PUSH(arena, &groups, group);
+        PUSH(arena, &groups.at[index].ids, node->id);
+    }
+    if (groups.count)
+        qsort(groups.at, groups.count, sizeof(Group), by_role_and_size);
+    return groups;
+}
+
+static void say_placement(Invocation *call, const Outcome *outcome) {
+    Arena *arena = call->arena;
+    Groups groups = group_switches(arena, outcome->job->topology, outcome->plan->held);
+    say_blank_line(call);
+    say(call, "Placement");
+    for (size_t i = 0; i < MIN(groups.count, MOST_GROUPS); i++) {
+        const Group *group = &groups.at[i];
+        const char *held = segment_list(arena, &outcome->job->segments, group->held);
+        const char *noun = bits_count(group->held) > 1 ? "segments " : "segment ";
+        say_row(call, i && group[-1].role_rank == group->role_rank ? "" : group->role,
+                "%s%s on %s: %s", group->held ? noun : "nothing", held,
+                counted(arena, group->ids.count, "switch", "switches"),
+                listed(arena, &group->ids, MOST_NAMES));
+    }
+    if (groups.count > MOST_GROUPS)
+        say(call, "  and %zu more groups, which plan.json lists", groups.count - MOST_GROUPS);
+}
+
+static void say_metrics(Invocation *call, const Outcome *outcome) {
+    const Plan *plan = outcome->plan;
+    size_t segments = outcome->job->segments.count;
+    say_blank_line(call);
+    say(call, "Metrics");
+    say_row(call, "paths", "%s", counted(call->arena, plan->paths, "in-out path", "in-out paths"));
+    say_row(call, "switches used", "%d of %zu", plan->switches_used,
+            outcome->job->topology->nodes.count);
+    say_row(call, "copies", "%d of %s (%s)", plan->copies,
+            counted(call->arena, segments, "segment", "segments"),
+            counted(call->arena, plan->copies - (int)segments, "duplicate", "duplicates"));
+    say_row(call, "resource units", "%.10g", plan->resource_units);
+    say_row(call, "mean hops", "%.4g", plan->mean_hops);
+    if (outcome->generated)
+        say_row(call, "header", "%d bytes, so links between switches need an MTU of %d",
+                outcome->generated->header_bytes, fabric_mtu(outcome->generated));
+}
+
+static void say_hop_distribution(Invocation *call, const Plan *plan) {
+    say_blank_line(call);
+    say(call, "Where the program finishes");
+    EACH (paths, plan->paths_finishing) {
+        if (*paths == 0)
+            continue;
+        double share = *paths / plan->paths;
+        char bar[BAR_COLUMNS + 1] = {0};
+        memset(bar, '#', (size_t)fmin(ceil(share * BAR_COLUMNS), BAR_COLUMNS));
+        say_row(call, string_format(call->arena, "hop %td", paths - plan->paths_finishing.at + 1),
+                "%-*s %5.1f%%  %s", BAR_COLUMNS, bar, 100 * share,
+                counted(call->arena, *paths, "path", "paths"));
+    }
+}
+
+static void say_pairs(Invocation *call, const Outcome *outcome, const char *heading,
+                      const PairList *pairs, const char *meaning) {
+    if (!pairs->count)
+        return;
+    say_blank_line(call);
+    say(call, "%s: %s %s", heading, counted(call->arena, pairs->count, "pair", "pairs"), meaning);
+    say(call, "  %s", pairs_phrase(call->arena, outcome->job->topology, pairs));
+}
+
+static void say_exposed(Invocation *call, const Outcome *outcome) {
+    const char *meaning = "outside the planned traffic can leave with segments unfinished";
+    if (outcome->generated)
+        meaning = string_format(call->arena, "%s (and are %s)", meaning,
+                                outcome->unfinished == UNFINISHED_DROP ? "dropped" : "forwarded");
+    say_pairs(call, outcome, "Exposed", &outcome->plan->exposed, meaning);
+}
+
+static void say_assigned_ports(Invocation *call, const Job *job) {
+    size_t count = assigned_port_count(job->topology), shown = 0;
+    if (!count)
+        return;
+    say_blank_line(call);
+    say(call, "Ports: p4span assigned %s that the topology does not give; cable and route by them",
+        counted(call->arena, count, "port", "ports"));
+    for (size_t node = 0; node < job->topology->nodes.count && shown < MOST_NAMES; node++) {
+        Strings ports = {0};
+        EACH (port, job->ports[node])
+            if (port->is_assigned)
+                PUSH(call->arena, &ports,
+                     string_format(call->arena, "%d to %s", port->port,
+                                   job->topology->nodes.at[port->peer].id));
+        if (ports.count)
+            say_row(call, job->topology->nodes.at[node].id, "%s",
+                    listed(call->arena, &ports, MOST_NAMES));
+        shown += ports.count > 0;
+    }
+    say(call, "  plan.json lists them all");
+}
+
+static void say_ties(Invocation *call, const Job *job) {
+    for (size_t index = 0; job->slicing && index < job->segments.count; index++) {
+        const Diagnostic *tie = job->slicing->facts[index].tie;
+        if (!tie)
+            continue;
+        say_blank_line(call);
+        say(call, "Segment %d must run on the first switch:", job->segments.at[index].id);
+        say_diagnostic(call, tie);
+    }
+}
+
+static void say_verdict(Invocation *call, const Plan *plan, double seconds) {
+    const char *status = plan_status_name(plan->status);
+    if (!plan_has_placement(plan)) {
+        say(call, "Status: %s, after %.2f s", status, seconds);
+        say(call, "  %s", plan->reason);
+        return;
+    }
+    double gap = plan->cost > 0 ? fmax(1 - plan->lower_bound / plan->cost, 0) : 0;
+    say(call, "Status: %s, cost %.9g (lower bound %.9g, gap %.2f%%), in %.2f s", status, plan->cost,
+        plan->lower_bound, 100 * gap, seconds);
+    if (plan->status == PLAN_FEASIBLE)
+        say(call,
+            "  The plan is valid, but the search ended before it proved that none is cheaper.");
+}
+
+void say_summary(Invocation *call, const Outcome *outcome, double seconds, const char *folder) {
+    const Plan *plan = outcome->plan;
+    say_verdict(call, plan, seconds);
+    if (plan_has_placement(plan)) {
+        say_placement(call, outcome);
+        say_metrics(call, outcome);
+        say_hop_distribution(call, plan);
+        say_exposed(call, outcome);
+    } else {
+        say_ties(call, outcome->job);
+    }
+    say_pairs(call, outcome, "Unrouted", &plan->unrouted, "of the traffic with no route");
+    if (outcome->generated)
+        say_assigned_ports(call, outcome->job);
+    say_blank_line(call);
+    if (outcome->generated)
+        say(call, "Wrote plan.json, %s and entries for %s to %s",
+            counted(call->arena, outcome->generated->programs.count, "program", "programs"),
+            counted(call->arena, outcome->job->topology->nodes.count, "switch", "switches"),
+            folder);
+    else
+        say(call, "Wrote plan.json to %s", folder);
+}

@@ -1,0 +1,148 @@
+// The job file's top level and its plain settings.
+#include <limits.h>
+
+#include "job/reader.h"
+
+// Larger weights would drown the smaller terms of the cost in the solver's rounding.
+static const double MAX_WEIGHT = 1e9;
+static const double MAX_TIME_LIMIT = 1e9;
+
+static const char *const JOB_KEYS[] = {
+    "program",  "segments",   "entries",  "forwarding", "include_dirs", "defines",
+    "cpu_port", "topology",   "capacity", "traffic",    "min_switches", "unfinished",
+    "weights",  "time_limit", "gap",      "files",      NULL,
+};
+static const char *const PROGRAM_KEYS[] = {"entries", "forwarding", "include_dirs", "defines",
+                                           "cpu_port"};
+
+Place job_key_place(const Job *job, const char *key) {
+    return json_key_place(job->document, job->document->root, key);
+}
+
+const char *unfinished_name(Unfinished unfinished) {
+    return unfinished == UNFINISHED_DROP ? "drop" : "forward";
+}
+
+static bool check_program_or_segments(const Reader *reader) {
+    Field program = field_top(reader, "program"), segments = field_top(reader, "segments");
+    if (!segments.value)
+        return field_require(reader, program, "name a P4 file, or list \"segments\" in its place");
+    if (program.value)
+        return FAIL(reader->diagnostics, job_key_place(reader->job, "segments"),
+                    "a job has \"program\" or \"segments\", not both");
+    for (size_t i = 0; i < COUNT_OF(PROGRAM_KEYS); i++)
+        if (field_top(reader, PROGRAM_KEYS[i]).value)
+            return FAIL(reader->diagnostics, job_key_place(reader->job, PROGRAM_KEYS[i]),
+                        "\"%s\" needs a \"program\": a job with \"segments\" generates no code",
+                        PROGRAM_KEYS[i]);
+    return true;
+}
+
+static bool read_weights(const Reader *reader) {
+    static const char *const keys[] = {"copies", "resources", "hops", NULL};
+    Field field = field_top(reader, "weights");
+    Weights *weights = &reader->job->weights;
+    return field_object(reader, field, keys) &&
+           field_amount(reader, field_of(field.value, "copies"), MAX_WEIGHT, &weights->copies) &&
+           field_amount(reader, field_of(field.value, "resources"), MAX_WEIGHT,
+                        &weights->resources) &&
+           field_amount(reader, field_of(field.value, "hops"), MAX_WEIGHT, &weights->hops);
+}
+
+static bool read_limits(const Reader *reader) {
+    Job *job = reader->job;
+    Field time_limit = field_top(reader, "time_limit");
+    if (!field_amount(reader, time_limit, MAX_TIME_LIMIT, &job->time_limit))
+        return false;
+    if (job->time_limit == 0)
+        return FIELD_FAIL(reader, time_limit, "\"time_limit\" must be more than 0 seconds");
+    return field_amount(reader, field_top(reader, "gap"), 1, &job->gap) &&
+           field_integer(reader, field_top(reader, "min_switches"), 1, INT_MAX,
+                         &job->traffic.min_switches) &&
+           field_integer(reader, field_top(reader, "cpu_port"), 0, MAX_PORT, &job->cpu_port);
+}
+
+static bool read_unfinished(const Reader *reader) {
+    Field field = field_top(reader, "unfinished");
+    const char *choice = NULL;
+    if (!field_string(reader, field, &choice))
+        return false;
+    if (!choice)
+        return true;
+    reader->job->unfinished = string_equal(choice, "drop") ? UNFINISHED_DROP : UNFINISHED_FORWARD;
+    return string_equal(choice, unfinished_name(reader->job->unfinished)) ||
+           FIELD_FAIL(reader, field, "\"unfinished\" is \"drop\" or \"forward\", not \"%s\"",
+                      choice);
+}
+
+static bool read_supplied_files(const Reader *reader) {
+    Field files = field_top(reader, "files");
+    if (files.value && !json_is_object(files.value))
+        return field_mismatch(reader, files, "an object that maps file names to their text");
+    Map seen = {0};
+    const char *name;
+    json_t *text;
+    json_object_foreach (files.value, name, text) {
+        Field file = {text, files.value, name};
+        FileList *supplied = &reader->job->files.supplied;
+        if (!json_is_string(text))
+            return field_mismatch(reader, file, "the file's text, as a string");
+        size_t first = map_intern_name(reader->arena, &seen, path_simplify(reader->arena, name),
+                                       (int)supplied->count);
+        if (first < supplied->count)
+            return FIELD_FAIL(reader, file, "\"%s\" and \"%s\" name the same file",
+                              supplied->at[first].name, name);
+        PUSH(reader->arena, supplied,
+             (File){name, json_string_value(text), json_string_length(text)});
+    }
+    return true;
+}
+
+static bool read_outline(const Reader *reader) {
+    const JsonDocument *document = reader->job->document;
+    if (!json_is_object(document->root))
+        return FAIL(reader->diagnostics, json_place(document, document->root),
+                    "a job is a JSON object, not a list");
+    return field_object(reader, (Field){.value = document->root}, JOB_KEYS) &&
+           check_program_or_segments(reader) &&
+           field_require(reader, field_top(reader, "topology"),
+                         "give a file, a generator such as \"fat-tree:4\", or node-link JSON") &&
+           field_require(reader, field_top(reader, "traffic"),
+                         "say where packets enter and leave, as in "
+                         "[{\"from\": \"role:edge\", \"to\": \"role:core\"}]") &&
+           read_weights(reader) && read_limits(reader) && read_unfinished(reader) &&
+           read_supplied_files(reader);
+}
+
+static Job *default_job(Arena *arena, const JsonDocument *document, const char *folder) {
+    Job *job = NEW(arena, Job);
+    *job = (Job){
+        .document = document,
+        .files.folder = folder,
+        .traffic.min_switches = 1,
+        .weights = {.copies = 1, .resources = 1, .hops = 1},
+        .time_limit = 10,
+        .gap = 1e-4,
+        .cpu_port = NO_CPU_PORT,
+    };
+    return job;
+}
+
+bool job_check_outline(Arena *arena, const JsonDocument *document, Diagnostics *diagnostics) {
+    return read_outline(&(Reader){arena, diagnostics, default_job(arena, document, NULL)});
+}
+
+const Job *job_read(Arena *arena, const Source *source, const char *folder,
+                    Diagnostics *diagnostics) {
+    const JsonDocument *document = json_document_parse(arena, source, diagnostics);
+    if (!document)
+        return NULL;
+    Reader reader = {arena, diagnostics, default_job(arena, document, folder)};
+    if (!read_outline(&reader))
+        return NULL;
+    bool is_read =
+        field_top(&reader, "program").value
+            ? read_program(&reader) && read_network(&reader) && read_switch_settings(&reader)
+            : read_segments(&reader) && read_network(&reader);
+    return is_read ? reader.job : NULL;
+}

@@ -1,0 +1,151 @@
+// Writes plan.json with a line for each segment, pair and switch, so that two plans diff well.
+// The long lists go straight to text: a large fabric has 100,000 ports.
+#include "job/bundle.h"
+#include "job/to_json.h"
+
+typedef struct {
+    Text out;
+    const Job *job;
+    const Plan *plan;
+    const char **quoted_ids; // by node
+} PlanWriter;
+
+static void start_member(PlanWriter *writer, const char *key) {
+    text_printf(&writer->out, ",\n  \"%s\": ", key);
+}
+
+static void put_member(PlanWriter *writer, const char *key, json_t *value) {
+    start_member(writer, key);
+    text_append_json(&writer->out, value, 0);
+}
+
+static void start_line(PlanWriter *writer, size_t index) {
+    text_append(&writer->out, index ? ",\n    " : "\n    ");
+}
+
+static void put_metrics(PlanWriter *writer, const Generated *generated) {
+    const Plan *plan = writer->plan;
+    json_t *metrics = json_pack("{so}", "paths", number_to_json(plan->paths));
+    if (plan_has_placement(plan)) {
+        json_object_update_new(
+            metrics, json_pack("{si si so sf}", "switches_used", plan->switches_used, "copies",
+                               plan->copies, "resource_units", number_to_json(plan->resource_units),
+                               "mean_hops", plan->mean_hops));
+        json_object_set_new(metrics, "header_bytes",
+                            json_integer(generated ? generated->header_bytes : 0));
+    }
+    put_member(writer, "metrics", metrics);
+}
+
+static void put_hop_distribution(PlanWriter *writer) {
+    json_t *paths = json_array();
+    EACH (count, writer->plan->paths_finishing)
+        json_array_append_new(paths, number_to_json(*count));
+    put_member(writer, "hop_distribution", paths);
+}
+
+static void put_deployment(PlanWriter *writer, const Outcome *outcome) {
+    const Generated *generated = outcome->generated;
+    put_member(writer, "fabric_mtu", json_integer(fabric_mtu(generated)));
+    put_member(writer, "unfinished", json_string(unfinished_name(outcome->unfinished)));
+    if (writer->job->cpu_port != NO_CPU_PORT)
+        put_member(writer, "cpu_port", json_integer(writer->job->cpu_port));
+    json_t *fields = json_array();
+    EACH (field, generated->fields)
+        json_array_append_new(fields, json_pack("{so si si}", "name", text_to_json(field->name),
+                                                "offset", field->offset, "bits", field->bits));
+    put_member(writer, "header",
+               json_pack("{si si si so}", "bytes", generated->header_bytes, "bitmap_words",
+                         generated->bitmap_words, "metadata_words", generated->metadata_words,
+                         "fields", fields));
+}
+
+static void put_segments(PlanWriter *writer) {
+    start_member(writer, "segments");
+    text_append(&writer->out, "[");
+    for (size_t index = 0; index < writer->job->segments.count; index++) {
+        start_line(writer, index);
+        text_append_json(&writer->out, segment_to_json(&writer->job->segments, (int)index), 0);
+    }
+    text_append(&writer->out, "\n  ]");
+}
+
+static void put_pairs(PlanWriter *writer, const char *key, const PairList *pairs) {
+    text_printf(&writer->out, ",\n  \"%s_count\": %zu,\n  \"%s\": [", key, pairs->count, key);
+    EACH (pair, pairs->listed) {
+        start_line(writer, pair - pairs->listed.at);
+        text_printf(&writer->out, "{\"from\": %s, \"to\": %s}", writer->quoted_ids[pair->from],
+                    writer->quoted_ids[pair->to]);
+    }
+    text_append(&writer->out, pairs->listed.count ? "\n  ]" : "]");
+}
+
+static void put_ports(PlanWriter *writer, const FabricPorts *ports) {
+    text_append(&writer->out, ", \"ports\": [");
+    EACH (port, *ports)
+        text_printf(&writer->out, "%s{\"port\":%d,\"peer\":%s,\"peer_port\":%d%s}",
+                    port > ports->at ? ", " : "", port->port, writer->quoted_ids[port->peer],
+                    port->peer_port, port->is_assigned ? ",\"assigned\":true" : "");
+    text_append(&writer->out, "]");
+}
+
+static void put_switch(PlanWriter *writer, size_t node, const SwitchFiles *files) {
+    Text *out = &writer->out;
+    text_append(out, writer->quoted_ids[node]);
+    text_append(out, ": {\"segments\": ");
+    text_append_json(out, segment_ids_to_json(&writer->job->segments, writer->plan->held[node]), 0);
+    if (files) {
+        text_printf(out, ", \"ingress\": %s, \"program\": \"%s\", \"entries\": \"%s\"",
+                    writer->plan->is_ingress[node] ? "true" : "false", files[node].program,
+                    files[node].entries);
+        put_ports(writer, &writer->job->ports[node]);
+    }
+    text_append(out, "}");
+}
+
+static void put_switches(PlanWriter *writer, const SwitchFiles *files) {
+    size_t count = plan_has_placement(writer->plan) ? writer->job->topology->nodes.count : 0;
+    start_member(writer, "switches");
+    text_append(&writer->out, "{");
+    for (size_t node = 0; node < count; node++) {
+        start_line(writer, node);
+        put_switch(writer, node, files);
+    }
+    text_append(&writer->out, count ? "\n  }" : "}");
+}
+
+static const char **quote_ids(Arena *arena, const Topology *topology) {
+    const char **quoted = NEW_ARRAY(arena, const char *, topology->nodes.count);
+    for (size_t node = 0; node < topology->nodes.count; node++) {
+        Text text = {.arena = arena};
+        text_append_json(&text, text_to_json(topology->nodes.at[node].id), 0);
+        quoted[node] = text_string(&text);
+    }
+    return quoted;
+}
+
+Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *files) {
+    const Plan *plan = outcome->plan;
+    PlanWriter writer = {
+        {.arena = arena}, outcome->job, plan, quote_ids(arena, outcome->job->topology)};
+    text_printf(&writer.out, "{\n  \"format\": %d", PLAN_FORMAT);
+    put_member(&writer, "status", json_string(plan_status_name(plan->status)));
+    if (plan->reason)
+        put_member(&writer, "reason", text_to_json(plan->reason));
+    if (plan_has_placement(plan))
+        put_member(&writer, "cost", number_to_json(plan->cost));
+    if (plan->status != PLAN_INFEASIBLE)
+        put_member(&writer, "lower_bound", number_to_json(plan->lower_bound));
+    put_metrics(&writer, outcome->generated);
+    if (plan_has_placement(plan))
+        put_hop_distribution(&writer);
+    if (outcome->generated)
+        put_deployment(&writer, outcome);
+    put_segments(&writer);
+    put_switches(&writer, files);
+    if (plan_has_placement(plan))
+        put_pairs(&writer, "exposed", &plan->exposed);
+    put_pairs(&writer, "unrouted", &plan->unrouted);
+    text_append(&writer.out, "\n}\n");
+    return writer.out;
+}

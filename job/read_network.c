@@ -1,0 +1,113 @@
+// "topology", "capacity" and "traffic".
+#include "job/reader.h"
+
+static bool read_topology(const Reader *reader) {
+    Job *job = reader->job;
+    Field field = field_top(reader, "topology");
+    if (json_is_object(field.value)) {
+        job->topology =
+            topology_from_json(reader->arena, job->document, field.value, reader->diagnostics);
+    } else if (json_is_string(field.value)) {
+        const char *source = json_string_value(field.value);
+        PUSH(reader->arena, &job->inputs, source);
+        job->topology = topology_load(reader->arena, &job->files, source,
+                                      field_place(reader, field), reader->diagnostics);
+    } else {
+        return field_mismatch(reader, field, "a file name, a generator or node-link JSON");
+    }
+    return job->topology;
+}
+
+static Resources overridden(Arena *arena, const Resources *common, const Resources *own) {
+    if (!own->count)
+        return *common;
+    Resources merged = {0};
+    EACH (resource, *own)
+        PUSH(arena, &merged, *resource);
+    EACH (resource, *common)
+        if (!resources_find(own, resource->name))
+            PUSH(arena, &merged, *resource);
+    return merged;
+}
+
+static bool read_capacity(const Reader *reader) {
+    Job *job = reader->job;
+    Resources common = {0};
+    if (!field_resources(reader, field_top(reader, "capacity"), &common))
+        return false;
+    job->capacity = NEW_ARRAY(reader->arena, Resources, job->topology->nodes.count);
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        job->capacity[node] =
+            overridden(reader->arena, &common, &job->topology->nodes.at[node].capacity);
+    return true;
+}
+
+static bool check_need(const Reader *reader, const Segment *segment, const char *name) {
+    const Job *job = reader->job;
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (resources_find(&job->capacity[node], name))
+            return true;
+    Strings stated = {0};
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        EACH (resource, job->capacity[node])
+            PUSH(reader->arena, &stated, resource->name);
+    const char *nearest = string_nearest(name, stated.at, stated.count);
+    report_error(reader->diagnostics, segment->place,
+                 "segment %d needs \"%s\", which no switch has%s", segment->id, name,
+                 nearest ? string_format(reader->arena, "; did you mean \"%s\"?", nearest) : "");
+    report_note(reader->diagnostics, job_key_place(job, "capacity"),
+                "the job's \"capacity\" says what each switch has free");
+    return false;
+}
+
+static bool check_needs(const Reader *reader) {
+    EACH (segment, reader->job->segments)
+        EACH (need, segment->needs)
+            if (need->amount > 0 && !check_need(reader, segment, need->name))
+                return false;
+    return true;
+}
+
+static bool select_switches(const Reader *reader, Field field, Ints *nodes) {
+    if (json_is_array(field.value)) {
+        for (size_t i = 0; i < field_count(field); i++)
+            if (!select_switches(reader, field_item(field, i), nodes))
+                return false;
+        ints_sort_unique(nodes);
+        return nodes->count || FIELD_FAIL(reader, field, "\"%s\" names no switch", field.key);
+    }
+    const char *selector = json_string_value(field.value);
+    if (json_is_integer(field.value))
+        selector = string_format(reader->arena, "%lld", json_integer_value(field.value));
+    if (!selector)
+        return field_mismatch(reader, field, "a switch's id, \"role:NAME\" or \"*\"");
+    const char *why_none = topology_select(reader->arena, reader->job->topology, selector, nodes);
+    return !why_none || FIELD_FAIL(reader, field, "%s", why_none);
+}
+
+static bool read_flow(const Reader *reader, Field item) {
+    static const char *const keys[] = {"from", "to", NULL};
+    Field from = field_of(item.value, "from"), to = field_of(item.value, "to");
+    Flow flow = {0};
+    if (!field_object(reader, item, keys) ||
+        !field_require(reader, from, "name the switches where this traffic enters") ||
+        !field_require(reader, to, "name the switches where this traffic leaves") ||
+        !select_switches(reader, from, &flow.from) || !select_switches(reader, to, &flow.to))
+        return false;
+    PUSH(reader->arena, &reader->job->traffic.flows, flow);
+    return true;
+}
+
+static bool read_traffic(const Reader *reader) {
+    Field list = field_top(reader, "traffic");
+    for (size_t i = 0; i < field_count(list); i++)
+        if (!read_flow(reader, field_item(list, i)))
+            return false;
+    return field_count(list) ||
+           FIELD_FAIL(reader, list, "\"traffic\" is empty, so there is no path to plan for");
+}
+
+bool read_network(const Reader *reader) {
+    return read_topology(reader) && read_capacity(reader) && check_needs(reader) &&
+           read_traffic(reader);
+}

@@ -1,0 +1,52 @@
+// What the parts of the job reader share: values that know their place, and checks of their types.
+#pragma once
+
+#include "job/job.h"
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Job *job;
+} Reader;
+
+// The value under a key, or an item of the list that is under it.
+typedef struct {
+    json_t *value; // NULL if the key is absent
+    json_t *object;
+    const char *key;
+} Field;
+
+Field field_of(json_t *object, const char *key);
+Field field_top(const Reader *reader, const char *key);
+// Where a list is allowed, a single value stands for a list of one, and an absent one for none.
+size_t field_count(Field field);
+Field field_item(Field field, size_t index);
+
+// Scans the document, so call it only to report.
+Place field_place(const Reader *reader, Field field);
+#define FIELD_FAIL(reader, field, ...)                                                             \
+    FAIL((reader)->diagnostics, field_place(reader, field), __VA_ARGS__)
+// Reports that the value is not `wanted` ("a number"), and returns false.
+bool field_mismatch(const Reader *reader, Field field, const char *wanted);
+// Points the error just reported at the field, unless it has a place. Returns false.
+bool field_blame(const Reader *reader, Field field);
+
+// These accept an absent field, and then leave the result as it is.
+MUST_CHECK bool field_amount(const Reader *reader, Field field, double most, double *amount);
+MUST_CHECK bool field_integer(const Reader *reader, Field field, int least, int most, int *integer);
+MUST_CHECK bool field_string(const Reader *reader, Field field, const char **string);
+MUST_CHECK bool field_strings(const Reader *reader, Field field, Strings *strings);
+MUST_CHECK bool field_resources(const Reader *reader, Field field, Resources *resources);
+// Checks for an object with no keys but `keys`, a list that NULL ends.
+MUST_CHECK bool field_object(const Reader *reader, Field field, const char *const *keys);
+
+// Refuses an absent field. `hint` says what the key is for.
+MUST_CHECK bool field_require(const Reader *reader, Field field, const char *hint);
+// Reads the file that the field names.
+MUST_CHECK const Source *field_file(const Reader *reader, Field field);
+
+// The stages of job_read, in order.
+MUST_CHECK bool read_segments(const Reader *reader);
+MUST_CHECK bool read_program(const Reader *reader);
+MUST_CHECK bool read_network(const Reader *reader);
+MUST_CHECK bool read_switch_settings(const Reader *reader);
