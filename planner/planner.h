@@ -28,6 +28,11 @@ typedef struct {
     void *context;
 } Problem;
 
+// Decimal amounts do not add up exactly in binary: needs of 0.1 and 0.2 fit a capacity of 0.3.
+static inline bool amount_fits(double need, double capacity) {
+    return need <= capacity * (1 + 1e-13);
+}
+
 typedef enum { PLAN_OPTIMAL, PLAN_FEASIBLE, PLAN_INFEASIBLE, PLAN_UNKNOWN } PlanStatus;
 
 // The first MAX_LISTED_PAIRS pairs, in order of node indices, and how many there are in all.
@@ -55,7 +60,7 @@ typedef struct {
     PairList exposed;
 } Plan;
 
-// The placement has passed a check that shares no code with the search. The same problem gives the
+// The placement has passed a check that is independent of the search. The same problem gives the
 // same plan unless the deadline cuts the search short. Returns NULL for traffic with no route at
 // all and for an internal fault.
 MUST_CHECK const Plan *planner_solve(Arena *arena, const Problem *problem,

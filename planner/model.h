@@ -1,0 +1,51 @@
+// The problem as the search sees it: pieces to place, and what each switch may and must hold.
+// Sets of pieces are Bits.
+#pragma once
+
+#include "planner/automaton.h"
+
+// A segment, or a group of segments that stay together.
+typedef struct {
+    Bits segments;
+    Bits before;   // every piece that must finish first; they all have smaller indices
+    double *needs; // by resource
+    double cost;   // of one copy
+    int own_span;  // from this piece to itself
+    StateScope scope;
+    bool first_switch_only; // itself, or through a piece that comes after it
+} Piece;
+
+// Milestones are the pieces, then "the packet has entered", then "the program is finished". A
+// packet that reaches a switch short of milestone `first` leaves it past milestone `last` only if
+// the switch holds all of `pieces`.
+typedef struct {
+    int first, last;
+    Bits pieces;
+} Span;
+
+enum { MAX_MILESTONES = MAX_SEGMENTS + 2 };
+
+typedef struct {
+    const Problem *problem;
+    const Automaton *automaton;
+    int node_count;
+    VEC(Piece) pieces;
+    Bits everything;
+    Strings resources;
+    double *capacity;         // [node * resources.count + resource]
+    Bits *allowed, *required; // by node
+    int entered, finished, milestone_count;
+    VEC(Span) spans; // smallest first
+} Model;
+
+const Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton);
+
+double model_need(const Model *model, Bits pieces, int resource);
+double model_capacity(const Model *model, int node, int resource);
+// A resource of which the switch has too little for the pieces, or -1.
+int model_shortage(const Model *model, int node, Bits pieces);
+// Whether the pieces are allowed on the switch and fit there beside its required ones.
+bool model_can_hold(const Model *model, int node, Bits pieces);
+// The pieces finished on leaving a switch that holds `held`.
+Bits model_run(const Model *model, Bits held, Bits finished);
+Bits model_segments(const Model *model, Bits pieces);

@@ -1,0 +1,235 @@
+#include "planner/path_cuts.h"
+
+#include <stdlib.h>
+
+// Most violated cuts say much the same, so a round takes only a few through each switch.
+enum { NONE = -1, CUTS_PER_SWITCH = 8 };
+static const double VIOLATED = 1 - 2e-2;
+
+// The shortest way to or from one milestone on leaving one state.
+typedef struct {
+    int span;  // taken at the state (backwards) or at `state` (forwards)
+    int state; // the neighbour, or NONE at the path's end
+} Step;
+
+typedef struct {
+    double length;
+    int cell;
+} Candidate;
+
+typedef struct {
+    int node, span;
+} Term;
+
+struct PathCuts {
+    Relaxation *relaxation;
+    const Model *model;
+    // By cell, which is state * milestone_count + milestone.
+    double *length_before, *length_after;
+    Step *back, *ahead;
+    VEC(Candidate) candidates;
+    VEC(Term) terms;
+    int *uses; // [node * piece count + a span's first piece], in this round
+};
+
+PathCuts *path_cuts_create(Relaxation *relaxation) {
+    Arena *arena = relaxation->arena;
+    const Model *model = relaxation->model;
+    size_t cells = (size_t)model->automaton->state_count * model->milestone_count;
+    PathCuts *cuts = NEW(arena, PathCuts);
+    *cuts = (PathCuts){.relaxation = relaxation,
+                       .model = model,
+                       .length_before = NEW_ARRAY(arena, double, cells),
+                       .length_after = NEW_ARRAY(arena, double, cells),
+                       .back = NEW_ARRAY(arena, Step, cells),
+                       .ahead = NEW_ARRAY(arena, Step, cells),
+                       .uses = NEW_ARRAY(arena, int, model->node_count * model->pieces.count)};
+    return cuts;
+}
+
+// Returns whether any cut is violated.
+static bool measure_from_starts(PathCuts *cuts) {
+    const Model *model = cuts->model;
+    int width = model->milestone_count;
+    bool violated = false;
+    double arriving[MAX_MILESTONES];
+    int from[MAX_MILESTONES], spans[MAX_MILESTONES] = {0};
+    for (int index = 0; index < model->automaton->state_count; index++) {
+        const State *state = &model->automaton->states[index];
+        for (int milestone = 0; milestone < width; milestone++) {
+            arriving[milestone] = state->starts ? 0 : 1;
+            from[milestone] = NONE;
+        }
+        EACH (previous, state->before)
+            for (int piece = 0; piece < model->entered; piece++)
+                if (cuts->length_before[*previous * width + piece] < arriving[piece]) {
+                    arriving[piece] = cuts->length_before[*previous * width + piece];
+                    from[piece] = *previous;
+                }
+        double *leaving = &cuts->length_before[index * width];
+        relaxation_step(cuts->relaxation, state->node, arriving, leaving, spans);
+        for (int milestone = 0; milestone < width; milestone++)
+            cuts->back[index * width + milestone] =
+                (Step){spans[milestone], from[model->spans.at[spans[milestone]].first]};
+        violated |= state->ends && leaving[model->finished] < VIOLATED;
+    }
+    return violated;
+}
+
+static void pass_lengths_back(PathCuts *cuts, int index) {
+    const Model *model = cuts->model;
+    const State *state = &model->automaton->states[index];
+    int width = model->milestone_count;
+    const double *lengths = cuts->relaxation->sites[state->node].lengths;
+    double arriving[MAX_MILESTONES];
+    int spans[MAX_MILESTONES];
+    for (int milestone = 0; milestone < width; milestone++)
+        arriving[milestone] = 1;
+    for (int i = 0; i < (int)model->spans.count; i++) {
+        const Span *span = &model->spans.at[i];
+        double length = lengths[i] + cuts->length_after[index * width + span->last];
+        if (length < arriving[span->first]) {
+            arriving[span->first] = length;
+            spans[span->first] = i;
+        }
+    }
+    for (int piece = 0; piece < model->entered; piece++) {
+        if (arriving[piece] >= VIOLATED)
+            continue;
+        EACH (previous, state->before)
+            if (arriving[piece] < cuts->length_after[*previous * width + piece]) {
+                cuts->length_after[*previous * width + piece] = arriving[piece];
+                cuts->ahead[*previous * width + piece] = (Step){spans[piece], index};
+            }
+    }
+}
+
+static void measure_to_ends(PathCuts *cuts) {
+    const Automaton *automaton = cuts->model->automaton;
+    int width = cuts->model->milestone_count;
+    for (int cell = 0; cell < automaton->state_count * width; cell++) {
+        cuts->length_after[cell] = automaton->states[cell / width].ends ? 0 : 1;
+        cuts->ahead[cell].state = NONE;
+    }
+    for (int index = automaton->state_count - 1; index >= 0; index--)
+        if (automaton->states[index].before.count)
+            pass_lengths_back(cuts, index);
+}
+
+static void add_term(PathCuts *cuts, int state, int span) {
+    int node = cuts->model->automaton->states[state].node;
+    if (cuts->relaxation->sites[node].fits[span])
+        PUSH(cuts->relaxation->arena, &cuts->terms, (Term){node, span});
+}
+
+// Collects the terms of the shortest cut through the cell.
+static void trace(PathCuts *cuts, int cell) {
+    const Span *spans = cuts->model->spans.at;
+    int width = cuts->model->milestone_count;
+    cuts->terms.count = 0;
+    for (int here = cell; here >= 0;) {
+        Step step = cuts->back[here];
+        add_term(cuts, here / width, step.span);
+        here = step.state == NONE ? NONE : step.state * width + spans[step.span].first;
+    }
+    for (Step step = cuts->ahead[cell]; step.state != NONE;
+         step = cuts->ahead[step.state * width + spans[step.span].last])
+        add_term(cuts, step.state, step.span);
+}
+
+static int *uses_of(PathCuts *cuts, const Term *term) {
+    int piece = bits_next(cuts->model->spans.at[term->span].pieces, 0);
+    return &cuts->uses[term->node * cuts->model->pieces.count + piece];
+}
+
+static bool add_if_fresh(PathCuts *cuts, Arena *scratch, Map *seen) {
+    uint64_t hash = 0;
+    EACH (term, cuts->terms) {
+        if (*uses_of(cuts, term) >= CUTS_PER_SWITCH)
+            return false;
+        Bits pieces = cuts->model->spans.at[term->span].pieces;
+        hash += random_mix(random_mix(term->node + 1) + (uint64_t)pieces +
+                           3 * (uint64_t)(pieces >> 64));
+    }
+    int fresh = (int)seen->count;
+    if (map_intern(scratch, seen, &hash, sizeof hash, fresh) != fresh)
+        return false;
+    EACH (term, cuts->terms) {
+        ++*uses_of(cuts, term);
+        relaxation_draft_span(cuts->relaxation, term->node, term->span, 1);
+    }
+    lp_add_row(cuts->relaxation->lp, 1, true);
+    return true;
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    if (a->length != b->length)
+        return a->length < b->length ? -1 : 1;
+    return a->cell - b->cell;
+}
+
+int path_cuts_add(PathCuts *cuts) {
+    const Model *model = cuts->model;
+    if (!measure_from_starts(cuts))
+        return 0;
+    measure_to_ends(cuts);
+    cuts->candidates.count = 0;
+    for (int cell = 0; cell < model->automaton->state_count * model->milestone_count; cell++) {
+        double length = cuts->length_before[cell] + cuts->length_after[cell];
+        if (length < VIOLATED)
+            PUSH(cuts->relaxation->arena, &cuts->candidates, (Candidate){length, cell});
+    }
+    qsort(cuts->candidates.at, cuts->candidates.count, sizeof(Candidate), compare_candidates);
+    memset(cuts->uses, 0, model->node_count * model->pieces.count * sizeof *cuts->uses);
+    Arena *scratch = arena_child(cuts->relaxation->arena);
+    Map seen = {0};
+    int added = 0;
+    EACH (candidate, cuts->candidates) {
+        trace(cuts, candidate->cell);
+        added += add_if_fresh(cuts, scratch, &seen);
+    }
+    arena_destroy(scratch);
+    return added;
+}
+
+// Adds "one copy at most" along the walk that `back` leads from the state.
+static void add_scope_row(PathCuts *cuts, int piece, int last) {
+    for (int index = last; index != NONE; index = cuts->back[index].state) {
+        int node = cuts->model->automaton->states[index].node;
+        if (bits_has(cuts->model->allowed[node], piece))
+            lp_draft_term(cuts->relaxation->lp, relaxation_column(cuts->relaxation, node, piece),
+                          -1);
+    }
+    lp_add_row(cuts->relaxation->lp, -1, true);
+}
+
+static int cut_scope(PathCuts *cuts, int piece) {
+    const Automaton *automaton = cuts->model->automaton;
+    double *most_met = cuts->length_before;
+    int added = 0;
+    memset(cuts->uses, 0, automaton->node_count * sizeof *cuts->uses);
+    for (int index = 0; index < automaton->state_count; index++) {
+        const State *state = &automaton->states[index];
+        int fullest = NONE;
+        EACH (previous, state->before)
+            if (fullest == NONE || most_met[*previous] > most_met[fullest])
+                fullest = *previous;
+        double share = relaxation_share(cuts->relaxation, state->node, piece);
+        most_met[index] = share + (fullest == NONE ? 0 : most_met[fullest]);
+        cuts->back[index].state = fullest;
+        if (share > 0 && most_met[index] > 2 - VIOLATED && !cuts->uses[state->node]++) {
+            add_scope_row(cuts, piece, index);
+            added++;
+        }
+    }
+    return added;
+}
+
+int path_cuts_add_scopes(PathCuts *cuts) {
+    int added = 0;
+    EACH_BIT (piece, cuts->model->everything)
+        if (cuts->model->pieces.at[piece].scope != SCOPE_LOCAL)
+            added += cut_scope(cuts, piece);
+    return added;
+}

@@ -1,0 +1,185 @@
+#include "planner/placement.h"
+
+#include <math.h>
+
+// Prefixes that leave a state with the same pieces finished, and others not.
+typedef struct {
+    Bits finished;
+    double prefixes;
+} Tally;
+
+// A switch's effect on the finished set distributes over intersection, so one set for each state
+// speaks for all its paths.
+struct Placer {
+    Arena *arena;
+    const Model *model;
+    const State *states;
+    int state_count;
+    Bits single; // the pieces of which a path may meet only one copy
+    // By state: finished on every arrival; wanted by some path on leaving; held up to here.
+    Bits *arriving, *wanted, *met;
+    int *first_tally; // by state, and one more
+    VEC(Tally) tallies;
+};
+
+Placer *placer_create(Arena *arena, const Model *model) {
+    int count = model->automaton->state_count;
+    Placer *placer = NEW(arena, Placer);
+    *placer = (Placer){.arena = arena,
+                       .model = model,
+                       .states = model->automaton->states,
+                       .state_count = count,
+                       .arriving = NEW_ARRAY(arena, Bits, count),
+                       .wanted = NEW_ARRAY(arena, Bits, count),
+                       .met = NEW_ARRAY(arena, Bits, count),
+                       .first_tally = NEW_ARRAY(arena, int, count + 1)};
+    EACH_BIT (piece, model->everything)
+        if (model->pieces.at[piece].scope != SCOPE_LOCAL)
+            placer->single |= bit(piece);
+    return placer;
+}
+
+static bool meets_single_copies(Placer *placer, const Bits *held) {
+    for (int index = 0; placer->single && index < placer->state_count; index++) {
+        Bits met = 0, here = held[placer->states[index].node] & placer->single;
+        EACH (previous, placer->states[index].before)
+            met |= placer->met[*previous];
+        if (met & here)
+            return false;
+        placer->met[index] = met | here;
+    }
+    return true;
+}
+
+static void add_tally(Placer *placer, int state, Bits held, Tally tally) {
+    tally.finished = model_run(placer->model, held, tally.finished);
+    if (tally.finished == placer->model->everything)
+        return;
+    for (size_t i = placer->first_tally[state]; i < placer->tallies.count; i++)
+        if (placer->tallies.at[i].finished == tally.finished) {
+            placer->tallies.at[i].prefixes += tally.prefixes;
+            return;
+        }
+    PUSH(placer->arena, &placer->tallies, tally);
+}
+
+// INFINITY if a path ends unfinished.
+static double mean_hops(Placer *placer, const Bits *held) {
+    int *first = placer->first_tally;
+    double further_hops = 0;
+    placer->tallies.count = 0;
+    for (int index = 0; index < placer->state_count; index++) {
+        const State *state = &placer->states[index];
+        if (state->starts)
+            add_tally(placer, index, held[state->node], (Tally){0, 1});
+        EACH (previous, state->before)
+            for (int i = first[*previous]; i < first[*previous + 1]; i++)
+                add_tally(placer, index, held[state->node], placer->tallies.at[i]);
+        first[index + 1] = (int)placer->tallies.count;
+        if (state->ends && first[index + 1] > first[index])
+            return INFINITY;
+        for (int i = first[index]; i < first[index + 1]; i++)
+            further_hops += placer->tallies.at[i].prefixes * state->onward;
+    }
+    return 1 + further_hops / placer->model->automaton->paths;
+}
+
+double placement_cost(Placer *placer, const Bits *held) {
+    const Model *model = placer->model;
+    double cost = 0;
+    for (int node = 0; node < model->node_count; node++) {
+        if (!bits_include(held[node], model->required[node]) ||
+            (held[node] && !model_can_hold(model, node, held[node])))
+            return INFINITY;
+        EACH_BIT (piece, held[node])
+            cost += model->pieces.at[piece].cost;
+    }
+    double hops = meets_single_copies(placer, held) ? mean_hops(placer, held) : INFINITY;
+    return isinf(hops) ? INFINITY : cost + model->problem->weights.hops * hops;
+}
+
+// What must be finished on arrival for `wanted` to be finished on leaving.
+static Bits wanted_on_arrival(const Model *model, Bits held, Bits wanted) {
+    Bits earlier = wanted & ~held;
+    if (wanted & held)
+        EACH_BIT (piece, earlier)
+            earlier |= model->pieces.at[piece].before;
+    return earlier;
+}
+
+static void find_wanted(Placer *placer, const Bits *held) {
+    for (int index = 0; index < placer->state_count; index++)
+        placer->wanted[index] = placer->states[index].ends ? placer->model->everything : 0;
+    for (int index = placer->state_count - 1; index >= 0; index--) {
+        const State *state = &placer->states[index];
+        Bits earlier = wanted_on_arrival(placer->model, held[state->node], placer->wanted[index]);
+        EACH (previous, state->before)
+            placer->wanted[*previous] |= earlier;
+    }
+}
+
+// Finds what arrives at each state, adding on the way what is wanted and fits.
+bool placement_complete(Placer *placer, Bits *held) {
+    const Model *model = placer->model;
+    find_wanted(placer, held);
+    for (int index = 0; index < placer->state_count; index++)
+        placer->arriving[index] = placer->states[index].starts ? 0 : model->everything;
+    for (int index = 0; index < placer->state_count; index++) {
+        const State *state = &placer->states[index];
+        Bits *here = &held[state->node];
+        Bits leaving = model_run(model, *here, placer->arriving[index]);
+        EACH_BIT (piece, placer->wanted[index] & ~leaving)
+            if (bits_include(leaving, model->pieces.at[piece].before) &&
+                model_can_hold(model, state->node, *here | bit(piece))) {
+                *here |= bit(piece);
+                leaving |= bit(piece);
+            }
+        if (state->ends && leaving != model->everything)
+            return false;
+        EACH (next, state->after)
+            placer->arriving[*next] &= leaving;
+    }
+    return true;
+}
+
+static void spread_losses(Placer *placer, const Bits *held, int index) {
+    const State *state = &placer->states[index];
+    Bits leaving = model_run(placer->model, held[state->node], placer->arriving[index]);
+    EACH (next, state->after)
+        if (!bits_include(leaving, placer->arriving[*next])) {
+            placer->arriving[*next] &= leaving;
+            spread_losses(placer, held, *next);
+        }
+}
+
+static void spread_wants(Placer *placer, const Bits *held, int index) {
+    const State *state = &placer->states[index];
+    Bits earlier = wanted_on_arrival(placer->model, held[state->node], placer->wanted[index]);
+    EACH (previous, state->before)
+        if (!bits_include(placer->wanted[*previous], earlier)) {
+            placer->wanted[*previous] |= earlier;
+            spread_wants(placer, held, *previous);
+        }
+}
+
+// No path crosses a switch twice, so what its states need of it does not depend on it.
+static Bits needed_at(const Placer *placer, int node) {
+    Bits needed = placer->model->required[node];
+    EACH (index, placer->model->automaton->states_of[node])
+        needed |= placer->wanted[*index] & ~placer->arriving[*index];
+    return needed;
+}
+
+void placement_thin(Placer *placer, Bits *held, const Ints *order) {
+    placement_complete(placer, held); // adds nothing, and leaves `arriving` and `wanted` exact
+    EACH (node, *order) {
+        Bits needed = held[*node] ? needed_at(placer, *node) : 0;
+        if (needed == held[*node])
+            continue;
+        held[*node] = needed;
+        EACH (index, placer->model->automaton->states_of[*node]) {
+            spread_losses(placer, held, *index);
+            spread_wants(placer, held, *index);
+        }
+    }
+}

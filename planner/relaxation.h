@@ -1,0 +1,56 @@
+// The linear relaxation: a variable for each piece on each switch, made when a row first needs it.
+#pragma once
+
+#include "planner/lp.h"
+#include "planner/model.h"
+
+// What a span's term adds to the length of a cut beyond its value, so that short cuts win ties.
+#define TERM_LENGTH 1e-7
+
+// One copy that may be placed.
+typedef struct {
+    int node, piece, column;
+} Copy;
+
+// A variable for "the switch holds exactly these pieces", two or more.
+typedef struct {
+    Bits pieces;
+    int column;
+} Bundle;
+
+typedef struct {
+    int *columns; // by piece; 0 until it has one
+    bool *fits;   // by span
+    // By span, at the last solution: how far the switch holds all of it, plus TERM_LENGTH.
+    double *lengths;
+    Bits support, whole; // the pieces that the last solution holds in part, and in full
+    VEC(Bundle) bundles;
+    bool bundles_tried;
+} Site;
+
+typedef struct {
+    Arena *arena;
+    const Model *model;
+    Lp *lp;
+    Site *sites; // by node
+    VEC(Copy) copies;
+    bool is_integral; // the last solution
+} Relaxation;
+
+Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp);
+// Takes in the solution that the LP has just found.
+void relaxation_read(Relaxation *relaxation);
+double relaxation_share(const Relaxation *relaxation, int node, int piece);
+int relaxation_column(Relaxation *relaxation, int node, int piece);
+// Drafts a term that is at least 1 when the switch holds the span, and least at the last solution.
+void relaxation_draft_span(Relaxation *relaxation, int node, int span, double coefficient);
+
+// These add rows that the last solution breaks, and return how many.
+int relaxation_cut_capacity(Relaxation *relaxation);
+// Describes switches that hold fractions exactly, by their bundles, where those are few.
+int relaxation_add_bundles(Relaxation *relaxation);
+
+// One switch's step along a path, by milestone: the shortest cuts on `leaving` from those on
+// `arriving`, and the span that each takes. No length passes 1.
+void relaxation_step(const Relaxation *relaxation, int node, const double *arriving,
+                     double *leaving, int *spans);

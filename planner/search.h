@@ -1,0 +1,16 @@
+// Branch and cut over the relaxation.
+#pragma once
+
+#include "planner/model.h"
+
+typedef enum { GOAL_CHEAPEST, GOAL_ANY_QUICKLY } Goal;
+
+typedef struct {
+    Bits *held;  // pieces by node
+    double cost; // INFINITY if no plan was found
+    double lower_bound;
+    bool is_proved;  // the plan is within the gap, or there is none
+    bool has_failed; // the LP solver broke down
+} Outcome;
+
+Outcome search_run(Arena *arena, const Model *model, Goal goal, Watch *watch);
