@@ -6,9 +6,7 @@
 #include "cli/cli.h"
 
 static const Command *const COMMANDS[] = {
-    &PLAN_COMMAND,
-    &SLICE_COMMAND,
-    &TOPOLOGY_COMMAND,
+    &PLAN_COMMAND, &SLICE_COMMAND, &TOPOLOGY_COMMAND, &SERVE_COMMAND, &WORKER_COMMAND,
 };
 
 // What getopt returns for the option at index 0, if that has no letter.

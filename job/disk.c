@@ -6,6 +6,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
+bool disk_read_all(Arena *arena, int descriptor, File *file) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    char *bytes = arena_allocate(arena, status.st_size + 1, 1);
+    off_t done = 0;
+    for (ssize_t got = 1; got > 0 && done < status.st_size; done += got) {
+        got = TEMP_FAILURE_RETRY(pread(descriptor, bytes + done, status.st_size - done, done));
+        if (got < 0)
+            return false;
+    }
+    *file = (File){.bytes = bytes, .length = done};
+    return true;
+}
+
 bool disk_write_all(int descriptor, const char *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes + done, length - done));

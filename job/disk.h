@@ -1,4 +1,5 @@
-// Writing, listing and removing files. Functions that return bool leave the cause in errno.
+// Reading, writing, listing and removing files. Functions that return bool leave the cause in
+// errno.
 #pragma once
 
 #include <sys/stat.h>
@@ -12,6 +13,8 @@ typedef struct {
 
 typedef VEC(DiskEntry) DiskEntries;
 
+// Reads a regular file from its start, and puts a NUL after the bytes.
+MUST_CHECK bool disk_read_all(Arena *arena, int descriptor, File *file);
 MUST_CHECK bool disk_write_all(int descriptor, const char *bytes, size_t length);
 // Fails if the file exists.
 MUST_CHECK bool disk_create_file(const char *path, const char *bytes, size_t length);
