@@ -37,3 +37,10 @@ void ints_sort_unique(Ints *ints) {
             ints->at[kept++] = ints->at[i];
     ints->count = kept;
 }
+
+int *ints_filled(Arena *arena, size_t count, int value) {
+    int *ints = NEW_ARRAY(arena, int, count);
+    for (size_t i = 0; i < count; i++)
+        ints[i] = value;
+    return ints;
+}

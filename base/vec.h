@@ -39,3 +39,5 @@ bool ints_contain(const Ints *ints, int value);
 bool ints_add(Arena *arena, Ints *ints, int value);
 // Sorts in ascending order and removes repeats.
 void ints_sort_unique(Ints *ints);
+// An array of `count` copies of the value.
+int *ints_filled(Arena *arena, size_t count, int value) __attribute__((returns_nonnull));
