@@ -11,9 +11,25 @@ static bool is_json(const char *text) {
     return *text == '{';
 }
 
+static bool is_graphml(const char *text) {
+    return *text == '<' && strstr(text, "<graphml");
+}
+
+static bool is_gml(const char *text) {
+    for (const char *at = text; (at = strstr(at, "graph"));) {
+        at += strlen("graph");
+        at += strspn(at, " \t\n");
+        if (*at == '[')
+            return !memchr(text, '{', at - text); // DOT has "graph [" inside its braces
+    }
+    return false;
+}
+
 // A file is known by its content, since an upload or a pipe has no telling name.
 static const Format FORMATS[] = {
     {"node-link JSON", is_json, node_link_read},
+    {"GraphML", is_graphml, graphml_read},
+    {"GML", is_gml, gml_read},
 };
 
 static const Format *find_format(Arena *arena, const Source *source, Diagnostics *diagnostics) {

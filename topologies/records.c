@@ -9,7 +9,6 @@
 #include "topologies/ports.h"
 
 static const double MAX_COST = 1e15;
-static const char *const END_KEYS[] = {"source", "target"};
 static const char *const PORT_KEYS[] = {"source_port", "target_port"};
 
 // An end of a link is a switch's index, or this.

@@ -4,6 +4,8 @@
 
 #include "topologies/topology.h"
 
+static const char *const END_KEYS[] = {"source", "target"};
+
 typedef struct {
     const json_t *nodes, *links; // arrays
     bool is_directed;            // a link may be listed once per direction

@@ -7,4 +7,4 @@
 typedef Topology *FormatReader(Arena *arena, Arena *scratch, const Source *source,
                                Diagnostics *diagnostics);
 
-FormatReader node_link_read;
+FormatReader node_link_read, graphml_read, gml_read;
