@@ -19,11 +19,14 @@ const char *path_simplify(Arena *arena, const char *path) {
     Strings steps = {0};
     char *rest = arena_copy(arena, path, strlen(path) + 1);
     for (const char *step; (step = strsep(&rest, "/"));) {
-        if (string_equal(step, "..") && steps.count && !string_equal(LAST(steps), ".."))
+        bool goes_up = string_equal(step, "..");
+        if (goes_up && steps.count && !string_equal(LAST(steps), ".."))
             steps.count--;
-        else if (*step && !string_equal(step, "."))
+        else if (*step && !string_equal(step, ".") && !(goes_up && path[0] == '/'))
             PUSH(arena, &steps, step);
     }
+    if (!steps.count)
+        return path[0] == '/' ? "/" : ".";
     Text simple = {.arena = arena};
     EACH (step, steps)
         text_printf(&simple, "%s%s", simple.length || path[0] == '/' ? "/" : "", *step);

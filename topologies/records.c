@@ -20,7 +20,7 @@ typedef struct {
     Diagnostics *diagnostics;
     Topology *topology;
     Map record_by_id;
-    Ints node_of_record; // a switch's index, or HOST
+    int *node_of_record; // a switch's index, or HOST
     VEC(Link) arcs;      // one for each link record
     Map taken_ports;
 } Builder;
@@ -137,7 +137,6 @@ static bool read_switch(Builder *builder, const json_t *record, const char *id) 
     if (!read_capacity(builder, record, &node))
         return false;
     Topology *topology = builder->topology;
-    PUSH(builder->scratch, &builder->node_of_record, (int)topology->nodes.count);
     map_intern_name(builder->arena, &topology->node_by_id, id, (int)topology->nodes.count);
     PUSH(builder->arena, &topology->nodes, node);
     return true;
@@ -156,11 +155,10 @@ static bool read_node(Builder *builder, const json_t *record, int index) {
                     "the first is here");
         return false;
     }
-    if (!says(record, "role", "host") && !says(record, "type", "host"))
-        return read_switch(builder, record, id);
-    PUSH(builder->scratch, &builder->node_of_record, HOST);
-    builder->topology->host_count++;
-    return true;
+    bool is_host = says(record, "role", "host") || says(record, "type", "host");
+    builder->node_of_record[index] = is_host ? HOST : (int)builder->topology->nodes.count;
+    builder->topology->host_count += is_host;
+    return is_host || read_switch(builder, record, id);
 }
 
 static bool read_end(Builder *builder, const json_t *record, int end, Link *link) {
@@ -170,7 +168,7 @@ static bool read_end(Builder *builder, const json_t *record, int end, Link *link
     int declared = map_get_name(&builder->record_by_id, id);
     if (declared < 0)
         return REFUSE(builder, record, key, "the link's %s '%s' is not a declared node", key, id);
-    link->ends[end] = builder->node_of_record.at[declared];
+    link->ends[end] = builder->node_of_record[declared];
     link->ports[end] = NO_PORT;
     const json_t *given = attribute(record, PORT_KEYS[end]);
     if (!given || link->ends[end] == HOST)
@@ -276,6 +274,7 @@ static bool build(Builder *builder) {
         return REFUSE(builder, records->nodes, NULL,
                       "the topology is past the limit of %d nodes and %d links", MAX_SWITCHES,
                       MAX_LINKS);
+    builder->node_of_record = NEW_ARRAY(builder->scratch, int, json_array_size(records->nodes));
     size_t index;
     const json_t *record;
     json_array_foreach (records->nodes, index, record)

@@ -54,6 +54,9 @@ static bool edit_key(Walk *walk, const char *start) {
                     name.start);
     if (!peek_value(walk, "attr.type").start)
         outline_replace(&walk->outline, (Span){walk->cursor, 0}, " attr.type=\"string\"");
+    Span id = peek_value(walk, "id");
+    if (!name.start && span_is(id, "id")) // igraph would take its data for the nodes' ids
+        outline_replace(&walk->outline, (Span){walk->cursor, 0}, " attr.name=\"key:id\"");
     for (Attribute attribute; take_attribute(walk, &attribute);) {
         if (span_is(attribute.name, "attr.type"))
             outline_replace(&walk->outline, attribute.value, "string");

@@ -24,11 +24,21 @@ static bool set_text(json_t *record, const char *name, const char *text) {
     return !length || json_object_set_new(record, name, json_stringn(text, length)) == 0;
 }
 
+// igraph leaves each '&' of a GraphML id as "&#38;".
+static const char *decode_id(Arena *arena, const char *id) {
+    Text decoded = {.arena = arena};
+    for (const char *entity; (entity = strstr(id, "&#38;")); id = entity + strlen("&#38;"))
+        text_append_bytes(&decoded, id, entity + 1 - id);
+    text_append(&decoded, id);
+    return text_string(&decoded);
+}
+
 // igraph fills the gaps in a column with "" or NaN. Returns false for text that is not UTF-8.
 static bool copy_column(Arena *arena, const igraph_t *graph, bool of_edges, const char *column,
                         igraph_attribute_type_t type, json_t *records) {
     const char *tag_end = strchr(column, ':'), *name = tag_end ? tag_end + 1 : column;
-    if (tag_end && !of_edges && string_equal(name, "id"))
+    bool is_node_id = !of_edges && string_equal(name, "id");
+    if (is_node_id && tag_end)
         return true; // the Topology Zoo has data of this name beside the node's own id
     size_t index;
     json_t *record;
@@ -38,7 +48,7 @@ static bool copy_column(Arena *arena, const igraph_t *graph, bool of_edges, cons
             text = of_edges ? EAS(graph, column, index) : VAS(graph, column, index);
         else if (type == IGRAPH_ATTRIBUTE_NUMERIC && !of_edges && !isnan(VAN(graph, column, index)))
             text = string_format(arena, "%.17g", VAN(graph, column, index));
-        if (!set_text(record, name, text))
+        if (!set_text(record, name, is_node_id ? decode_id(arena, text) : text))
             return false;
     }
     return true;

@@ -1,0 +1,41 @@
+#include "tests/topologies/networks.h"
+
+Topology *generated(const char *name) {
+    Topology *topology = topology_load(test_arena, &(Files){0}, name, (Place){0}, test_diagnostics);
+    assert_succeeds(topology != NULL);
+    return topology;
+}
+
+Topology *network_if_valid(const char *text) {
+    char *bytes = arena_copy(test_arena, text, strlen(text) + 1);
+    for (char *at = bytes; (at = strchr(at, '`'));)
+        *at = '"';
+    Files files = {0};
+    PUSH(test_arena, &files.supplied, (File){"net", bytes, strlen(bytes)});
+    test_diagnostics = diagnostics_create(test_arena);
+    return topology_load(test_arena, &files, "net", (Place){0}, test_diagnostics);
+}
+
+Topology *network(const char *text) {
+    Topology *topology = network_if_valid(text);
+    assert_succeeds(topology != NULL);
+    return topology;
+}
+
+void assert_refused(const char *text, const char *message) {
+    assert_null(network_if_valid(text));
+    assert_error_says(message);
+}
+
+void assert_links(const Topology *topology, const char *expected) {
+    Text text = {.arena = test_arena};
+    EACH (link, topology->links) {
+        text_append(&text, text.length ? " " : "");
+        for (int end = 0; end < 2; end++)
+            text_printf(&text, "%s%s:%d%s", end ? "-" : "", topology->nodes.at[link->ends[end]].id,
+                        link->ports[end], link->port_assigned[end] ? "*" : "");
+        if (link->cost != 1)
+            text_printf(&text, "=%g", link->cost);
+    }
+    assert_string_equal(text_string(&text), expected);
+}

@@ -1,0 +1,101 @@
+#include <igraph.h>
+
+#include "tests/topologies/networks.h"
+#include "topologies/routing.h"
+
+enum { MOST_NODES = 12 };
+
+// Costs are tenths, whose sums round. igraph gets them as whole numbers, whose sums do not.
+static Topology *random_network(Random *random, igraph_t *graph, igraph_vector_t *tenths) {
+    Topology *topology = NEW(test_arena, Topology);
+    int count = 1 + random_below(random, MOST_NODES), cost_range = 1 + random_below(random, 4);
+    for (int node = 0; node < count; node++)
+        PUSH(test_arena, &topology->nodes, (Node){0});
+    igraph_empty(graph, count, IGRAPH_UNDIRECTED);
+    igraph_vector_init(tenths, 0);
+    for (int left = 1 + random_below(random, 3 * count); left; left--) {
+        int from = random_below(random, count), to = random_below(random, count);
+        int cost = 1 + random_below(random, cost_range);
+        PUSH(test_arena, &topology->links, (Link){.ends = {from, to}, .cost = cost / 10.0});
+        igraph_add_edge(graph, from, to);
+        igraph_vector_push_back(tenths, cost);
+    }
+    return topology;
+}
+
+// What igraph's paths say of each node.
+typedef struct {
+    Bits predecessors[MOST_NODES];
+    int fewest_switches[MOST_NODES]; // 0 if it has no route
+} Expected;
+
+static Expected ask_igraph(const igraph_t *graph, const igraph_vector_t *weights, int source) {
+    Expected expected = {0};
+    igraph_vector_int_list_t paths;
+    igraph_vector_int_list_init(&paths, 0);
+    igraph_get_all_shortest_paths_dijkstra(graph, &paths, NULL, NULL, source, igraph_vss_all(),
+                                           weights, IGRAPH_ALL);
+    for (int i = 0; i < igraph_vector_int_list_size(&paths); i++) {
+        const igraph_vector_int_t *path = igraph_vector_int_list_get_ptr(&paths, i);
+        int length = (int)igraph_vector_int_size(path), last = (int)VECTOR(*path)[length - 1];
+        if (length > 1)
+            expected.predecessors[last] |= bit((int)VECTOR(*path)[length - 2]);
+        if (!expected.fewest_switches[last] || length < expected.fewest_switches[last])
+            expected.fewest_switches[last] = length;
+    }
+    igraph_vector_int_list_destroy(&paths);
+    return expected;
+}
+
+static void assert_node_matches(const PathGraph *paths, int node, const Expected *expected) {
+    int index = paths->position[node];
+    assert_int_equal(index < 0 ? 0 : paths->fewest_switches[index],
+                     expected->fewest_switches[node]);
+    if (index < 0)
+        return;
+    assert_true(index < paths->count && paths->order[index] == node);
+    Bits predecessors = 0;
+    for (int j = paths->first_before[index]; j < paths->first_before[index + 1]; j++) {
+        assert_true(paths->before[j] < index);
+        predecessors |= bit(paths->order[paths->before[j]]);
+    }
+    assert_true(predecessors == expected->predecessors[node]);
+    assert_int_equal(bits_count(predecessors),
+                     paths->first_before[index + 1] - paths->first_before[index]);
+}
+
+TEST(paths_are_those_of_igraph) {
+    Random random = {1};
+    for (int trial = 0; trial < 1000; trial++) {
+        igraph_t graph;
+        igraph_vector_t tenths;
+        const Topology *topology = random_network(&random, &graph, &tenths);
+        Router *router = router_create(test_arena, topology);
+        for (int source = 0; source < (int)topology->nodes.count; source++) {
+            Expected expected = ask_igraph(&graph, &tenths, source);
+            const PathGraph *paths = router_search(router, source);
+            for (int node = 0; node < (int)topology->nodes.count; node++)
+                assert_node_matches(paths, node, &expected);
+        }
+        igraph_vector_destroy(&tenths);
+        igraph_destroy(&graph);
+    }
+}
+
+TEST(large_whole_costs_that_differ_by_one_do_not_tie) {
+    Topology *square = generated("leaf-spine:2,2");
+    EACH (link, square->links)
+        link->cost = 4294967295.0;
+    square->links.at[0].cost--;
+    const PathGraph *paths = router_search(router_create(test_arena, square), 0);
+    int opposite = paths->position[1];
+    assert_int_equal(paths->first_before[opposite + 1] - paths->first_before[opposite], 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(paths_are_those_of_igraph),
+        CASE(large_whole_costs_that_differ_by_one_do_not_tie),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
