@@ -70,7 +70,7 @@ static void say_metrics(Invocation *call, const Outcome *outcome) {
     say_row(call, "paths", "%s", counted(call->arena, plan->paths, "in-out path", "in-out paths"));
     say_row(call, "switches used", "%d of %zu", plan->switches_used,
             outcome->job->topology->nodes.count);
-    say_row(call, "copies", "%d of %s (%s)", plan->copies,
+    say_row(call, "copies", "%d, of %s (%s)", plan->copies,
             counted(call->arena, segments, "segment", "segments"),
             counted(call->arena, plan->copies - (int)segments, "duplicate", "duplicates"));
     say_row(call, "resource units", "%.10g", plan->resource_units);
@@ -148,12 +148,12 @@ static void say_ties(Invocation *call, const Job *job) {
 static void say_verdict(Invocation *call, const Plan *plan, double seconds) {
     const char *status = plan_status_name(plan->status);
     if (!plan_has_placement(plan)) {
-        say(call, "Status: %s, after %.2f s", status, seconds);
+        say(call, "Status: %s, after %.3f s", status, seconds);
         say(call, "  %s", plan->reason);
         return;
     }
     double gap = plan->cost > 0 ? fmax(1 - plan->lower_bound / plan->cost, 0) : 0;
-    say(call, "Status: %s, cost %.9g (lower bound %.9g, gap %.2f%%), in %.2f s", status, plan->cost,
+    say(call, "Status: %s, cost %.9g (lower bound %.9g, gap %.2f%%), in %.3f s", status, plan->cost,
         plan->lower_bound, 100 * gap, seconds);
     if (plan->status == PLAN_FEASIBLE)
         say(call,

@@ -1,0 +1,6 @@
+pkg_check_modules(curl IMPORTED_TARGET libcurl)
+if(curl_FOUND)
+  p4span_tests(cli_helpers PkgConfig::curl PkgConfig::archive)
+else()
+  message(STATUS "libcurl is not installed, so the server's tests are not built")
+endif()
