@@ -1,0 +1,154 @@
+// Guards the segments that a switch holds, and removes the others.
+#include "codegen/rewrite.h"
+
+static int segment_id(const Rewrite *rewrite, int segment) {
+    return rewrite->slicing->segments.at[segment].id;
+}
+
+// Where one statement stood, several need braces.
+static const char *fit(const Rewrite *rewrite, const Stretch *stretch, const char *lines) {
+    if (!stretch->is_bare)
+        return lines;
+    Code code = code_start(rewrite->arena);
+    code_line(&code, "{");
+    code_block(&code, lines);
+    code_line(&code, "}");
+    return code_string(&code);
+}
+
+void rewrite_forget(Rewrite *rewrite, P4Range range) {
+    for (int token = range.first; token <= range.last; token++)
+        rewrite->is_removed[token] = true;
+}
+
+static void remove_stretch(Rewrite *rewrite, const Stretch *stretch, const Code *instead) {
+    editor_remove(&rewrite->editor, stretch->range, fit(rewrite, stretch, code_string(instead)));
+    rewrite_forget(rewrite, stretch->range);
+}
+
+static void lift_declaration(Rewrite *rewrite, Code *ahead, const P4Decl *decl) {
+    Editor *editor = &rewrite->editor;
+    if (decl->kind == P4_DECL_CONSTANT) {
+        code_block(ahead, editor_take(editor, decl->range));
+        editor_replace(editor, decl->range, "");
+        return;
+    }
+    code_line(ahead, "%s %s;", p4_type_name(rewrite->arena, decl->type), decl->name);
+    editor_replace(editor, decl->range,
+                   decl->value ? string_format(rewrite->arena, "%s = %s;", decl->name,
+                                               editor_take(editor, decl->value->range))
+                               : "");
+}
+
+static void write_guarded(const Rewrite *rewrite, Code *code, const Part *part, const char *body) {
+    const char *state = state_name(rewrite, part->stretch.home);
+    Text guard = {.arena = rewrite->arena};
+    text_printf(&guard, "%s.run_%d", state, segment_id(rewrite, part->segment));
+    EACH (value, part->skipped_by)
+        text_printf(&guard, " && %s.%s == 0", state, value_field(rewrite, *value));
+    code_line(code, "if (%s) {", text_string(&guard));
+    write_loads(rewrite, code, part);
+    // Only an exit or return in the body leaves the flag set.
+    if (part->leaves_by != NONE)
+        code_line(code, "%s.%s = 1;", state, value_field(rewrite, part->leaves_by));
+    code_block(code, body);
+    if (part->leaves_by != NONE)
+        code_line(code, "%s.%s = 0;", state, value_field(rewrite, part->leaves_by));
+    write_copies_to_state(rewrite, code, &part->stores, part->stretch.home);
+    write_restores(code, part);
+    code_line(code, "}");
+}
+
+static void rewrite_region(Rewrite *rewrite, const Part *part) {
+    Editor *editor = &rewrite->editor;
+    Code code = code_start(rewrite->arena);
+    EACH (decl, part->outliving)
+        lift_declaration(rewrite, &code, *decl);
+    if (!bits_has(rewrite->held, part->segment)) {
+        code_line(&code, "/* Segment %d runs on other switches. */",
+                  segment_id(rewrite, part->segment));
+        remove_stretch(rewrite, &part->stretch, &code);
+        return;
+    }
+    write_guarded(rewrite, &code, part, editor_take(editor, part->stretch.range));
+    editor_replace(editor, part->stretch.range, fit(rewrite, &part->stretch, code_string(&code)));
+}
+
+// The segment tests the condition once, and the `if` goes by the outcome on every switch.
+static void rewrite_decision(Rewrite *rewrite, const Part *part) {
+    Editor *editor = &rewrite->editor;
+    Code code = code_start(rewrite->arena);
+    const char *outcome =
+        string_format(rewrite->arena, "%s.%s", state_name(rewrite, part->stretch.home),
+                      value_field(rewrite, part->outcome));
+    if (bits_has(rewrite->held, part->segment))
+        write_guarded(rewrite, &code, part,
+                      string_format(rewrite->arena, "if (%s) { %s = 1; }",
+                                    editor_take(editor, part->condition->range), outcome));
+    editor_remove(editor, part->condition->range,
+                  string_format(rewrite->arena, "%s == 1", outcome));
+    code_block(&code, editor_take(editor, part->stretch.range));
+    editor_replace(editor, part->stretch.range, fit(rewrite, &part->stretch, code_string(&code)));
+}
+
+static void write_captures(const Rewrite *rewrite, Code *code, const Site *site) {
+    const char *state = state_name(rewrite, site->stretch.home);
+    if (!rewrite->is_ingress || (!site->captures.count && site->reached == NONE))
+        return;
+    code_line(code, "if (%s.is_first) {", state);
+    if (site->reached != NONE)
+        code_line(code, "%s.%s = 1;", state, value_field(rewrite, site->reached));
+    write_copies_to_state(rewrite, code, &site->captures, site->stretch.home);
+    code_line(code, "}");
+}
+
+// Code that moves is added to `moved`.
+static void rewrite_site(Rewrite *rewrite, const Site *site, Code *moved) {
+    Editor *editor = &rewrite->editor;
+    Code in_place = code_start(rewrite->arena), *code = site->moves_after ? moved : &in_place;
+    write_captures(rewrite, &in_place, site);
+    bool is_gated = site->reached != NONE && (site->segments & rewrite->held);
+    if (!in_place.text.length && !is_gated)
+        return;
+    const char *body = editor_take(editor, site->stretch.range);
+    if (is_gated) {
+        code_line(code, "if (%s.%s == 1) {", state_name(rewrite, site->stretch.home),
+                  value_field(rewrite, site->reached));
+        code_block(code, body);
+        code_line(code, "}");
+    } else {
+        code_block(&in_place, body);
+    }
+    if (is_gated && site->moves_after)
+        code_line(&in_place, "/* The code marked here runs after the conditions around it. */");
+    editor_replace(editor, site->stretch.range,
+                   fit(rewrite, &site->stretch, code_string(&in_place)));
+}
+
+static void place_moved_code(Rewrite *rewrite, const Stretch *after, const Code *moved) {
+    if (!moved->text.length)
+        return;
+    Code code = code_start(rewrite->arena);
+    code_block(&code, editor_take(&rewrite->editor, after->range));
+    code_block(&code, code_string(moved));
+    editor_replace(&rewrite->editor, after->range, fit(rewrite, after, code_string(&code)));
+}
+
+void rewrite_segments(Rewrite *rewrite) {
+    const Cut *cut = rewrite->cut;
+    // Backwards, so that a decision takes in the parts under it.
+    for (size_t i = cut->parts.count; i-- > 0;) {
+        if (cut->parts.at[i].condition)
+            rewrite_decision(rewrite, &cut->parts.at[i]);
+        else
+            rewrite_region(rewrite, &cut->parts.at[i]);
+    }
+    Code moved = code_start(rewrite->arena);
+    EACH (site, cut->sites) {
+        rewrite_site(rewrite, site, &moved);
+        if (site == &LAST(cut->sites) || site[1].moves_after != site->moves_after) {
+            place_moved_code(rewrite, site->moves_after, &moved);
+            moved = code_start(rewrite->arena);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+// Fills in the types and controls that p4span adds to a program.
+#include "codegen/rewrite.h"
+
+extern const char codegen_types_template[], codegen_controls_template[];
+
+static const char *number(const Rewrite *rewrite, int value) {
+    return string_format(rewrite->arena, "%d", value);
+}
+
+static const char *hexadecimal(const Rewrite *rewrite, Bits set) {
+    unsigned long long high = (uint64_t)(set >> 64), low = (uint64_t)set;
+    return high ? string_format(rewrite->arena, "0x%llx%016llx", high, low)
+                : string_format(rewrite->arena, "0x%llx", low);
+}
+
+static const char *state_fields(const Rewrite *rewrite) {
+    Code code = code_start(rewrite->arena);
+    EACH_BIT (index, rewrite->held)
+        code_line(&code, "bool run_%d;", rewrite->slicing->segments.at[index].id);
+    for (int value = 0; value < (int)rewrite->cut->values.count; value++)
+        code_line(&code, "bit<%d> %s;", rewrite->cut->values.at[value].bits,
+                  value_field(rewrite, value));
+    return code_string(&code);
+}
+
+const char *support_types(const Rewrite *rewrite) {
+    int metadata_bits = rewrite->layout->metadata_words * WORD_BITS;
+    bool has_type = rewrite->cut->ethernet.type;
+    const Blank blanks[] = {
+        {"ether_type", SERVICE_ETHER_TYPE},
+        {"leading_type", has_type ? "" : "bit<16> ether_type;"},
+        {"trailing_type", has_type ? "bit<16> ether_type; // the packet's own" : ""},
+        {"bitmap_bits", number(rewrite, rewrite->layout->bitmap_words * WORD_BITS)},
+        {"metadata_field",
+         metadata_bits ? string_format(rewrite->arena, "bit<%d> values;", metadata_bits) : ""},
+        {"state_fields", state_fields(rewrite)},
+    };
+    return template_fill(rewrite->arena, codegen_types_template, blanks);
+}
+
+static const char *liveness_test(const Rewrite *rewrite, const CarriedValue *value) {
+    const char *readers = hexadecimal(rewrite, value->readers);
+    const char *is_wanted =
+        string_format(rewrite->arena, "(p4span.finished & %s) != %s", readers, readers);
+    if (value->from_first_switch)
+        return is_wanted;
+    return string_format(rewrite->arena, "(p4span.finished & %s) != 0 && %s",
+                         hexadecimal(rewrite, value->writers), is_wanted);
+}
+
+static const char *copy_values(const Rewrite *rewrite, bool into_header) {
+    int top = rewrite->layout->metadata_words * WORD_BITS - 1;
+    Code code = code_start(rewrite->arena);
+    if (into_header && top > 0)
+        code_line(&code, "p4span_header.values = 0;");
+    for (int index = 0; index < (int)rewrite->cut->values.count; index++) {
+        const CarriedValue *value = &rewrite->cut->values.at[index];
+        const Slot *slot = &rewrite->layout->slots[index];
+        if (slot->offset == NONE)
+            continue;
+        const char *sides[] = {
+            string_format(rewrite->arena, "p4span.%s", value_field(rewrite, index)),
+            string_format(rewrite->arena, "p4span_header.values[%d:%d]", top - slot->offset,
+                          top - slot->offset - value->bits + 1)};
+        if (slot->shares_bits)
+            code_line(&code, "if (%s) {", liveness_test(rewrite, value));
+        code_line(&code, "%s = %s;", sides[into_header], sides[!into_header]);
+        if (slot->shares_bits)
+            code_line(&code, "}");
+    }
+    return code_string(&code);
+}
+
+// A segment counts as finished once it is picked, whether or not the packet reaches its code.
+static const char *schedule(const Rewrite *rewrite) {
+    const Segments *segments = &rewrite->slicing->segments;
+    Code code = code_start(rewrite->arena);
+    for (Bits left = rewrite->held; left;) {
+        int index = bits_next(left, 0);
+        while (segments->at[index].after & left)
+            index = bits_next(left, index + 1);
+        const Segment *segment = &segments->at[index];
+        code_line(&code, "if (p4span.%s && (p4span.finished & %s) == %s) {",
+                  segment->first_switch_only ? "is_first" : "in_service",
+                  hexadecimal(rewrite, segment->after | bit(index)),
+                  hexadecimal(rewrite, segment->after));
+        code_line(&code, "p4span.run_%d = true;", segment->id);
+        code_line(&code, "p4span.finished = p4span.finished | %s;",
+                  hexadecimal(rewrite, bit(index)));
+        code_line(&code, "}");
+        left &= ~bit(index);
+    }
+    return code_string(&code);
+}
+
+// From V1MODEL_VERSION 20200408 on, a counter takes the type of its index.
+static const char *counter_type(const P4Program *program) {
+    EACH (decl, program->declarations)
+        if ((*decl)->kind == P4_DECL_EXTERN && string_equal((*decl)->name, "counter") &&
+            (*decl)->type_parameters.count)
+            return "counter<bit<32>>";
+    return "counter";
+}
+
+const char *support_controls(const Rewrite *rewrite) {
+    const Blank blanks[] = {
+        {"counter", counter_type(rewrite->slicing->program)},
+        {"version", number(rewrite, HEADER_VERSION)},
+        {"program_id", number(rewrite, PROGRAM_ID)},
+        {"metadata_words", number(rewrite, rewrite->layout->metadata_words)},
+        {"bitmap_words", number(rewrite, rewrite->layout->bitmap_words)},
+        {"all_segments", hexadecimal(rewrite, bits_below((int)rewrite->slicing->segments.count))},
+        {"admit", rewrite->is_ingress ? "p4span.in_service = true;\np4span.is_first = true;"
+                                      : "// The job's traffic does not enter at this switch."},
+        {"unpack", copy_values(rewrite, false)},
+        {"pack", copy_values(rewrite, true)},
+        {"schedule", schedule(rewrite)},
+        {"drop_unfinished", rewrite->drop_unfinished ? "mark_to_drop(p4span_standard);" : ""},
+    };
+    return template_fill(rewrite->arena, codegen_controls_template, blanks);
+}

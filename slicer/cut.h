@@ -1,0 +1,96 @@
+// Where a program is cut: all that a code generator needs to rewrite it for one switch.
+// A `value` is an index into Cut.values, or NONE.
+#pragma once
+
+#include "slicer/slicer.h"
+
+enum { NONE = -1 };
+
+// A variable of the user's, spelled as code at that point names it.
+typedef struct {
+    const char *name;
+    const P4Type *type;
+    bool is_validity; // of the header `name`
+} Variable;
+
+// A copy between a variable and the carried value that stands for it.
+typedef struct {
+    Variable variable;
+    int value;
+} Transfer;
+
+typedef VEC(Transfer) Transfers;
+
+// The control that some code is in.
+typedef enum { HOME_INGRESS, HOME_EGRESS, HOME_SUB_CONTROL } Home;
+
+// Whole statements that are neighbours in the text.
+typedef struct {
+    P4Range range;
+    bool is_bare; // the body of an `if` or `else`, without braces
+    Home home;
+} Stretch;
+
+// Code that runs when its segment does: a marked region, or the condition of an unmarked `if` that
+// holds only marked code and tests what a segment computed.
+typedef struct {
+    int segment;
+    Stretch stretch;
+    const P4Expr *condition; // NULL for a region
+    int outcome;             // the value that keeps the condition's result
+    P4Decls outliving;       // declared in the region and used after it
+    VEC(Variable) saved;     // overwritten by the loads, and put back afterwards
+    Transfers loads, stores;
+    Ints skipped_by; // values that say that an earlier segment returned or exited
+    int leaves_by;   // the value that says so of this region
+} Part;
+
+// The place of parts that may run after the first switch.
+typedef struct {
+    Stretch stretch;
+    Bits segments;
+    Transfers captures; // the first switch makes them here
+    int reached;        // the value that says that the first switch got here
+    // A later switch may not take the same way here, so the code moves to just after this
+    // statement. NULL if it stays.
+    const Stretch *moves_after;
+} Site;
+
+// An application of a control that has parts in it.
+typedef struct {
+    const P4Expr *call;
+    Home home;
+} Descent;
+
+// A statement that extracts or emits the Ethernet header.
+typedef struct {
+    const P4Stmt *statement;
+    const char *packet, *headers; // `headers` is the struct that holds the Ethernet header
+    const char *standard;         // NULL if the standard metadata has no name there
+} EthernetUse;
+
+typedef struct {
+    const P4Field *field;    // the Ethernet header, in `holder`
+    const P4Decl *holder;    // a struct
+    const char *holder_path; // from the program's headers: "" or ".outer"
+    const P4Field *type;     // the EtherType; NULL if the header ends with the addresses
+    VEC(EthernetUse) extracts, emits;
+    Strings emitted_before; // paths of the headers that, if valid, come before it on the wire
+} Ethernet;
+
+typedef struct Cut {
+    const P4Decl *ingress, *egress, *metadata;
+    Ethernet ethernet;
+    VEC(CarriedValue) values; // also those that only one segment uses
+    VEC(Part) parts;          // in order of execution
+    VEC(Site) sites;
+    VEC(Descent) descents;
+    VEC(const P4Stmt *) egress_exits; // those after which the packet is still sent
+    VEC(const P4Decl *) roaming;      // tables and state that a later switch may use for the first
+    bool reads_packet_length;
+    const P4Expr *cpu_port; // a port whose packets the parser reads in another way, or NULL
+} Cut;
+
+// The members of an `error` or a plain enum, as code names them. Such a value travels as its
+// index here. Empty for any other type.
+Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *type);

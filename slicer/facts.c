@@ -1,0 +1,80 @@
+#include "slicer/facts.h"
+
+static void add_name(Arena *arena, Strings *names, Map *seen, const char *name) {
+    if (map_intern_name(arena, seen, name, (int)names->count) == (int)names->count)
+        PUSH(arena, names, name);
+}
+
+// Leaves out the temporaries that the analysis made up and the segment's own variables.
+static void add_leaves(const Analysis *analysis, const Region *region, const Ints *leaves,
+                       Strings *names, Map *seen) {
+    EACH (leaf, *leaves)
+        if (*leaf < region->extent.first_own_leaf)
+            add_name(analysis->arena, names, seen, leaf_name(analysis, *leaf));
+}
+
+static void describe_segment(Analysis *analysis, int segment) {
+    const Trace *trace = analysis->trace;
+    SegmentFacts *facts = &analysis->slicing->facts[segment];
+    Map reads = {0}, writes = {0}, tables = {0}, state = {0};
+    EACH (unit, analysis->units) {
+        const Region *region = &unit->region;
+        if (region->segment != segment)
+            continue;
+        add_leaves(analysis, region, &region->exposed, &facts->reads, &reads);
+        add_leaves(analysis, region, &region->writes, &facts->writes, &writes);
+        for (int i = region->extent.first_step; i < region->extent.end_step; i++) {
+            const Step *step = &trace->steps.at[i];
+            if (step->table)
+                add_name(analysis->arena, &facts->tables, &tables, step->table->name);
+            if (step->state)
+                add_name(analysis->arena, &facts->state, &state, step->state->step);
+        }
+    }
+}
+
+static void note_effects(Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    Slicing *slicing = analysis->slicing;
+    Cut *cut = analysis->cut;
+    int length = trace_standard_leaf(trace, "packet_length");
+    EACH (step, trace->steps) {
+        cut->reads_packet_length |= ints_contain(&step->reads, length);
+        if (step->region == NONE)
+            continue;
+        slicing->can_drop |= step->kind == STEP_DROP;
+        EACH (leaf, step->writes)
+            slicing->can_change_packets |= trace->leaves.at[*leaf]->storage != STORAGE_PRIVATE;
+        const P4Decl *object = step->state ? step->state->decl : step->table;
+        if (object && analysis->roles[step - trace->steps.at] == ROLE_ROAMING)
+            PUSH(analysis->arena, &cut->roaming, object);
+    }
+}
+
+void facts_collect(Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    Slicing *slicing = analysis->slicing;
+    Cut *cut = analysis->cut;
+    cut->ingress = trace->blocks[STAGE_INGRESS];
+    cut->egress = trace->blocks[STAGE_EGRESS];
+    cut->metadata = trace->metadata->type->decl;
+    cut->ethernet = analysis->wire->ethernet;
+    cut->cpu_port = trace->cpu_port;
+    EACH (jump, trace->egress_exits)
+        PUSH(analysis->arena, &cut->egress_exits, *jump);
+    EACH (call, trace->enclosures)
+        if (call->has_regions && call->condition == NONE)
+            PUSH(analysis->arena, &cut->descents,
+                 (Descent){call->statement->call, call->extent.stretch.home});
+    note_effects(analysis);
+    EACH (value, cut->values) {
+        bool stays_in_segment = bits_count(value->readers | value->writers) == 1;
+        if (value->readers && (value->from_first_switch || !stays_in_segment))
+            PUSH(analysis->arena, &slicing->carried, *value);
+    }
+    for (int index = 0; index < (int)slicing->segments.count; index++) {
+        slicing->segments.at[index].first_switch_only = bits_has(analysis->tied, index);
+        describe_segment(analysis, index);
+    }
+    slicing->cut = cut;
+}

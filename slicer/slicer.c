@@ -1,0 +1,84 @@
+#include "slicer/slicer.h"
+
+#include "slicer/facts.h"
+
+static void (*const PASSES[])(Analysis *) = {
+    find_variance,  tie_by_effects,   find_sites,          find_dependencies,
+    group_by_state, tie_predecessors, find_carried_values,
+};
+
+// Returns whether all the passes ran without tying another segment.
+static bool run_round(Analysis *analysis) {
+    Bits tied = analysis->tied;
+    arena_destroy(analysis->scratch);
+    analysis->scratch = arena_child(analysis->arena);
+    analysis->cut = NEW(analysis->arena, Cut);
+    memset(&analysis->units, 0, sizeof analysis->units);
+    memset(&analysis->sites, 0, sizeof analysis->sites);
+    for (size_t i = 0; i < COUNT_OF(PASSES) && analysis->tied == tied; i++)
+        PASSES[i](analysis);
+    return analysis->tied == tied;
+}
+
+static bool check_no_cycle(Arena *arena, const Slicing *slicing, Diagnostics *diagnostics) {
+    const Segment *segments = slicing->segments.at;
+    Ints cycle = segments_find_cycle(arena, &slicing->segments);
+    if (!cycle.count)
+        return true;
+    report_error(diagnostics, segments[cycle.at[0]].place,
+                 "segment %d is on a dependency cycle, so it can never run: reorder or merge the "
+                 "segments on it",
+                 segments[cycle.at[0]].id);
+    for (size_t i = 0; i < cycle.count; i++) {
+        int later = cycle.at[i], earlier = cycle.at[(i + 1) % cycle.count];
+        EACH (dependency, slicing->facts[later].dependencies)
+            if (dependency->after == earlier)
+                report_note(diagnostics, segments[later].place,
+                            "segment %d runs after segment %d, as it %s", segments[later].id,
+                            segments[earlier].id,
+                            dependency->is_declared ? "is marked to" : dependency->reason);
+    }
+    return false;
+}
+
+static bool check_scope_markers(const Trace *trace, const Markers *markers,
+                                Diagnostics *diagnostics) {
+    EACH (marker, markers->scopes) {
+        bool is_attached = marker->segment != NONE;
+        EACH (leaf, trace->leaves)
+            is_attached |= (*leaf)->decl && (*leaf)->decl->range.first == marker->next_token;
+        if (!is_attached)
+            return FAIL(diagnostics, marker->place,
+                        "a state marker belongs inside a segment, or just before the declaration "
+                        "of a register or meter");
+    }
+    return true;
+}
+
+const Slicing *slicer_slice(Arena *arena, const P4Program *program, Diagnostics *diagnostics) {
+    Slicing *slicing = NEW(arena, Slicing);
+    slicing->program = program;
+    Markers markers = {0};
+    if (!markers_read(arena, program, &markers, diagnostics))
+        return NULL;
+    if (!markers.segments.count)
+        return slicing;
+    Trace trace;
+    Wire wire;
+    if (!trace_program(arena, program, &markers, &trace, diagnostics) ||
+        !check_scope_markers(&trace, &markers, diagnostics) ||
+        !wire_describe(arena, &trace, &wire, diagnostics))
+        return NULL;
+    EACH (segment, markers.segments)
+        PUSH(arena, &slicing->segments, *segment);
+    slicing->facts = NEW_ARRAY(arena, SegmentFacts, markers.segments.count);
+    Analysis analysis = {
+        .arena = arena, .trace = &trace, .wire = &wire, .markers = &markers, .slicing = slicing};
+    while (!run_round(&analysis))
+        continue;
+    if (!check_no_cycle(arena, slicing, diagnostics))
+        return NULL;
+    facts_collect(&analysis);
+    arena_destroy(analysis.scratch);
+    return slicing;
+}
