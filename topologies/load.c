@@ -7,8 +7,9 @@ typedef struct {
     FormatReader *read;
 } Format;
 
+// A list, a comment or a Markdown fence is a try at JSON, and JSON's errors explain it best.
 static bool is_json(const char *text) {
-    return *text == '{';
+    return strspn(text, "{[/`") > 0;
 }
 
 static bool is_graphml(const char *text) {

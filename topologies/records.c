@@ -1,5 +1,6 @@
 #include "topologies/records.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct {
     Diagnostics *diagnostics;
     Topology *topology;
     Map record_by_id;
+    Map node_by_loose_role, known_roles;
     int *node_of_record; // a switch's index, or HOST
     VEC(Link) arcs;      // one for each link record
     Map taken_ports;
@@ -123,6 +125,23 @@ static bool read_capacity(Builder *builder, const json_t *record, Node *node) {
     return true;
 }
 
+// "role:edge" would pass over a switch whose role was typed as "Edge " without a word.
+static void warn_of_lookalike_role(Builder *builder, const json_t *record, const char *role) {
+    int node = (int)builder->topology->nodes.count;
+    if (map_intern_name(builder->scratch, &builder->known_roles, role, node) != node)
+        return;
+    Text loose = {.arena = builder->scratch};
+    for (const char *at = role; *at; at++)
+        if (*at != ' ' && *at != '.')
+            text_printf(&loose, "%c", tolower((unsigned char)*at));
+    int first =
+        map_intern_name(builder->scratch, &builder->node_by_loose_role, text_string(&loose), node);
+    if (first != node)
+        report_warning(builder->diagnostics, locate(builder, record, "role"),
+                       "'%s' and '%s' are different roles; spell them alike if they are one",
+                       builder->topology->nodes.at[first].role, role);
+}
+
 static bool read_switch(Builder *builder, const json_t *record, const char *id) {
     const json_t *role = attribute(record, "role"), *label = attribute(record, "label");
     if (role && !json_is_string(role) && !json_is_number(role))
@@ -133,6 +152,8 @@ static bool read_switch(Builder *builder, const json_t *record, const char *id) 
         .label = kept_text(builder, label ? label : attribute(record, "name")),
         .has_hosts = json_is_true(attribute(record, "has_hosts")),
     };
+    if (node.role)
+        warn_of_lookalike_role(builder, record, node.role);
     read_position(record, &node);
     if (!read_capacity(builder, record, &node))
         return false;

@@ -64,6 +64,12 @@ TEST(doubtful_costs_are_warned_of) {
     assert_contains(test_diagnostics->warnings.at[1]->message, "ignores \"weight\"");
 }
 
+TEST(lookalike_roles_are_warned_of) {
+    network("{`nodes`: [{`id`: 1, `role`: `edge`}, {`id`: 2, `role`: `Edge `}], `links`: []}");
+    assert_int_equal(test_diagnostics->warnings.count, 1);
+    assert_contains(test_diagnostics->warnings.at[0]->message, "'edge' and 'Edge '");
+}
+
 static void assert_node_refused(const char *node, const char *message) {
     assert_refused(string_format(test_arena, "{`links`: [], `nodes`: [{`id`: 1},\n%s]}", node),
                    message);
@@ -119,6 +125,7 @@ int main(void) {
         CASE(hosts_are_not_switches_and_keep_their_ports),
         CASE(the_directions_of_a_link_are_joined),
         CASE(doubtful_costs_are_warned_of),
+        CASE(lookalike_roles_are_warned_of),
         CASE(bad_input_has_a_place_and_a_cause),
         CASE(selectors_name_switches_or_say_why_not),
     };

@@ -80,7 +80,7 @@ static Place locate(const void *input, const json_t *record,
 
 // igraph's messages give a line, if anything.
 static Place place_in_message(const Source *source, const char *message) {
-    const char *mention = strstr(message, "line "), *at = source->text;
+    const char *mention = strcasestr(message, "line "), *at = source->text;
     long line = mention ? strtol(mention + strlen("line "), NULL, 10) : 0;
     for (long passed = 1; passed < line && strchr(at, '\n'); passed++)
         at = strchr(at, '\n') + 1;
