@@ -1,48 +1,10 @@
 #include "cli/summary.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "cli/groups.h"
 
 enum { MOST_GROUPS = 24, MOST_NAMES = 4, BAR_COLUMNS = 30 };
-
-// Switches of one role that hold the same segments.
-typedef struct {
-    const char *role;
-    int role_rank; // roles are in order of first appearance
-    Bits held;
-    Strings ids;
-} Group;
-
-typedef VEC(Group) Groups;
-
-static int by_role_and_size(const void *left, const void *right) {
-    const Group *a = left, *b = right;
-    if (a->role_rank != b->role_rank)
-        return a->role_rank - b->role_rank;
-    if (!a->held != !b->held)
-        return a->held ? -1 : 1;
-    if (a->ids.count != b->ids.count)
-        return a->ids.count > b->ids.count ? -1 : 1;
-    return (a->held > b->held) - (a->held < b->held);
-}
-
-static Groups group_switches(Arena *arena, const Topology *topology, const Bits *held) {
-    Groups groups = {0};
-    Map ranks = {0}, indices = {0};
-    EACH (node, topology->nodes) {
-        Group group = {.role = node->role ? node->role : "(no role)",
-                       .held = held[node - topology->nodes.at]};
-        group.role_rank = map_intern_name(arena, &ranks, group.role, (int)ranks.count);
-        Bits key[] = {group.role_rank, group.held};
-        size_t index = map_intern(arena, &indices, key, sizeof key, (int)groups.count);
-        if (index == groups.count)
-            PUSH(arena, &groups, group);
-        PUSH(arena, &groups.at[index].ids, node->id);
-    }
-    if (groups.count)
-        qsort(groups.at, groups.count, sizeof(Group), by_role_and_size);
-    return groups;
-}
 
 static void say_placement(Invocation *call, const Outcome *outcome) {
     Arena *arena = call->arena;

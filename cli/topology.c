@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/groups.h"
 #include "job/pipeline.h"
 
 enum { JSON };
@@ -25,23 +26,11 @@ static size_t count_parts(Arena *arena, const Topology *topology) {
 
 static void say_roles(Invocation *call, const Topology *topology) {
     Arena *arena = call->arena;
-    typedef struct {
-        const char *name;
-        Strings ids;
-    } Role;
-    VEC(Role) roles = {0};
-    Map indices = {0};
-    EACH (node, topology->nodes) {
-        const char *name = node->role ? node->role : "(no role)";
-        size_t index = map_intern_name(arena, &indices, name, (int)roles.count);
-        if (index == roles.count)
-            PUSH(arena, &roles, (Role){.name = name});
-        PUSH(arena, &roles.at[index].ids, node->id);
-    }
+    Groups roles = group_switches(arena, topology, NULL);
     say_blank_line(call);
     say(call, "Roles");
     for (size_t i = 0; i < MIN(roles.count, MOST_ROLES); i++)
-        say_row(call, roles.at[i].name, "%s: %s",
+        say_row(call, roles.at[i].role, "%s: %s",
                 counted(arena, roles.at[i].ids.count, "switch", "switches"),
                 listed(arena, &roles.at[i].ids, MOST_NAMES));
     if (roles.count > MOST_ROLES)

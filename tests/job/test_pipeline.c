@@ -91,7 +91,7 @@ TEST(the_same_job_gives_the_same_bytes) {
     const char *job = program_job("'topology': 'fat-tree:4',"
                                   "'traffic': [{'from': 'role:edge', 'to': 'role:core'}]");
     const Outcome *first = run_job(job), *second = run_job(job);
-    assert_succeeds(first && second);
+    assert_string_equal(bundle_file(first, PLAN_FILE), bundle_file(second, PLAN_FILE));
     EACH (file, first->bundle)
         assert_string_equal(file->bytes, bundle_file(second, file->name));
 }
