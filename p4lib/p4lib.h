@@ -2,6 +2,19 @@
 #pragma once
 
 #include "p4lib/syntax.h"
+#include "p4lib/tokens.h"
+
+enum {
+    // How deep a walk of the tree can go, counting statements, operands and the bodies of what
+    // they call. Types have the same limit.
+    P4_MAX_DEPTH = 2000,
+    P4_MAX_TYPE_PARTS = 1 << 18, // the fields of one type, with those of its fields
+    P4_MAX_TEXT_BYTES = 64 << 20,
+    P4_MAX_TOKENS = 4000000, // also of the tokens that macros produce on the way
+    P4_MAX_INCLUDE_DEPTH = 64,
+    P4_MAX_INCLUDES = 10000,
+    P4_MAX_MACRO_DEPTH = 200, // of macro uses in the arguments of others
+};
 
 // Offsets into P4Program.text.
 typedef struct {
@@ -10,7 +23,8 @@ typedef struct {
 
 // A token after preprocessing. All the tokens of one macro use have the place and span of that use.
 typedef struct {
-    int kind; // a P4TokenKind
+    int kind;   // a P4TokenKind
+    int symbol; // the same number for tokens with the same text
     const char *text;
     Place place;
     P4Span span;          // empty for a library token
@@ -55,3 +69,5 @@ int p4_type_bits(const P4Type *type);
 MUST_CHECK bool p4_constant(const P4Expr *expr, int64_t *value);
 // The parser or control that an argument of a package constructs or names, or NULL.
 const P4Decl *p4_block_of(const P4Expr *argument);
+// The first annotation of that name, or NULL.
+const P4Annotation *p4_annotation(const P4Annotations *annotations, const char *name);

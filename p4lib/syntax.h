@@ -70,9 +70,13 @@ struct P4Type {
     const P4Type *element; // of STACK, LIST and SET; what a NEW or serialisable ENUM is made of
     P4Types arguments;     // of a generic type; the components of a TUPLE
     VEC(P4Field) fields;   // of HEADER, UNION and STRUCT
+    int depth, parts;      // how deep and how many the types inside it are
+    bool is_open;          // a type parameter occurs in it
 };
 
 // Expressions.
+
+__extension__ typedef __int128 P4Integer;
 
 typedef enum {
     P4_OP_NOT,
@@ -145,6 +149,9 @@ struct P4Expr {
     // CALL, CONSTRUCT: the argument for each of decl's parameters (constructor parameters for
     // CONSTRUCT), in their order: the default if left out, or NULL if there is none.
     P4Exprs arguments;
+    P4Integer constant; // the value, if `is_constant`
+    bool is_constant;   // a number or bool known at compile time, of at most 127 bits
+    int depth;          // of the tree below it, with the bodies of what it calls
 };
 
 // Statements.
@@ -291,4 +298,6 @@ struct P4Decl {
     bool has_body;
     P4Table *table;
     P4Transition *transition;
+    const P4Decl *overload; // an earlier declaration of the same name in the same scope
+    int depth;              // of the tree below it, with the bodies of what it calls
 };
