@@ -44,6 +44,8 @@ static void write_guarded(const Rewrite *rewrite, Code *code, const Part *part, 
     const char *state = state_name(rewrite, part->stretch.home);
     Text guard = {.arena = rewrite->arena};
     text_printf(&guard, "%s.run_%d", state, segment_id(rewrite, part->segment));
+    if (part->reached != NONE)
+        text_printf(&guard, " && %s.%s == 1", state, value_field(rewrite, part->reached));
     EACH (value, part->skipped_by)
         text_printf(&guard, " && %s.%s == 0", state, value_field(rewrite, *value));
     code_line(code, "if (%s) {", text_string(&guard));
@@ -105,24 +107,15 @@ static void write_captures(const Rewrite *rewrite, Code *code, const Site *site)
 // Code that moves is added to `moved`.
 static void rewrite_site(Rewrite *rewrite, const Site *site, Code *moved) {
     Editor *editor = &rewrite->editor;
-    Code in_place = code_start(rewrite->arena), *code = site->moves_after ? moved : &in_place;
-    write_captures(rewrite, &in_place, site);
-    bool is_gated = site->reached != NONE && (site->segments & rewrite->held);
-    if (!in_place.text.length && !is_gated)
+    Code code = code_start(rewrite->arena);
+    bool moves = site->moves_after && (site->segments & rewrite->held);
+    write_captures(rewrite, &code, site);
+    if (!code.text.length && !moves)
         return;
-    const char *body = editor_take(editor, site->stretch.range);
-    if (is_gated) {
-        code_line(code, "if (%s.%s == 1) {", state_name(rewrite, site->stretch.home),
-                  value_field(rewrite, site->reached));
-        code_block(code, body);
-        code_line(code, "}");
-    } else {
-        code_block(&in_place, body);
-    }
-    if (is_gated && site->moves_after)
-        code_line(&in_place, "/* The code marked here runs after the conditions around it. */");
-    editor_replace(editor, site->stretch.range,
-                   fit(rewrite, &site->stretch, code_string(&in_place)));
+    code_block(moves ? moved : &code, editor_take(editor, site->stretch.range));
+    if (moves)
+        code_line(&code, "/* The code marked here runs after the conditions around it. */");
+    editor_replace(editor, site->stretch.range, fit(rewrite, &site->stretch, code_string(&code)));
 }
 
 static void place_moved_code(Rewrite *rewrite, const Stretch *after, const Code *moved) {

@@ -84,6 +84,9 @@ static void carry_control_flow(Analysis *analysis) {
         site->reached = add_flag(analysis, "whether the packet reached", site->stretch.range, 0);
         cut->values.at[site->reached].readers = site->segments;
     }
+    EACH (unit, analysis->units)
+        if (!unit->is_tied)
+            cut->parts.at[unit - analysis->units.at].reached = cut->sites.at[unit->site].reached;
 }
 
 void find_carried_values(Analysis *analysis) {
@@ -98,6 +101,7 @@ void find_carried_values(Analysis *analysis) {
              (Part){.segment = unit->region.segment,
                     .stretch = unit->region.extent.stretch,
                     .outcome = NONE,
+                    .reached = NONE,
                     .outliving = unit->region.outliving,
                     .leaves_by = NONE});
         if (!unit->is_tied)

@@ -41,6 +41,7 @@ typedef struct {
     P4Decls outliving;       // declared in the region and used after it
     VEC(Variable) saved;     // overwritten by the loads, and put back afterwards
     Transfers loads, stores;
+    int reached;     // as its site's
     Ints skipped_by; // values that say that an earlier segment returned or exited
     int leaves_by;   // the value that says so of this region
 } Part;

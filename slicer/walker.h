@@ -78,8 +78,12 @@ Access walk_value(Walker *walker, const P4Expr *expr, Ints *reads);
 void walk_reads(Walker *walker, const P4Expr *expr, Ints *reads);
 
 // walk_statements.c
-void walk_statement(Walker *walker, const P4Stmt *statement);
+// Returns the step of the statement's condition, or NONE.
+int walk_statement(Walker *walker, const P4Stmt *statement);
 void walk_declaration(Walker *walker, const P4Decl *decl);
+
+// walk_regions.c
+void walk_sequence(Walker *walker, P4Stmt *const *statements, size_t count, bool is_bare);
 
 // walk_calls.c
 // Adds to `reads` what the call's result depends on.
