@@ -69,7 +69,7 @@ static void say_pairs(Invocation *call, const Outcome *outcome, const char *head
 static void say_exposed(Invocation *call, const Outcome *outcome) {
     const char *meaning = "outside the planned traffic can leave with segments unfinished";
     if (outcome->generated)
-        meaning = string_format(call->arena, "%s (and are %s)", meaning,
+        meaning = string_format(call->arena, "%s; such packets are %s", meaning,
                                 outcome->unfinished == UNFINISHED_DROP ? "dropped" : "forwarded");
     say_pairs(call, outcome, "Exposed", &outcome->plan->exposed, meaning);
 }

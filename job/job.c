@@ -79,7 +79,6 @@ static bool read_supplied_files(const Reader *reader) {
     Field files = field_top(reader, "files");
     if (files.value && !json_is_object(files.value))
         return field_mismatch(reader, files, "an object that maps file names to their text");
-    Map seen = {0};
     const char *name;
     json_t *text;
     json_object_foreach (files.value, name, text) {
@@ -87,8 +86,8 @@ static bool read_supplied_files(const Reader *reader) {
         FileList *supplied = &reader->job->files.supplied;
         if (!json_is_string(text))
             return field_mismatch(reader, file, "the file's text, as a string");
-        size_t first = map_intern_name(reader->arena, &seen, path_simplify(reader->arena, name),
-                                       (int)supplied->count);
+        size_t first = map_intern_name(reader->arena, &reader->job->supplied_index,
+                                       path_simplify(reader->arena, name), (int)supplied->count);
         if (first < supplied->count)
             return FIELD_FAIL(reader, file, "\"%s\" and \"%s\" name the same file",
                               supplied->at[first].name, name);

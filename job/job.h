@@ -18,7 +18,8 @@ typedef VEC(FabricPort) FabricPorts;
 typedef struct {
     const JsonDocument *document;
     Files files;
-    Strings inputs; // the names of the files that the job file led to
+    Map supplied_index; // from a simplified name to its index in files.supplied
+    Strings inputs;     // the names of the files that the job file led to
 
     Segments segments;
     const Topology *topology;
