@@ -216,6 +216,7 @@ const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *wa
         *automaton = (Automaton){.states = NEW_ARRAY(arena, State, builder.drafts.count),
                                  .state_count = (int)builder.drafts.count,
                                  .node_count = node_count,
+                                 .arc_count = builder.draft_children.count,
                                  .states_of = NEW_ARRAY(arena, Ints, node_count),
                                  .crossing = NEW_ARRAY(arena, double, node_count),
                                  .bypassed = bypassed};

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     State *states; // each after those before it
     int state_count, node_count;
+    size_t arc_count;
     double paths;
     Ints *states_of;  // by node
     double *crossing; // by node: the paths through it

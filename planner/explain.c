@@ -126,7 +126,8 @@ static bool explain_capacity(Text *text, const Model *model) {
 
 static bool has_plan(Arena *arena, const Problem *problem, Watch *watch) {
     Arena *scratch = arena_child(arena);
-    Watch quiet = *watch; // a trial's costs are not the job's
+    Watch quiet = *watch;
+    quiet.is_trial = true;
     const Automaton *automaton = automaton_build(scratch, problem, &quiet);
     bool found = automaton && automaton->state_count &&
                  isfinite(search_run(scratch, model_create(scratch, problem, automaton),

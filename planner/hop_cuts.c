@@ -184,19 +184,15 @@ static bool cut_node(HopCuts *cuts, int node, double slack) {
     if (unfinished_share(cuts, node) <= lp_value(lp, *column) + margin)
         return false;
     if (!*column)
-        *column = lp_add_column(lp, price);
+        *column = lp_add_column(lp, COLUMN_FRACTION, price);
     double share = draft_row(cuts, node);
-    if (lp_draft_is_empty(lp)) {
+    if (lp_draft_norm(lp) == 0) {
         lp_set_bounds(lp, *column, share, 1);
         return lp_value(lp, *column) < share - margin;
     }
     lp_draft_clip(lp, share);
     lp_draft_term(lp, *column, 1);
-    bool violated = lp_draft_is_violated(lp, share, margin);
-    if (violated)
-        lp_add_row(lp, share, true);
-    lp_discard_draft(lp);
-    return violated;
+    return lp_cut_if_violated(lp, share, margin);
 }
 
 int hop_cuts_add(HopCuts *cuts, double slack) {

@@ -15,6 +15,7 @@ Incumbent *incumbent_create(Arena *arena, const Model *model) {
                              .placer = placer_create(arena, model),
                              .held = NEW_ARRAY(arena, Bits, model->node_count),
                              .cost = INFINITY,
+                             .current = NEW_ARRAY(arena, Bits, model->node_count),
                              .trial = NEW_ARRAY(arena, Bits, model->node_count)};
     Ints *order = &incumbent->quietest_first;
     for (int node = 0; node < model->node_count; node++)
@@ -23,6 +24,8 @@ Incumbent *incumbent_create(Arena *arena, const Model *model) {
     if (order->count)
         qsort_r(order->at, order->count, sizeof(int), compare_crossings,
                 model->automaton->crossing);
+    EACH (node, *order)
+        PUSH(arena, &incumbent->shuffled, *node);
     return incumbent;
 }
 
@@ -36,21 +39,34 @@ static long spread(const Model *model, const Bits *held) {
     return switches * model->node_count * MAX_SEGMENTS + copies;
 }
 
-static void offer_trial(Incumbent *incumbent) {
+static void move_to_trial(Incumbent *incumbent, double cost) {
+    incumbent->current_cost = cost;
+    memcpy(incumbent->current, incumbent->trial, incumbent->model->node_count * sizeof(Bits));
+}
+
+// Returns its cost.
+static double offer_trial(Incumbent *incumbent) {
     const Model *model = incumbent->model;
     double cost = placement_cost(incumbent->placer, incumbent->trial);
     if (isinf(cost) || cost > incumbent->cost)
-        return;
+        return cost;
     if (cost == incumbent->cost &&
         spread(model, incumbent->trial) >= spread(model, incumbent->held))
-        return;
+        return cost;
     incumbent->cost = cost;
     memcpy(incumbent->held, incumbent->trial, model->node_count * sizeof(Bits));
+    move_to_trial(incumbent, cost);
+    return cost;
+}
+
+static bool complete_trial(Incumbent *incumbent, bool early) {
+    return early ? placement_complete_early(incumbent->placer, incumbent->trial)
+                 : placement_complete_late(incumbent->placer, incumbent->trial);
 }
 
 // Spare copies can pay for themselves in hops, so the trial is offered with and without them.
-static void complete_and_offer(Incumbent *incumbent) {
-    if (!placement_complete(incumbent->placer, incumbent->trial))
+static void complete_and_offer(Incumbent *incumbent, bool early) {
+    if (!complete_trial(incumbent, early))
         return;
     offer_trial(incumbent);
     placement_thin(incumbent->placer, incumbent->trial, &incumbent->quietest_first);
@@ -59,8 +75,10 @@ static void complete_and_offer(Incumbent *incumbent) {
 
 void incumbent_construct(Incumbent *incumbent) {
     const Model *model = incumbent->model;
-    memcpy(incumbent->trial, model->required, model->node_count * sizeof(Bits));
-    complete_and_offer(incumbent);
+    for (int early = 0; early < 2; early++) {
+        memcpy(incumbent->trial, model->required, model->node_count * sizeof(Bits));
+        complete_and_offer(incumbent, early);
+    }
 }
 
 // The pieces whose share reaches the threshold, largest shares first, as far as they fit.
@@ -83,9 +101,97 @@ static Bits round_node(const Relaxation *relaxation, int node, double threshold)
 
 void incumbent_round(Incumbent *incumbent, const Relaxation *relaxation) {
     static const double thresholds[] = {0.51, 0.01};
-    for (size_t i = 0; i < (relaxation->is_integral ? 1 : COUNT_OF(thresholds)); i++) {
+    for (size_t i = 0; i < (relaxation->is_integral ? 1 : COUNT_OF(thresholds)) * 2; i++) {
         EACH (node, incumbent->quietest_first)
-            incumbent->trial[*node] = round_node(relaxation, *node, thresholds[i]);
-        complete_and_offer(incumbent);
+            incumbent->trial[*node] = round_node(relaxation, *node, thresholds[i / 2]);
+        complete_and_offer(incumbent, i % 2);
+    }
+}
+
+static int random_member(Random *random, const int *members, size_t count) {
+    return members[random_below(random, (int)count)];
+}
+
+// A switch next to this one on some path, or itself.
+static int random_neighbour(Incumbent *incumbent, int node) {
+    const Automaton *automaton = incumbent->model->automaton;
+    Random *random = &incumbent->random;
+    const Ints *states = &automaton->states_of[node];
+    const State *state = &automaton->states[random_member(random, states->at, states->count)];
+    bool goes_back = !state->after.count || (state->before.count && random_below(random, 2));
+    StateList list = goes_back ? state->before : state->after;
+    return list.count ? automaton->states[random_member(random, list.at, list.count)].node : node;
+}
+
+// Gives the switch the pieces, and as many of its old ones as still fit.
+static void impose(Incumbent *incumbent, int node, Bits pieces) {
+    const Model *model = incumbent->model;
+    Bits old = incumbent->trial[node], held = model->required[node];
+    Bits wishes[] = {pieces, old};
+    for (size_t i = 0; i < COUNT_OF(wishes); i++)
+        EACH_BIT (piece, wishes[i] & ~held)
+            if (model_can_hold(model, node, held | bit(piece)))
+                held |= bit(piece);
+    incumbent->trial[node] = held;
+}
+
+// Spreads some of one switch's pieces to switches near it, which may let it or others drop theirs.
+static void perturb(Incumbent *incumbent) {
+    Random *random = &incumbent->random;
+    Ints *nodes = &incumbent->shuffled;
+    int from = random_member(random, nodes->at, nodes->count);
+    for (size_t tries = 0; !incumbent->trial[from] && tries < nodes->count; tries++)
+        from = random_member(random, nodes->at, nodes->count);
+    Bits pieces = incumbent->trial[from];
+    if (random_below(random, 2))
+        pieces &= ~bits_below(random_below(random, (int)incumbent->model->pieces.count));
+    else if (random_below(random, 2))
+        pieces &= bits_below(1 + random_below(random, (int)incumbent->model->pieces.count));
+    for (int count = 1 + random_below(random, 3); count; count--) {
+        int near = random_neighbour(incumbent, from);
+        impose(incumbent, random_below(random, 3) ? near : random_neighbour(incumbent, near),
+               pieces);
+    }
+    if (random_below(random, 2))
+        incumbent->trial[from] &= ~pieces | incumbent->model->required[from];
+}
+
+// In random order, but the switches that have just changed last, so that a move is not undone.
+static void shuffle_for_thinning(Incumbent *incumbent) {
+    int *nodes = incumbent->shuffled.at;
+    int count = (int)incumbent->shuffled.count;
+    for (int left = count, unchanged = count; left > 0; left--) {
+        int pick = random_below(&incumbent->random, left), node = nodes[pick];
+        nodes[pick] = nodes[left - 1];
+        nodes[left - 1] = node;
+        if (incumbent->trial[node] != incumbent->current[node]) {
+            nodes[left - 1] = nodes[--unchanged];
+            nodes[unchanged] = node;
+        }
+    }
+}
+
+static void try_move(Incumbent *incumbent) {
+    const Model *model = incumbent->model;
+    memcpy(incumbent->trial, incumbent->current, model->node_count * sizeof(Bits));
+    perturb(incumbent);
+    if (!complete_trial(incumbent, random_below(&incumbent->random, 2)))
+        return;
+    shuffle_for_thinning(incumbent);
+    placement_thin(incumbent->placer, incumbent->trial, &incumbent->shuffled);
+    double cost = offer_trial(incumbent);
+    // Small steps uphill, the larger the rarer, lead out of local minima.
+    const Piece *piece =
+        &model->pieces.at[random_below(&incumbent->random, (int)model->pieces.count)];
+    double tolerance = piece->cost / (1 + random_below(&incumbent->random, 30));
+    if (cost <= incumbent->current_cost + tolerance)
+        move_to_trial(incumbent, cost);
+}
+
+void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch) {
+    const Automaton *automaton = incumbent->model->automaton;
+    while (isfinite(incumbent->cost) && incumbent->work < lp_work && !watch_expired(watch)) {
+        try_move(incumbent);
+        incumbent->work += 8.0 * automaton->state_count + 2.0 * (double)automaton->arc_count;
     }
 }

@@ -10,6 +10,11 @@ typedef struct {
     Bits *held;  // pieces by node
     double cost; // INFINITY before there is a plan
     Bits *trial;
+    // The local search: where it stands, how much it has done, and its order of thinning.
+    Bits *current;
+    double current_cost, work;
+    Ints shuffled;
+    Random random;
     Ints quietest_first; // the nodes on paths, by how many cross them
 } Incumbent;
 
@@ -18,3 +23,5 @@ Incumbent *incumbent_create(Arena *arena, const Model *model);
 void incumbent_construct(Incumbent *incumbent);
 // Tries plans near the relaxation's last solution, and that solution itself if it is integral.
 void incumbent_round(Incumbent *incumbent, const Relaxation *relaxation);
+// Searches near the best plan, until its work in all is in proportion to `lp_work`.
+void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch);

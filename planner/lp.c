@@ -6,13 +6,20 @@
 #include <setjmp.h>
 
 // GLPK's own time limit is soft and would make runs differ, so solves go in slices of iterations.
-enum { SLICE_ITERATIONS = 400, IDLE_SOLVES_TO_DROP = 12, PERMANENT = -1 };
+enum { SLICE_ITERATIONS = 300, SET_UP_ITERATIONS = 5, IDLE_SOLVES_TO_DROP = 12, PERMANENT = -1 };
 static const double NEGLIGIBLE = 1e-9;
 
 typedef struct {
     double value, reduced_cost;
     int draft_position; // 0 if it is not in the draft
+    ColumnKind kind;
 } Column;
+
+typedef struct {
+    int idle_solves; // or PERMANENT
+    bool is_whole;
+    double slack; // INFINITY before it has been solved
+} Row;
 
 // As in GLPK, the vectors leave index 0 unused.
 struct Lp {
@@ -20,10 +27,14 @@ struct Lp {
     glp_prob *glpk;
     jmp_buf escape;
     VEC(Column) columns;
-    Ints idle_solves; // by row, or PERMANENT
+    VEC(Row) rows;
     Ints draft_columns, dropped_rows;
     VEC(double) draft_coefficients;
-    double objective;
+    double objective, work;
+    // What lp_whole_row returns, with room for every column.
+    LpRow view;
+    Ints view_columns;
+    VEC(double) view_coefficients;
 };
 
 static void escape(void *lp) {
@@ -45,7 +56,9 @@ bool lp_with(Arena *arena, double constant, void (*work)(Lp *, void *), void *co
     Lp *lp = NEW(own, Lp);
     lp->arena = own;
     PUSH(own, &lp->columns, (Column){0});
-    PUSH(own, &lp->idle_solves, PERMANENT);
+    PUSH(own, &lp->rows, (Row){0});
+    PUSH(own, &lp->view_columns, 0);
+    PUSH(own, &lp->view_coefficients, 0);
     PUSH(own, &lp->draft_columns, 0);
     PUSH(own, &lp->draft_coefficients, 0);
     PUSH(own, &lp->dropped_rows, 0);
@@ -63,12 +76,22 @@ bool lp_with(Arena *arena, double constant, void (*work)(Lp *, void *), void *co
     return true;
 }
 
-int lp_add_column(Lp *lp, double cost) {
+int lp_add_column(Lp *lp, ColumnKind kind, double cost) {
     int column = glp_add_cols(lp->glpk, 1);
     glp_set_obj_coef(lp->glpk, column, cost);
     lp_set_bounds(lp, column, 0, 1);
-    PUSH(lp->arena, &lp->columns, (Column){0});
+    PUSH(lp->arena, &lp->columns, (Column){.kind = kind});
+    PUSH(lp->arena, &lp->view_columns, 0);
+    PUSH(lp->arena, &lp->view_coefficients, 0);
     return column;
+}
+
+int lp_column_count(const Lp *lp) {
+    return (int)lp->columns.count - 1;
+}
+
+int lp_row_count(const Lp *lp) {
+    return (int)lp->rows.count - 1;
 }
 
 bool lp_is_fixed(const Lp *lp, int column) {
@@ -89,15 +112,22 @@ void lp_draft_term(Lp *lp, int column, double coefficient) {
     lp->draft_coefficients.at[*position] += coefficient;
 }
 
-bool lp_draft_is_empty(const Lp *lp) {
-    return lp->draft_columns.count == 1;
+double lp_draft_norm(const Lp *lp) {
+    double squares = 0;
+    EACH (coefficient, lp->draft_coefficients)
+        squares += *coefficient * *coefficient;
+    return sqrt(squares);
 }
 
-bool lp_draft_is_violated(const Lp *lp, double lower, double margin) {
-    double sum = 0;
-    for (size_t i = 1; i < lp->draft_columns.count; i++)
-        sum += lp->draft_coefficients.at[i] * lp_value(lp, lp->draft_columns.at[i]);
-    return sum < lower - margin;
+// Each column is rounded by way of the bound that the last solution has it nearer to.
+double lp_draft_round(Lp *lp, double lower) {
+    for (size_t i = 1; i < lp->draft_columns.count; i++) {
+        double *coefficient = &lp->draft_coefficients.at[i];
+        bool is_high = lp_value(lp, lp->draft_columns.at[i]) > 0.5;
+        lower -= is_high ? *coefficient - floor(*coefficient) : 0;
+        *coefficient = is_high ? floor(*coefficient) : ceil(*coefficient);
+    }
+    return ceil(lower);
 }
 
 void lp_draft_clip(Lp *lp, double limit) {
@@ -105,50 +135,67 @@ void lp_draft_clip(Lp *lp, double limit) {
         *coefficient = MIN(*coefficient, limit);
 }
 
-void lp_discard_draft(Lp *lp) {
+static void discard_draft(Lp *lp) {
     EACH (column, lp->draft_columns)
         lp->columns.at[*column].draft_position = 0;
     lp->draft_columns.count = lp->draft_coefficients.count = 1;
 }
 
 void lp_add_row(Lp *lp, double lower, bool is_cut) {
-    // Tiny coefficients upset the factorisation. Taking them at their most keeps the row true.
-    EACH (coefficient, lp->draft_coefficients)
+    Row row = {.idle_solves = is_cut ? 0 : PERMANENT, .is_whole = true, .slack = INFINITY};
+    for (size_t i = 1; i < lp->draft_columns.count; i++) {
+        double *coefficient = &lp->draft_coefficients.at[i];
+        // Tiny coefficients upset the factorisation. Taking them at their most keeps the row true.
         if (fabs(*coefficient) < NEGLIGIBLE) {
             lower -= MAX(*coefficient, 0);
             *coefficient = 0;
         }
-    int row = glp_add_rows(lp->glpk, 1);
-    glp_set_row_bnds(lp->glpk, row, GLP_LO, lower, 0);
-    glp_set_mat_row(lp->glpk, row, (int)lp->draft_columns.count - 1, lp->draft_columns.at,
+        row.is_whole &= *coefficient == floor(*coefficient) &&
+                        lp->columns.at[lp->draft_columns.at[i]].kind == COLUMN_BINARY;
+    }
+    row.is_whole &= lower == floor(lower);
+    PUSH(lp->arena, &lp->rows, row);
+    int index = glp_add_rows(lp->glpk, 1);
+    glp_set_row_bnds(lp->glpk, index, GLP_LO, lower, 0);
+    glp_set_mat_row(lp->glpk, index, (int)lp->draft_columns.count - 1, lp->draft_columns.at,
                     lp->draft_coefficients.at);
-    PUSH(lp->arena, &lp->idle_solves, is_cut ? 0 : PERMANENT);
-    lp_discard_draft(lp);
+    discard_draft(lp);
 }
 
-static bool is_slack(const Lp *lp, int row) {
-    return glp_get_row_stat(lp->glpk, row) == GLP_BS;
+bool lp_cut_if_violated(Lp *lp, double lower, double margin) {
+    double sum = 0;
+    for (size_t i = 1; i < lp->draft_columns.count; i++)
+        sum += lp->draft_coefficients.at[i] * lp_value(lp, lp->draft_columns.at[i]);
+    if (sum >= lower - margin) {
+        discard_draft(lp);
+        return false;
+    }
+    lp_add_row(lp, lower, true);
+    return true;
 }
 
 // Dropping only while the objective rises keeps a cut from being dropped and added for ever.
 static void age_cuts(Lp *lp, bool may_drop) {
-    int *idle = lp->idle_solves.at;
-    int count = (int)lp->idle_solves.count;
+    Row *rows = lp->rows.at;
+    int count = (int)lp->rows.count;
     lp->dropped_rows.count = 1;
-    for (int row = 1; row < count; row++) {
-        if (idle[row] != PERMANENT)
-            idle[row] = is_slack(lp, row) ? idle[row] + 1 : 0;
-        if (idle[row] >= IDLE_SOLVES_TO_DROP)
-            PUSH(lp->arena, &lp->dropped_rows, row);
+    for (int index = 1; index < count; index++) {
+        Row *row = &rows[index];
+        row->slack = glp_get_row_prim(lp->glpk, index) - glp_get_row_lb(lp->glpk, index);
+        if (row->idle_solves != PERMANENT)
+            row->idle_solves =
+                glp_get_row_stat(lp->glpk, index) == GLP_BS ? row->idle_solves + 1 : 0;
+        if (row->idle_solves >= IDLE_SOLVES_TO_DROP)
+            PUSH(lp->arena, &lp->dropped_rows, index);
     }
     int dropped = (int)lp->dropped_rows.count - 1;
     if (!may_drop || dropped < MAX(20, count / 10))
         return;
     glp_del_rows(lp->glpk, dropped, lp->dropped_rows.at);
-    lp->idle_solves.count = 1;
-    for (int row = 1; row < count; row++)
-        if (idle[row] < IDLE_SOLVES_TO_DROP)
-            idle[lp->idle_solves.count++] = idle[row];
+    lp->rows.count = 1;
+    for (int index = 1; index < count; index++)
+        if (rows[index].idle_solves < IDLE_SOLVES_TO_DROP)
+            rows[lp->rows.count++] = rows[index];
 }
 
 static void keep_solution(Lp *lp) {
@@ -170,7 +217,10 @@ LpResult lp_solve(Lp *lp, double limit, Watch *watch) {
     options.it_lim = SLICE_ITERATIONS;
     options.obj_ul = MIN(limit, DBL_MAX);
     while (!watch_expired(watch)) {
+        glp_set_it_cnt(lp->glpk, 0);
         int failure = glp_simplex(lp->glpk, &options);
+        lp->work += (double)(lp->rows.count + lp->columns.count) *
+                    (glp_get_it_cnt(lp->glpk) + SET_UP_ITERATIONS);
         int status = glp_get_status(lp->glpk);
         if (failure == GLP_EOBJUL)
             return LP_OVER_LIMIT;
@@ -204,4 +254,21 @@ double lp_value(const Lp *lp, int column) {
 
 double lp_reduced_cost(const Lp *lp, int column) {
     return lp->columns.at[column].reduced_cost;
+}
+
+double lp_work(const Lp *lp) {
+    return lp->work;
+}
+
+const LpRow *lp_whole_row(Lp *lp, int index, double max_slack) {
+    const Row *row = &lp->rows.at[index];
+    if (!row->is_whole || row->slack > max_slack)
+        return NULL;
+    lp->view = (LpRow){
+        .columns = lp->view_columns.at + 1,
+        .coefficients = lp->view_coefficients.at + 1,
+        .count = glp_get_mat_row(lp->glpk, index, lp->view_columns.at, lp->view_coefficients.at),
+        .lower = glp_get_row_lb(lp->glpk, index),
+        .slack = row->slack};
+    return &lp->view;
 }

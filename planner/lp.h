@@ -12,19 +12,26 @@ typedef enum { LP_SOLVED, LP_INFEASIBLE, LP_OVER_LIMIT, LP_INTERRUPTED } LpResul
 // failed under it; the work is then abandoned where it stood.
 MUST_CHECK bool lp_with(Arena *arena, double constant, void (*work)(Lp *, void *), void *context);
 
-// Returns its index, from 1. It ranges from 0 to 1.
-int lp_add_column(Lp *lp, double cost);
+// What a column can be in a plan. In the LP, both range from 0 to 1.
+typedef enum { COLUMN_BINARY, COLUMN_FRACTION } ColumnKind;
+
+// Returns its index. Columns and rows count from 1.
+int lp_add_column(Lp *lp, ColumnKind kind, double cost);
+int lp_column_count(const Lp *lp);
+int lp_row_count(const Lp *lp);
 void lp_set_bounds(Lp *lp, int column, double lower, double upper);
 bool lp_is_fixed(const Lp *lp, int column);
 
 // Rows are drafted term by term, then added or discarded. Terms in one column add up.
 void lp_draft_term(Lp *lp, int column, double coefficient);
-bool lp_draft_is_empty(const Lp *lp);
-// Whether the last solution falls short of `draft >= lower` by more than the margin.
-bool lp_draft_is_violated(const Lp *lp, double lower, double margin);
+// The Euclidean length of its coefficients.
+double lp_draft_norm(const Lp *lp);
+// Makes the coefficients of `draft >= lower`, on binary columns, whole. Returns the new `lower`.
+double lp_draft_round(Lp *lp, double lower);
 // Lowers the coefficients above `limit` to it.
 void lp_draft_clip(Lp *lp, double limit);
-void lp_discard_draft(Lp *lp);
+// Adds `draft >= lower` as a cut if the last solution misses it by the margin, else discards it.
+bool lp_cut_if_violated(Lp *lp, double lower, double margin);
 // Adds `draft >= lower`. A cut may be dropped again once it has long been slack.
 void lp_add_row(Lp *lp, double lower, bool is_cut);
 
@@ -34,3 +41,16 @@ LpResult lp_solve(Lp *lp, double limit, Watch *watch);
 double lp_objective(const Lp *lp);
 double lp_value(const Lp *lp, int column);
 double lp_reduced_cost(const Lp *lp, int column);
+// How much all solves have done, in a unit that is the same on every machine.
+double lp_work(const Lp *lp);
+
+typedef struct {
+    const int *columns;
+    const double *coefficients;
+    int count;
+    double lower, slack;
+} LpRow;
+
+// The row, if the last solution had it, within `max_slack`, and it is all whole numbers and binary
+// columns. Otherwise NULL. Valid until the next call.
+const LpRow *lp_whole_row(Lp *lp, int index, double max_slack);

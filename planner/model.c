@@ -93,6 +93,25 @@ static void list_pieces(Arena *arena, Model *model) {
     model->everything = bits_below((int)model->pieces.count);
 }
 
+// Where every switch can hold the whole program, some optimal plan keeps it whole. The switches
+// that hold any one piece would do for all, with no more hops, and a plan costs at least the mean
+// of those plans, weighted by the pieces' costs.
+static void merge_pieces_if_all_fit(Arena *arena, Model *model) {
+    EACH (piece, model->pieces)
+        if (piece->scope != SCOPE_LOCAL || piece->first_switch_only)
+            return;
+    for (int node = 0; node < model->node_count; node++)
+        if (model->automaton->states_of[node].count &&
+            model_shortage(model, node, model->everything) >= 0)
+            return;
+    if (model->pieces.count < 2)
+        return;
+    Bits segments = model_segments(model, model->everything);
+    model->pieces.count = 0;
+    add_piece(arena, model, segments, 0);
+    model->everything = bit(0);
+}
+
 static int compare_spans(const void *left, const void *right) {
     const Span *a = left, *b = right;
     int by_size = bits_count(a->pieces) - bits_count(b->pieces);
@@ -149,6 +168,7 @@ const Model *model_create(Arena *arena, const Problem *problem, const Automaton 
                      .required = NEW_ARRAY(arena, Bits, automaton->node_count)};
     list_resources(arena, model);
     list_pieces(arena, model);
+    merge_pieces_if_all_fit(arena, model);
     list_spans(arena, model);
     for (int node = 0; node < model->node_count; node++)
         restrict_node(model, node);

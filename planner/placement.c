@@ -107,39 +107,65 @@ static Bits wanted_on_arrival(const Model *model, Bits held, Bits wanted) {
     return earlier;
 }
 
-static void find_wanted(Placer *placer, const Bits *held) {
+// Finds what is wanted of each state. With `fills`, which needs `arriving`, adds on the way what
+// does not arrive and fits. Returns whether nothing is wanted before a path starts.
+static bool sweep_backwards(Placer *placer, Bits *held, bool fills) {
+    const Model *model = placer->model;
+    bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
-        placer->wanted[index] = placer->states[index].ends ? placer->model->everything : 0;
+        placer->wanted[index] = placer->states[index].ends ? model->everything : 0;
     for (int index = placer->state_count - 1; index >= 0; index--) {
         const State *state = &placer->states[index];
-        Bits earlier = wanted_on_arrival(placer->model, held[state->node], placer->wanted[index]);
+        Bits *here = &held[state->node], wanted = placer->wanted[index];
+        Bits lacking = fills ? wanted & ~*here & ~placer->arriving[index] : 0;
+        for (int piece = (int)model->pieces.count - 1; lacking && piece >= 0; piece--) {
+            if (!bits_has(lacking, piece))
+                continue;
+            if (model_can_hold(model, state->node, *here | bit(piece)))
+                *here |= bit(piece);
+            else
+                lacking &= ~model->pieces.at[piece].before;
+        }
+        Bits earlier = wanted_on_arrival(model, *here, wanted);
+        finishes &= !(state->starts && earlier);
         EACH (previous, state->before)
             placer->wanted[*previous] |= earlier;
     }
+    return finishes;
 }
 
-// Finds what arrives at each state, adding on the way what is wanted and fits.
-bool placement_complete(Placer *placer, Bits *held) {
+// Finds what arrives at each state. With `fills`, which needs `wanted`, adds on the way what is
+// wanted and fits. Returns whether every path finishes.
+static bool sweep_forwards(Placer *placer, Bits *held, bool fills) {
     const Model *model = placer->model;
-    find_wanted(placer, held);
+    bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
         placer->arriving[index] = placer->states[index].starts ? 0 : model->everything;
     for (int index = 0; index < placer->state_count; index++) {
         const State *state = &placer->states[index];
         Bits *here = &held[state->node];
         Bits leaving = model_run(model, *here, placer->arriving[index]);
-        EACH_BIT (piece, placer->wanted[index] & ~leaving)
+        EACH_BIT (piece, fills ? placer->wanted[index] & ~leaving : 0)
             if (bits_include(leaving, model->pieces.at[piece].before) &&
                 model_can_hold(model, state->node, *here | bit(piece))) {
                 *here |= bit(piece);
                 leaving |= bit(piece);
             }
-        if (state->ends && leaving != model->everything)
-            return false;
+        if (leaving == model->everything)
+            continue;
+        finishes &= !state->ends;
         EACH (next, state->after)
             placer->arriving[*next] &= leaving;
     }
-    return true;
+    return finishes;
+}
+
+bool placement_complete_early(Placer *placer, Bits *held) {
+    return sweep_backwards(placer, held, false) || sweep_forwards(placer, held, true);
+}
+
+bool placement_complete_late(Placer *placer, Bits *held) {
+    return sweep_forwards(placer, held, false) || sweep_backwards(placer, held, true);
 }
 
 static void spread_losses(Placer *placer, const Bits *held, int index) {
@@ -171,7 +197,8 @@ static Bits needed_at(const Placer *placer, int node) {
 }
 
 void placement_thin(Placer *placer, Bits *held, const Ints *order) {
-    placement_complete(placer, held); // adds nothing, and leaves `arriving` and `wanted` exact
+    sweep_forwards(placer, held, false);
+    sweep_backwards(placer, held, false);
     EACH (node, *order) {
         Bits needed = held[*node] ? needed_at(placer, *node) : 0;
         if (needed == held[*node])

@@ -8,7 +8,9 @@ typedef struct Placer Placer;
 Placer *placer_create(Arena *arena, const Model *model);
 // The true cost, or INFINITY if the placement is not valid.
 double placement_cost(Placer *placer, const Bits *held);
-// Adds what paths lack, each piece as early as it fits. Returns whether every path then finishes.
-bool placement_complete(Placer *placer, Bits *held);
+// These add what paths lack, each piece as early or as late as it fits. They return whether every
+// path then finishes.
+bool placement_complete_early(Placer *placer, Bits *held);
+bool placement_complete_late(Placer *placer, Bits *held);
 // Removes copies that no path needs, trying the nodes in the given order. Every path must finish.
 void placement_thin(Placer *placer, Bits *held, const Ints *order);

@@ -65,15 +65,17 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
                    .deadline = problem->deadline,
                    .progress = {.phase = "routing", .cost = INFINITY}};
     describe_traffic(arena, scratch, problem, plan);
-    double start = clock_seconds();
+
     const Automaton *automaton = automaton_build(scratch, problem, &watch);
     if (!automaton)
         return give_up(arena, plan, &watch);
     if (!automaton->state_count)
         return refuse_traffic(scratch, problem, &watch, diagnostics);
     plan->paths = automaton->paths;
-    // The check follows the routes again, and must be over in time too.
-    watch.deadline -= clock_seconds() - start;
+    // The check must be over in time too, but never takes all of the search's time.
+    double for_check = recheck_estimate_seconds(scratch, problem);
+    double left = problem->deadline - clock_seconds();
+    watch.deadline -= MIN(for_check, 0.8 * MAX(left, 0));
 
     watch.progress.phase = "searching";
     const Model *model = model_create(scratch, problem, automaton);

@@ -1,5 +1,7 @@
 #include "planner/recheck.h"
 
+#include <math.h>
+
 #include "planner/demand.h"
 
 enum { NO_COPY = -1, SEVERAL_COPIES = -2 };
@@ -247,4 +249,18 @@ const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan) {
         add_up_cost(plan, problem->weights);
     arena_destroy(scratch);
     return flaw;
+}
+
+double recheck_estimate_seconds(Arena *arena, const Problem *problem) {
+    static const double CHECK_TO_SEARCH = 2.5;
+    Demand demand = demand_index(arena, problem, false);
+    Router *router = router_create(arena, problem->topology);
+    double quickest = INFINITY;
+    for (size_t i = 0; i < MIN(demand.origins.count, 3); i++) {
+        double start = clock_seconds();
+        router_search(router, demand.origins.at[i]);
+        double seconds = clock_seconds() - start;
+        quickest = MIN(quickest, seconds);
+    }
+    return CHECK_TO_SEARCH * quickest * (double)demand.origins.count;
 }

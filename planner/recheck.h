@@ -7,3 +7,5 @@
 // Fills in the plan's paths, cost, metrics and exposed pairs from its `held`. Returns NULL, or
 // what is wrong with the placement.
 MUST_CHECK const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan);
+// About how long that takes, from timing a few searches.
+double recheck_estimate_seconds(Arena *arena, const Problem *problem);

@@ -6,7 +6,8 @@ static const double INTEGRAL = 1e-6;
 int relaxation_column(Relaxation *relaxation, int node, int piece) {
     int *column = &relaxation->sites[node].columns[piece];
     if (!*column) {
-        *column = lp_add_column(relaxation->lp, relaxation->model->pieces.at[piece].cost);
+        *column =
+            lp_add_column(relaxation->lp, COLUMN_BINARY, relaxation->model->pieces.at[piece].cost);
         PUSH(relaxation->arena, &relaxation->copies, (Copy){node, piece, *column});
     }
     return *column;
@@ -158,11 +159,7 @@ static bool cut_cover(Relaxation *relaxation, int node) {
     }
     EACH_BIT (piece, cover)
         lp_draft_term(relaxation->lp, relaxation_column(relaxation, node, piece), -1);
-    bool violated = lp_draft_is_violated(relaxation->lp, 1 - bits_count(cover), 1e-2);
-    if (violated)
-        lp_add_row(relaxation->lp, 1 - bits_count(cover), true);
-    lp_discard_draft(relaxation->lp);
-    return violated;
+    return lp_cut_if_violated(relaxation->lp, 1 - bits_count(cover), 1e-2);
 }
 
 int relaxation_cut_capacity(Relaxation *relaxation) {
@@ -202,7 +199,7 @@ static void add_bundle_rows(Relaxation *relaxation, int node) {
     Lp *lp = relaxation->lp;
     Site *site = &relaxation->sites[node];
     EACH (bundle, site->bundles)
-        bundle->column = lp_add_column(lp, 0);
+        bundle->column = lp_add_column(lp, COLUMN_BINARY, 0);
     EACH_BIT (piece, relaxation->model->allowed[node]) {
         lp_draft_term(lp, relaxation_column(relaxation, node, piece), 1);
         EACH (bundle, site->bundles)

@@ -4,10 +4,26 @@
 
 #include "planner/hop_cuts.h"
 #include "planner/incumbent.h"
+#include "planner/parity_cuts.h"
 #include "planner/path_cuts.h"
 #include "planner/tree.h"
 
-enum { QUICK_BRANCHES = 200, BRANCHES_PER_ROUNDING = 8, ROOT_PATIENCE = 12, BRANCH_PATIENCE = 2 };
+enum {
+    ROUNDS_PER_ROUNDING = 4,
+    ROUNDS_BEFORE_BUNDLES = 3,
+    ROUNDS_BEFORE_PARITY = 10,
+    BRANCHES_PER_ROUNDING = 8,
+    // Rounds in a row that may stall before a branch is split.
+    ROOT_PATIENCE = 12,
+    BRANCH_PATIENCE = 2,
+    // In lp_work, of which a second holds about 30 million.
+    EXACT_WORK = 600000,
+    QUICK_WORK = 3000000,
+};
+// A round stalls if it raises the bound by less than this share.
+static const double STALL = 1e-3;
+// The share of the open gap by which a fractional solution may understate its hops.
+static const double HOP_SLACK = 0.3;
 // Costs that differ by less than this share are equal, for all that the LP can tell.
 static const double PRECISION = 1e-9;
 
@@ -28,10 +44,21 @@ typedef struct {
 
 typedef enum { BRANCH_CLOSED, BRANCH_FRACTIONAL, BRANCH_INTERRUPTED } Verdict;
 
-// Branches that cannot go below this are not worth solving.
+static bool has_plan(const Search *search) {
+    return isfinite(search->incumbent->cost);
+}
+
+// The lowest bound that puts the best plan within the gap.
+static double bound_within(const Search *search, double gap) {
+    gap = MAX(gap * (1 - 1e-6), PRECISION);
+    return has_plan(search) ? search->incumbent->cost * (1 - gap) : INFINITY;
+}
+
+// Branches that cannot go below this are not worth solving. The first moments go by no gap at all,
+// which gives easy problems their very best plan.
 static double cutoff(const Search *search) {
-    double gap = MAX(search->model->problem->gap * (1 - 1e-6), PRECISION);
-    return isinf(search->incumbent->cost) ? INFINITY : search->incumbent->cost * (1 - gap);
+    bool is_early = lp_work(search->relaxation->lp) < EXACT_WORK;
+    return bound_within(search, is_early ? 0 : search->model->problem->gap);
 }
 
 // A bound that holds for the whole problem while `current` is being solved.
@@ -50,24 +77,49 @@ static Verdict prune(Search *search, double bound) {
 }
 
 static int cut_invalid(Search *search) {
-    return relaxation_cut_capacity(search->relaxation) + path_cuts_add_scopes(search->path_cuts) +
-           path_cuts_add(search->path_cuts);
+    int added = relaxation_cut_capacity(search->relaxation);
+    added += path_cuts_add_scopes(search->path_cuts);
+    return added + path_cuts_add(search->path_cuts);
 }
 
-// Adds rows that the last solution breaks, and returns how many.
-static int add_cuts(Search *search, const Branch *branch, int round) {
+static int cut_hops(Search *search, const Branch *branch, bool exactly) {
+    double open_gap = search->incumbent->cost - branch->bound;
+    return hop_cuts_add(search->hop_cuts, exactly ? 0 : HOP_SLACK * MAX(open_gap, 0));
+}
+
+// The slower kinds of cut wait until the quicker ones run dry, or have had some rounds.
+static int work_on_root(Search *search, const Branch *root, int round) {
     Relaxation *relaxation = search->relaxation;
     int added = cut_invalid(search);
-    bool rounds_now = branch->parent
-                          ? !round && search->branches_solved % BRANCHES_PER_ROUNDING == 0
-                          : !added || round % 4 == 3;
-    if (rounds_now || (relaxation->is_integral && !added))
+    if (!added || round % ROUNDS_PER_ROUNDING == ROUNDS_PER_ROUNDING - 1) {
         incumbent_round(search->incumbent, relaxation);
-    if (!added || (!branch->parent && round % 4 == 3))
-        added += hop_cuts_add(search->hop_cuts, relaxation->is_integral ? 0 : 1e-5 * branch->bound);
-    if (!branch->parent && (!added || round >= 3))
+        added += cut_hops(search, root, relaxation->is_integral && !added);
+    }
+    if (relaxation->is_integral)
+        return added;
+    if (!added || round >= ROUNDS_BEFORE_BUNDLES)
         added += relaxation_add_bundles(relaxation);
+    if ((!added || round >= ROUNDS_BEFORE_PARITY) && has_plan(search))
+        added += parity_cuts_add(search->arena, relaxation->lp);
     return added;
+}
+
+static int work_on_branch(Search *search, const Branch *branch, int round) {
+    Relaxation *relaxation = search->relaxation;
+    int added = cut_invalid(search);
+    bool is_valid = relaxation->is_integral && !added;
+    if (is_valid || (!round && search->branches_solved % BRANCHES_PER_ROUNDING == 0))
+        incumbent_round(search->incumbent, relaxation);
+    if (!added)
+        added += cut_hops(search, branch, is_valid);
+    if (!round && !relaxation->is_integral && has_plan(search))
+        added += parity_cuts_add(search->arena, relaxation->lp);
+    return added;
+}
+
+static bool has_enough(const Search *search, double lp_work) {
+    double budget = QUICK_WORK * (1 + search->model->automaton->state_count / 1000.0);
+    return search->goal == GOAL_ANY_QUICKLY && (has_plan(search) || lp_work > budget);
 }
 
 static Verdict solve_branch(Search *search, Branch *branch) {
@@ -75,6 +127,8 @@ static Verdict solve_branch(Search *search, Branch *branch) {
     int patience = branch->parent ? BRANCH_PATIENCE : ROOT_PATIENCE;
     for (int round = 0, stalls = 0; branch->bound < cutoff(search); round++) {
         update_progress(search, branch);
+        if (has_enough(search, lp_work(lp)))
+            return BRANCH_INTERRUPTED;
         // Stopping at the plan's own cost, not the cutoff, lets a slightly better plan show.
         LpResult result = lp_solve(lp, search->incumbent->cost, search->watch);
         if (result == LP_INTERRUPTED)
@@ -83,24 +137,23 @@ static Verdict solve_branch(Search *search, Branch *branch) {
             branch->bound = search->incumbent->cost;
             break;
         }
-        stalls = lp_objective(lp) > branch->bound * (1 + 1e-4) ? 0 : stalls + 1;
+        stalls = lp_objective(lp) > branch->bound * (1 + STALL) ? 0 : stalls + 1;
         branch->bound = MAX(branch->bound, lp_objective(lp));
         relaxation_read(search->relaxation);
         bool is_integral = search->relaxation->is_integral;
         if (branch->parent && !is_integral && branch->bound >= cutoff(search))
             break;
-        int added = add_cuts(search, branch, round);
+        int added = (branch->parent ? work_on_branch : work_on_root)(search, branch, round);
         if (is_integral && !added)
             return BRANCH_CLOSED; // the incumbent has seen this branch's best plan
-        if (!is_integral && (!added || stalls >= patience) && branch->bound < cutoff(search))
+        if (is_integral || branch->bound >= cutoff(search) || has_enough(search, lp_work(lp)))
+            continue;
+        update_progress(search, branch);
+        incumbent_improve(search->incumbent, lp_work(lp), search->watch);
+        if ((!added || stalls >= patience) && branch->bound < cutoff(search))
             return BRANCH_FRACTIONAL;
     }
     return prune(search, branch->bound);
-}
-
-static bool has_enough(const Search *search) {
-    return search->goal == GOAL_ANY_QUICKLY &&
-           (isfinite(search->incumbent->cost) || search->branches_solved >= QUICK_BRANCHES);
 }
 
 static void explore(Lp *lp, void *context) {
@@ -111,16 +164,25 @@ static void explore(Lp *lp, void *context) {
     search->tree = tree_create(search->relaxation, search->outcome.lower_bound);
     Branch *branch;
     while ((branch = tree_next(search->tree, cutoff(search)))) {
-        Verdict verdict = has_enough(search) ? BRANCH_INTERRUPTED : solve_branch(search, branch);
+        bool had_plan = has_plan(search);
+        Verdict verdict = solve_branch(search, branch);
         if (verdict == BRANCH_INTERRUPTED)
             break;
         search->branches_solved++;
+
         tree_learn(search->tree, branch);
-        if (verdict == BRANCH_FRACTIONAL)
+        if (!had_plan && branch->parent && has_plan(search)) {
+            // The hunt for a first plan went without the slower cuts. The proof starts over, with
+            // them.
+            update_progress(search, branch);
+            tree_restart(search->tree, search->outcome.lower_bound);
+        } else if (verdict == BRANCH_FRACTIONAL) {
             tree_split(search->tree, branch, search->incumbent->cost);
+        }
     }
     update_progress(search, branch);
-    search->outcome.is_proved = !branch || search->outcome.lower_bound >= cutoff(search);
+    search->outcome.is_proved =
+        !branch || search->outcome.lower_bound >= bound_within(search, search->model->problem->gap);
 }
 
 static bool can_hold_required(const Model *model) {
@@ -144,7 +206,7 @@ Outcome search_run(Arena *arena, const Model *model, Goal goal, Watch *watch) {
     EACH (piece, model->pieces)
         search.outcome.lower_bound += piece->cost;
     incumbent_construct(search.incumbent);
-    if (!has_enough(&search))
+    if (!has_enough(&search, 0))
         search.outcome.has_failed = !lp_with(search.arena, first_hop, explore, &search);
     arena_destroy(search.arena);
     search.outcome.held = search.incumbent->held;

@@ -3,6 +3,7 @@
 
 #include "planner/model.h"
 
+// The second gives up after a fixed amount of work.
 typedef enum { GOAL_CHEAPEST, GOAL_ANY_QUICKLY } Goal;
 
 typedef struct {

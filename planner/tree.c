@@ -49,9 +49,15 @@ static Branch *pop_open(Tree *tree) {
 
 Tree *tree_create(Relaxation *relaxation, double bound) {
     Tree *tree = NEW(relaxation->arena, Tree);
-    *tree = (Tree){.relaxation = relaxation, .dive = NEW(relaxation->arena, Branch)};
-    tree->dive->bound = bound;
+    tree->relaxation = relaxation;
+    tree_restart(tree, bound);
     return tree;
+}
+
+void tree_restart(Tree *tree, double bound) {
+    tree->open.count = 0;
+    tree->dive = NEW(tree->relaxation->arena, Branch);
+    tree->dive->bound = bound;
 }
 
 double tree_least_bound(const Tree *tree) {

@@ -19,6 +19,8 @@ typedef struct Branch {
 typedef struct Tree Tree;
 
 Tree *tree_create(Relaxation *relaxation, double bound);
+// Replaces all open branches by a new root.
+void tree_restart(Tree *tree, double bound);
 // Takes an open branch and sets the LP's bounds to it. NULL if there is none.
 Branch *tree_next(Tree *tree, double cutoff);
 // Notes what the split that made a solved branch was worth.
