@@ -7,7 +7,7 @@ enum { MAX_NAME_LENGTH = 60 };
 
 // What the switches that run one program have in common.
 typedef struct {
-    const bool *is_removed;
+    Map targets;
     const char *entries;
 } Variant;
 
@@ -47,7 +47,7 @@ static void add_program(Generator *generator, Bits held, bool is_ingress) {
                        .is_ingress = is_ingress,
                        .drop_unfinished = generator->deployment->drop_unfinished,
                        .editor = {scratch, program, generator->diagnostics, {0}},
-                       .is_removed = NEW_ARRAY(arena, bool, program->tokens.count)};
+                       .is_removed = NEW_ARRAY(scratch, bool, program->tokens.count)};
     rewrite_calls_and_exits(&rewrite);
     rewrite_segments(&rewrite);
     rewrite_pipeline(&rewrite);
@@ -59,9 +59,12 @@ static void add_program(Generator *generator, Bits held, bool is_ingress) {
     arena_destroy(scratch);
     PUSH(arena, &generator->generated->programs,
          (SwitchProgram){program_name(generator, held, is_ingress), text});
-    PUSH(arena, &generator->variants,
-         (Variant){rewrite.is_removed,
-                   entries_kept(arena, &generator->deployment->entries, rewrite.is_removed)});
+    Variant variant = {.entries = ""};
+    if (!generator->diagnostics->error &&
+        entries_list_targets(arena, &LAST(generator->generated->programs), &variant.targets,
+                             generator->diagnostics))
+        variant.entries = entries_kept(arena, &generator->deployment->entries, &variant.targets);
+    PUSH(arena, &generator->variants, variant);
 }
 
 static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup) {
@@ -76,7 +79,7 @@ static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup
     Arena *scratch = arena_child(arena);
     const char *entries = string_format(
         arena, "%s%s%s", variant->entries,
-        entries_kept(scratch, &setup->forwarding, variant->is_removed),
+        entries_kept(scratch, &setup->forwarding, &variant->targets),
         entries_for_ports(scratch, &setup->fabric_ports, generator->deployment->cpu_port));
     arena_destroy(scratch);
     return (SwitchCode){program, entries};

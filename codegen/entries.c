@@ -1,13 +1,32 @@
 #include "codegen/entries.h"
 
-static bool is_kept(const P4Command *command, const bool *is_removed) {
-    return !command->target || !is_removed[command->target->name_token];
+#include "p4lib/control_plane/names.h"
+
+bool entries_list_targets(Arena *arena, const SwitchProgram *generated, Map *targets,
+                          Diagnostics *diagnostics) {
+    Arena *scratch = arena_child(arena);
+    Diagnostics *own = diagnostics_create(scratch);
+    const Source *source =
+        source_create(scratch, generated->name, generated->text, strlen(generated->text));
+    P4Options options = {.files = NEW(scratch, Files)};
+    const P4Program *program = p4_read(scratch, source, &options, own);
+    P4Objects objects = {0};
+    bool is_valid = program && p4_list_objects(scratch, program, &objects, own);
+    if (!is_valid)
+        report_fault(diagnostics, "p4span generated a program that is not valid: %s: %s",
+                     own->error->message,
+                     own->error->place.source ? place_line(scratch, own->error->place) : "");
+    EACH (object, objects)
+        if ((*object)->kind != P4_OBJECT_ACTION)
+            map_intern_name(arena, targets, (*object)->name, 0);
+    arena_destroy(scratch);
+    return is_valid;
 }
 
-const char *entries_kept(Arena *arena, const P4Commands *commands, const bool *is_removed) {
+const char *entries_kept(Arena *arena, const P4Commands *commands, const Map *targets) {
     Text out = {.arena = arena};
     EACH (command, *commands) {
-        if (is_kept(command, is_removed)) {
+        if (!command->target || map_get_name(targets, command->target_name) >= 0) {
             text_append(&out, command->text);
             text_append(&out, "\n");
         }

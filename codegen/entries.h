@@ -3,7 +3,10 @@
 
 #include "codegen/codegen.h"
 
-// The commands for what a program still has. `is_removed` is by token.
-const char *entries_kept(Arena *arena, const P4Commands *commands, const bool *is_removed);
+// Reads a generated program back, which also checks it, for the names that commands can set.
+MUST_CHECK bool entries_list_targets(Arena *arena, const SwitchProgram *generated, Map *targets,
+                                     Diagnostics *diagnostics);
+// The commands for those targets, and for the switch itself.
+const char *entries_kept(Arena *arena, const P4Commands *commands, const Map *targets);
 // The commands that tell a switch its ports. The last one lets packets in.
 const char *entries_for_ports(Arena *arena, const Ints *fabric_ports, int cpu_port);

@@ -87,7 +87,18 @@ static int place(Slot *slots, const Candidate *first, const Candidate *candidate
     return slot->offset + candidate->bits;
 }
 
-// Returns the bits that the values take in all.
+// Values that share bits need tests to pack and unpack, so they share only if that saves a word.
+static void spread_out(Slot *slots, const Candidate *candidates, size_t count, int words) {
+    int bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits += candidates[i].bits;
+    for (size_t i = count; i-- > 0 && bits <= words * WORD_BITS;) {
+        bits -= candidates[i].bits;
+        slots[candidates[i].value] = (Slot){bits, false};
+    }
+}
+
+// Returns the words that the values take in all.
 static int pack_values(Arena *arena, const Slicing *slicing, const Deployment *deployment,
                        Slot *slots) {
     const Cut *cut = slicing->cut;
@@ -110,16 +121,17 @@ static int pack_values(Arena *arena, const Slicing *slicing, const Deployment *d
         int end = place(slots, candidates.at, &candidates.at[i]);
         bits = MAX(bits, end);
     }
-    return bits;
+    int words = (bits + WORD_BITS - 1) / WORD_BITS;
+    spread_out(slots, candidates.at, candidates.count, words);
+    return words;
 }
 
 bool layout_plan(Arena *arena, const Slicing *slicing, const Deployment *deployment, Layout *layout,
                  Diagnostics *diagnostics) {
     Arena *scratch = arena_child(arena);
     layout->slots = NEW_ARRAY(arena, Slot, slicing->cut->values.count);
-    int bits = pack_values(scratch, slicing, deployment, layout->slots);
+    layout->metadata_words = pack_values(scratch, slicing, deployment, layout->slots);
     arena_destroy(scratch);
-    layout->metadata_words = (bits + WORD_BITS - 1) / WORD_BITS;
     layout->bitmap_words = ((int)slicing->segments.count + WORD_BITS - 1) / WORD_BITS;
     layout->header_bytes =
         FIXED_BYTES + (layout->bitmap_words + layout->metadata_words) * WORD_BITS / 8;

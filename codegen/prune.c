@@ -14,19 +14,17 @@ static void prune(Rewrite *rewrite, const P4Decls *declarations, const int *uses
         const P4Decl *decl = declarations->at[i];
         if (!can_be_unused(decl) || program->tokens.at[decl->name_token].in_library)
             continue;
-        if (!uses[decl->name_token] || remaining[decl->name_token]) {
+        if (!uses[decl->name_token] || remaining[decl->name_token] ||
+            !editor_can_edit(program, decl->range)) {
             prune(rewrite, &decl->members, uses, remaining);
             continue;
         }
-        // The compiler drops a table that nothing applies, even where its text has to stay.
-        bool can_remove = editor_can_edit(program, decl->range);
-        for (int token = decl->range.first; can_remove && token <= decl->range.last; token++)
-            if (program->tokens.at[token].refers &&
-                can_be_unused(program->tokens.at[token].refers) && !rewrite->is_removed[token])
-                remaining[program->tokens.at[token].refers->name_token]--;
-        if (can_remove)
-            editor_remove_declaration(&rewrite->editor, decl->range);
-        rewrite_forget(rewrite, decl->range);
+        for (int token = decl->range.first; token <= decl->range.last; token++) {
+            const P4Decl *used = program->tokens.at[token].refers;
+            if (used && can_be_unused(used) && !rewrite->is_removed[token])
+                remaining[used->name_token]--;
+        }
+        editor_remove_declaration(&rewrite->editor, decl->range);
     }
 }
 

@@ -42,6 +42,3 @@ void write_restores(Code *code, const Part *part);
 // support.c
 const char *support_types(const Rewrite *rewrite);
 const char *support_controls(const Rewrite *rewrite);
-
-// Marks the range's tokens as removed.
-void rewrite_forget(Rewrite *rewrite, P4Range range);

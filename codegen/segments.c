@@ -16,14 +16,10 @@ static const char *fit(const Rewrite *rewrite, const Stretch *stretch, const cha
     return code_string(&code);
 }
 
-void rewrite_forget(Rewrite *rewrite, P4Range range) {
-    for (int token = range.first; token <= range.last; token++)
-        rewrite->is_removed[token] = true;
-}
-
 static void remove_stretch(Rewrite *rewrite, const Stretch *stretch, const Code *instead) {
     editor_remove(&rewrite->editor, stretch->range, fit(rewrite, stretch, code_string(instead)));
-    rewrite_forget(rewrite, stretch->range);
+    for (int token = stretch->range.first; token <= stretch->range.last; token++)
+        rewrite->is_removed[token] = true;
 }
 
 static void lift_declaration(Rewrite *rewrite, Code *ahead, const P4Decl *decl) {

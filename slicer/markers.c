@@ -214,10 +214,13 @@ static bool read_comment(Reader *reader, const P4Program *program, const P4Comme
         Marker marker = {.place = comment->place, .next_token = comment->next_token};
         marker.place.offset += (size_t)(at - text);
         at += 2;
-        if (!isalpha((unsigned char)at[strspn(at, " \t")]))
-            continue;
         const char *close = memmem(at, (size_t)(end - at), "!@", 2);
-        if (!close || memmem(at, (size_t)(close - at), "@!", 2))
+        bool is_closed = close && !memmem(at, (size_t)(close - at), "@!", 2);
+        // Prose may have "@!" too, but hardly before a word and a comma.
+        const char *word = at + strspn(at, " \t");
+        if (!isalpha((unsigned char)*word) || (!is_closed && word[strcspn(word, ", \n")] != ','))
+            continue;
+        if (!is_closed)
             return FAIL(reader->diagnostics, marker.place, "this marker has no closing '!@'");
         marker.words = split_words(reader->arena, at, close);
         if (!marker.words.count || !read_marker(reader, &marker))

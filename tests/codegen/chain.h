@@ -1,0 +1,11 @@
+// Generates code for a line of switches, of which the first is the ingress.
+#pragma once
+
+#include "codegen/codegen.h"
+#include "tests/slicer/sample.h"
+
+// Each switch holds one segment, except that the first also holds the tied ones. The last holds
+// none.
+Deployment chain_deployment(const Slicing *slicing);
+const Generated *chain_generate(const Slicing *slicing, const Deployment *deployment);
+const char *chain_program(const Generated *generated, size_t position);

@@ -1,0 +1,37 @@
+#include "tests/slicer/sample.h"
+
+extern const char sample_frame[];
+
+static void supply(Files *files, const char *name, const char *text) {
+    PUSH(test_arena, &files->supplied, (File){name, text ? text : "", text ? strlen(text) : 0});
+}
+
+static const char *frame_for(const Sample *sample) {
+    if (!sample->change[0])
+        return sample_frame;
+    const char *found = strstr(sample_frame, sample->change[0]);
+    assert_non_null(found);
+    return string_format(test_arena, "%.*s%s%s", (int)(found - sample_frame), sample_frame,
+                         sample->change[1], found + strlen(sample->change[0]));
+}
+
+const Slicing *sample_try_slice(Sample sample) {
+    test_diagnostics = diagnostics_create(test_arena);
+    Files *files = NEW(test_arena, Files);
+    supply(files, "top.p4", sample.top);
+    supply(files, "locals.p4", sample.locals);
+    supply(files, "ingress.p4", sample.ingress);
+    supply(files, "egress.p4", sample.egress);
+    const char *frame = frame_for(&sample);
+    const Source *source = source_create(test_arena, "frame.p4", frame, strlen(frame));
+    const P4Program *program =
+        p4_read(test_arena, source, &(P4Options){.files = files}, test_diagnostics);
+    assert_succeeds(program);
+    return slicer_slice(test_arena, program, test_diagnostics);
+}
+
+const Slicing *sample_slice(Sample sample) {
+    const Slicing *slicing = sample_try_slice(sample);
+    assert_succeeds(slicing);
+    return slicing;
+}

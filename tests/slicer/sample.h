@@ -1,0 +1,16 @@
+// Small programs for tests: snippets that frame.p4 includes.
+#pragma once
+
+#include "slicer/slicer.h"
+#include "tests/support/test.h"
+
+#define SEGMENT(id, code) "\n// @!S," #id "!@\n" code "\n// @!E," #id "!@\n"
+
+typedef struct {
+    const char *top, *locals, *ingress, *egress;
+    const char *change[2]; // replaces the first text with the second in the frame
+} Sample;
+
+// The sample must be valid P4. Returns NULL if the slicer refuses it.
+const Slicing *sample_try_slice(Sample sample);
+const Slicing *sample_slice(Sample sample);
