@@ -259,6 +259,7 @@ typedef struct {
 typedef struct {
     const char *name;
     P4Expr *value;
+    P4Annotations annotations;
 } P4Property;
 
 typedef struct {

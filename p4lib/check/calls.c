@@ -55,20 +55,36 @@ static P4Decls parameters_for(const Call *call, const P4Decl *decl) {
                                                              : decl->parameters;
 }
 
+static void require_arguments(P4Parser *parser, const Call *call, const P4Decl *decl) {
+    const char *problem = pair_arguments(parser, call, parameters_for(call, decl));
+    if (problem)
+        P4_FAIL_AT(parser, call->name_token, "'%s' %s", decl->name, problem);
+}
+
+static _Noreturn void fail_ambiguous(P4Parser *parser, const Call *call, const P4Decl *first,
+                                     const P4Decl *second) {
+    P4_FAIL_AT(parser, call->name_token,
+               "'%s' is declared twice with parameters that fit: at %s and %s", first->name,
+               place_name(parser->arena, parser->tokens[first->name_token].place),
+               place_name(parser->arena, parser->tokens[second->name_token].place));
+}
+
 // The overload that the arguments fit. One that needs no defaults wins.
 static const P4Decl *choose_overload(P4Parser *parser, const Call *call, const P4Decl *latest) {
     const P4Decl *chosen = NULL, *nearest = latest;
     for (const P4Decl *decl = latest; latest->overload && decl; decl = decl->overload) {
         bool is_exact = parameters_for(call, decl).count == call->written.count;
-        if (!pair_arguments(parser, call, parameters_for(call, decl)) && (!chosen || is_exact))
+        bool fits = !pair_arguments(parser, call, parameters_for(call, decl));
+        if (fits && is_exact && chosen && chosen->has_body &&
+            parameters_for(call, chosen).count == call->written.count)
+            fail_ambiguous(parser, call, decl, chosen);
+        if (fits && (!chosen || is_exact))
             chosen = decl;
         if (is_exact)
             nearest = decl;
     }
     chosen = chosen ? chosen : nearest;
-    const char *problem = pair_arguments(parser, call, parameters_for(call, chosen));
-    if (problem)
-        P4_FAIL_AT(parser, call->name_token, "'%s' %s", chosen->name, problem);
+    require_arguments(parser, call, chosen);
     return chosen;
 }
 
@@ -121,7 +137,8 @@ void p4_check_call(P4Parser *parser, P4Expr *expr, P4Types type_arguments, bool 
         expr->type = p4_substitute(parser, p4_type_within(parser, call.object, expr->decl->type),
                                    &call.inferred);
     } else if (is_block(call.object) && string_equal(callee->name, "apply")) {
-        expr->decl = choose_overload(parser, &call, call.object->decl);
+        expr->decl = call.object->decl;
+        require_arguments(parser, &call, expr->decl);
         check_arguments(parser, &call, expr->decl->parameters);
         expr->type = p4_plain_type(P4_TYPE_VOID);
     } else {
@@ -144,7 +161,9 @@ void p4_check_construction(P4Parser *parser, P4Expr *construction, const P4Type 
         P4_FAIL_AT(parser, call.name_token, "%s has no constructor",
                    p4_type_name(parser->arena, type));
     constructor = choose_overload(parser, &call, constructor);
-    const P4Decl *decl = type->kind == P4_TYPE_PACKAGE ? constructor : type->decl;
+    const P4Decl *decl = type->kind == P4_TYPE_EXTERN ? type->decl : constructor;
+    if (decl != type->decl)
+        parser->tokens[call.name_token].refers = decl;
     call.inferred = p4_substitution(parser, decl->type_parameters, type->arguments);
     check_arguments(parser, &call, parameters_for(&call, constructor));
     P4Types arguments = {0};

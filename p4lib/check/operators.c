@@ -85,7 +85,7 @@ static const P4Type *index_type(P4Parser *parser, const P4Expr *whole, const P4E
         P4_FAIL_AT(parser, index->range.first, "%s cannot be indexed%s",
                    p4_type_name(parser->arena, type),
                    p4_is_fixed_width(type) ? "; a slice is written [high:low]" : "");
-    if (!is_tuple && !index->is_constant)
+    if (!is_tuple && (!index->is_constant || !type->size))
         return type->element;
     int position = p4_require_size(parser, index, "an index");
     if (position >= (is_tuple ? (int)type->arguments.count : type->size))

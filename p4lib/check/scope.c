@@ -27,15 +27,9 @@ void p4_close_scope(P4Parser *parser) {
 }
 
 static bool can_be_overloaded(const P4Decl *decl) {
-    return decl->kind == P4_DECL_METHOD || decl->kind == P4_DECL_FUNCTION ||
-           decl->kind == P4_DECL_PACKAGE;
-}
-
-static bool same_parameter_names(const P4Decl *a, const P4Decl *b) {
-    bool same = a->parameters.count == b->parameters.count;
-    for (size_t i = 0; same && i < a->parameters.count; i++)
-        same = a->parameters.at[i]->name == b->parameters.at[i]->name;
-    return same;
+    return !p4_declares_type(decl)
+               ? decl->kind == P4_DECL_METHOD || decl->kind == P4_DECL_FUNCTION
+               : decl->kind == P4_DECL_PACKAGE || decl->constructor_parameters.count;
 }
 
 // Two declarations can share a name only if calls can tell them apart.
@@ -46,7 +40,7 @@ static void overload(P4Parser *parser, P4Decl *decl, const P4Decl *earlier) {
             P4_FAIL_AT(parser, decl->name_token, "'%s' has more overloads than the limit of %d",
                        decl->name, MAX_OVERLOADS);
         if (can_be_overloaded(decl) && can_be_overloaded(earlier) &&
-            (decl->kind != P4_DECL_FUNCTION || !same_parameter_names(decl, earlier)))
+            p4_declares_type(decl) == p4_declares_type(earlier))
             continue;
         Diagnostics *diagnostics = parser->reader->diagnostics;
         report_error(diagnostics, parser->tokens[decl->name_token].place, "'%s' is declared twice",

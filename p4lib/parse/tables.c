@@ -66,7 +66,7 @@ static void parse_entries(P4Parser *parser, P4Table *table) {
 // property: annotations ["const"] ("key" "=" keys | "actions" "=" actions | "entries" "=" entries
 //         | "default_action" "=" actionUse ";" | NAME "=" expression ";")
 static void parse_property(P4Parser *parser, P4Table *table, Map *seen) {
-    p4_parse_annotations(parser);
+    P4Annotations annotations = p4_parse_annotations(parser);
     bool is_const = p4_accept(parser, P4_TOKEN_CONST);
     const P4Token *name = &parser->tokens[p4_expect_name(parser)];
     if (map_intern_name(parser->reader->scratch, seen, name->text, parser->next) != parser->next)
@@ -85,7 +85,7 @@ static void parse_property(P4Parser *parser, P4Table *table, Map *seen) {
         p4_expect(parser, P4_TOKEN_SEMICOLON);
     } else {
         PUSH(parser->arena, &table->properties,
-             (P4Property){name->text, p4_parse_expression(parser)});
+             (P4Property){name->text, p4_parse_expression(parser), annotations});
         p4_expect(parser, P4_TOKEN_SEMICOLON);
     }
 }

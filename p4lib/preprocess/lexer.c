@@ -31,9 +31,9 @@ static const char *end_of_word(const char *at) {
     return at;
 }
 
-// NULL if the line ends before the string does.
-static const char *end_of_string(const char *at) {
-    for (bool is_escaped = false; *(at = skip_splices(at + 1)) && *at != '\n';) {
+// NULL if the string is not closed.
+static const char *end_of_string(const char *at, bool spans_lines) {
+    for (bool is_escaped = false; *(at = skip_splices(at + 1)) && (spans_lines || *at != '\n');) {
         if (*at == '"' && !is_escaped)
             return at + 1;
         is_escaped = *at == '\\' && !is_escaped;
@@ -73,7 +73,7 @@ static const char *scan_code(P4Reader *reader, const char *at, int *symbol) {
     if (is_word_character(*at)) {
         end = end_of_word(at);
         *symbol = intern_spliced(reader, at, end, is_digit(*at) ? P4_TOKEN_NUMBER : P4_TOKEN_NAME);
-    } else if (*at == '"' && (end = end_of_string(at))) {
+    } else if (*at == '"' && (end = end_of_string(at, false))) {
         *symbol = intern_spliced(reader, at, end, P4_TOKEN_QUOTED);
     } else if (*at == '@' && string_starts_with(at, "@pragma") && !is_word_character(at[7])) {
         end = at + strlen("@pragma");
@@ -142,4 +142,14 @@ P4Lexemes p4_lex_line(P4Lexer *lexer) {
 
 void p4_skip_line(P4Lexer *lexer) {
     lexer->offset = end_of_line(lexer->source->text + lexer->offset) - lexer->source->text;
+}
+
+void p4_continue_string(P4Lexer *lexer, P4Lexeme *lexeme) {
+    const char *text = lexer->source->text, *start = text + lexeme->start;
+    const char *end = *start == '"' ? end_of_string(start, true) : NULL;
+    // Where anything else follows, the first quote was more likely left open by mistake.
+    if (!end || !strchr("),;", end[strspn(end, " \t\n")]))
+        return;
+    lexeme->symbol = intern_spliced(lexer->reader, start, end, P4_TOKEN_QUOTED);
+    lexer->offset = lexeme->end = end - text;
 }

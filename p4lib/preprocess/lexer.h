@@ -27,6 +27,9 @@ P4Lexeme p4_lex(P4Lexer *lexer);
 P4Lexeme p4_lex_code(P4Lexer *lexer);
 // The lexemes left on this line. The lexer stops just after the last of them.
 P4Lexemes p4_lex_line(P4Lexer *lexer);
+// The preprocessor's strings end with their line, and P4's need not. Makes a STRAY that was just
+// read into a string, if it opens one that closes on a later line.
+void p4_continue_string(P4Lexer *lexer, P4Lexeme *lexeme);
 // Moves to the end of this line without reading it.
 void p4_skip_line(P4Lexer *lexer);
 

@@ -190,6 +190,9 @@ static void include(OpenFile *file, Directive *directive) {
         report_note(reader->diagnostics, (Place){0}, "only core.p4 and v1model.p4 are built in; %s",
                     *written == '"' ? "other files must be beside this one or in an include folder"
                                     : "other files in <> must be in an include folder");
+        if (string_starts_with(name, "tofino/"))
+            report_note(reader->diagnostics, (Place){0},
+                        "that file belongs to P4-14, and p4span reads P4-16");
         p4_give_up(reader);
     }
     if (in_library)
@@ -305,6 +308,8 @@ static void read_code(OpenFile *file, P4Lexeme lexeme) {
         EACH (part, expanded)
             emit(file, part->symbol, lexeme.start, file->lexer.offset);
     } else {
+        if (lexeme.kind == P4_TOKEN_STRAY)
+            p4_continue_string(&file->lexer, &lexeme);
         emit(file, lexeme.symbol, lexeme.start, lexeme.end);
     }
 }

@@ -1,0 +1,28 @@
+// One simple_switch_CLI command while it is read, word by word.
+#pragma once
+
+#include "p4lib/control_plane/names.h"
+#include "p4lib/entries.h"
+
+typedef struct {
+    const char *text;
+    Place place;
+} P4Word;
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    P4Objects objects;
+    Map found[P4_OBJECT_VALUE_SET +
+              1];      // by kind: from a name as written to an index into `objects`
+    VEC(P4Word) words; // the last is empty and marks the end of the line
+    size_t next;
+    const char *usage;
+    const P4Object *target;
+    P4Command command;
+} P4CommandReader;
+
+// Reads the words for one operand of the usage, such as TABLE or KEYS.
+MUST_CHECK bool p4_read_operand(P4CommandReader *reader, const char *operand);
+// Reports that the next word is missing or should not be there.
+bool p4_fail_usage(P4CommandReader *reader);
