@@ -86,8 +86,8 @@ static _Noreturn void fail_unknown(P4Parser *parser, int token, const char *what
         if (owner->name == name)
             P4_FAIL_AT(parser, token, "'%s' is used inside itself, and P4 has no recursion", name);
     Strings visible = {0};
-    EACH (index, parser->bound) {
-        const P4Symbol *symbol = &parser->reader->symbols.at[*index];
+    for (size_t i = parser->bound.count; i-- > 0;) { // the innermost wins a tie
+        const P4Symbol *symbol = &parser->reader->symbols.at[parser->bound.at[i]];
         if (!string_equal(what, "type") || p4_declares_type(symbol->binding->decl))
             PUSH(parser->reader->scratch, &visible, symbol->text);
     }

@@ -148,7 +148,7 @@ void p4_continue_string(P4Lexer *lexer, P4Lexeme *lexeme) {
     const char *text = lexer->source->text, *start = text + lexeme->start;
     const char *end = *start == '"' ? end_of_string(start, true) : NULL;
     // Where anything else follows, the first quote was more likely left open by mistake.
-    if (!end || !strchr("),;", end[strspn(end, " \t\n")]))
+    if (!end || !strchr("),;\n", end[strspn(end, " \t")]))
         return;
     lexeme->symbol = intern_spliced(lexer->reader, start, end, P4_TOKEN_QUOTED);
     lexer->offset = lexeme->end = end - text;

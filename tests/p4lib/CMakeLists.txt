@@ -1,0 +1,1 @@
+p4span_tests(p4lib)
