@@ -52,7 +52,8 @@ static bool has_children(Builder *builder, const Draft *draft, const Future *fut
 
 static int intern_draft(Builder *builder, int node, bool is_end, const Future *future) {
     uint64_t hash = future->hash + 2 * (uint64_t)node + is_end;
-    int newest = map_get(&builder->draft_by_hash, &hash, sizeof hash);
+    int newest =
+        builder->drafts.count ? map_get(&builder->draft_by_hash, &hash, sizeof hash) : NONE;
     for (int index = newest; index != NONE; index = builder->drafts.at[index].same_hash) {
         const Draft *draft = &builder->drafts.at[index];
         if (draft->node == node && draft->is_end == is_end && has_children(builder, draft, future))

@@ -188,7 +188,7 @@ static bool cut_node(HopCuts *cuts, int node, double slack) {
     double share = draft_row(cuts, node);
     if (lp_draft_norm(lp) == 0) {
         lp_set_bounds(lp, *column, share, 1);
-        return lp_value(lp, *column) < share - margin;
+        return true;
     }
     lp_draft_clip(lp, share);
     lp_draft_term(lp, *column, 1);

@@ -144,13 +144,8 @@ static void discard_draft(Lp *lp) {
 void lp_add_row(Lp *lp, double lower, bool is_cut) {
     Row row = {.idle_solves = is_cut ? 0 : PERMANENT, .is_whole = true, .slack = INFINITY};
     for (size_t i = 1; i < lp->draft_columns.count; i++) {
-        double *coefficient = &lp->draft_coefficients.at[i];
-        // Tiny coefficients upset the factorisation. Taking them at their most keeps the row true.
-        if (fabs(*coefficient) < NEGLIGIBLE) {
-            lower -= MAX(*coefficient, 0);
-            *coefficient = 0;
-        }
-        row.is_whole &= *coefficient == floor(*coefficient) &&
+        double coefficient = lp->draft_coefficients.at[i];
+        row.is_whole &= coefficient == floor(coefficient) &&
                         lp->columns.at[lp->draft_columns.at[i]].kind == COLUMN_BINARY;
     }
     row.is_whole &= lower == floor(lower);
@@ -164,8 +159,15 @@ void lp_add_row(Lp *lp, double lower, bool is_cut) {
 
 bool lp_cut_if_violated(Lp *lp, double lower, double margin) {
     double sum = 0;
-    for (size_t i = 1; i < lp->draft_columns.count; i++)
-        sum += lp->draft_coefficients.at[i] * lp_value(lp, lp->draft_columns.at[i]);
+    for (size_t i = 1; i < lp->draft_columns.count; i++) {
+        double *coefficient = &lp->draft_coefficients.at[i];
+        // Tiny coefficients upset the factorisation. Taking them at their most keeps the cut true.
+        if (fabs(*coefficient) < NEGLIGIBLE) {
+            lower -= MAX(*coefficient, 0);
+            *coefficient = 0;
+        }
+        sum += *coefficient * lp_value(lp, lp->draft_columns.at[i]);
+    }
     if (sum >= lower - margin) {
         discard_draft(lp);
         return false;

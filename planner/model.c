@@ -26,6 +26,16 @@ bool model_can_hold(const Model *model, int node, Bits pieces) {
            model_shortage(model, node, pieces | model->required[node]) < 0;
 }
 
+bool model_can_hold_span(const Model *model, int node, const Span *span) {
+    for (int resource = 0; resource < (int)model->resources.count; resource++) {
+        double need = span->needs[resource] +
+                      model_need(model, model->required[node] & ~span->pieces, resource);
+        if (!amount_fits(need, model_capacity(model, node, resource)))
+            return false;
+    }
+    return bits_include(model->allowed[node], span->pieces);
+}
+
 Bits model_run(const Model *model, Bits held, Bits finished) {
     Bits present = held | finished;
     EACH_BIT (piece, held & ~finished)
@@ -118,6 +128,13 @@ static int compare_spans(const void *left, const void *right) {
     return by_size ? by_size : a->last != b->last ? a->last - b->last : a->first - b->first;
 }
 
+static void add_span(Arena *arena, Model *model, int first, int last, Bits pieces) {
+    double *needs = NEW_ARRAY(arena, double, model->resources.count);
+    for (int resource = 0; resource < (int)model->resources.count; resource++)
+        needs[resource] = model_need(model, pieces, resource);
+    PUSH(arena, &model->spans, (Span){first, last, pieces, needs});
+}
+
 static void list_spans(Arena *arena, Model *model) {
     model->entered = (int)model->pieces.count;
     model->finished = model->entered + 1;
@@ -132,7 +149,7 @@ static void list_spans(Arena *arena, Model *model) {
     for (int first = 0; first < model->milestone_count; first++)
         for (int last = 0; last < model->milestone_count; last++)
             if (from[first] & up_to[last])
-                PUSH(arena, &model->spans, (Span){first, last, from[first] & up_to[last]});
+                add_span(arena, model, first, last, from[first] & up_to[last]);
     if (model->spans.count)
         qsort(model->spans.at, model->spans.count, sizeof(Span), compare_spans);
     EACH (span, model->spans)

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     int first, last;
     Bits pieces;
+    double *needs; // by resource
 } Span;
 
 enum { MAX_MILESTONES = MAX_SEGMENTS + 2 };
@@ -46,6 +47,8 @@ double model_capacity(const Model *model, int node, int resource);
 int model_shortage(const Model *model, int node, Bits pieces);
 // Whether the pieces are allowed on the switch and fit there beside its required ones.
 bool model_can_hold(const Model *model, int node, Bits pieces);
+// The same for a span, in less time.
+bool model_can_hold_span(const Model *model, int node, const Span *span);
 // The pieces finished on leaving a switch that holds `held`.
 Bits model_run(const Model *model, Bits held, Bits finished);
 Bits model_segments(const Model *model, Bits pieces);

@@ -52,8 +52,8 @@ static bool measure_from_starts(PathCuts *cuts) {
     const Model *model = cuts->model;
     int width = model->milestone_count;
     bool violated = false;
-    double arriving[MAX_MILESTONES];
-    int from[MAX_MILESTONES], spans[MAX_MILESTONES] = {0};
+    double arriving[MAX_MILESTONES] = {0};
+    int from[MAX_MILESTONES] = {0}, spans[MAX_MILESTONES] = {0};
     for (int index = 0; index < model->automaton->state_count; index++) {
         const State *state = &model->automaton->states[index];
         for (int milestone = 0; milestone < width; milestone++) {
@@ -93,8 +93,8 @@ static void pass_lengths_back(PathCuts *cuts, int index) {
             spans[span->first] = i;
         }
     }
-    for (int piece = 0; piece < model->entered; piece++) {
-        if (arriving[piece] >= VIOLATED)
+    for (int piece = 0; piece < width; piece++) {
+        if (piece == model->entered || arriving[piece] >= VIOLATED)
             continue;
         EACH (previous, state->before)
             if (arriving[piece] < cuts->length_after[*previous * width + piece]) {

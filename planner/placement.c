@@ -18,9 +18,31 @@ struct Placer {
     Bits single; // the pieces of which a path may meet only one copy
     // By state: finished on every arrival; wanted by some path on leaving; held up to here.
     Bits *arriving, *wanted, *met;
+    // Orders of the states in which each follows those before it, or those after it. Going level by
+    // level lets a switch be filled first for the paths that have the fewest other chances.
+    int *forwards, *backwards;
     int *first_tally; // by state, and one more
     VEC(Tally) tallies;
 };
+
+static int *order_by_level(Arena *arena, const Automaton *automaton, bool backwards) {
+    int count = automaton->state_count;
+    int *level = NEW_ARRAY(arena, int, count), *order = NEW_ARRAY(arena, int, count);
+    int *next_slot = NEW_ARRAY(arena, int, count + 1);
+    for (int step = 0; step < count; step++) {
+        int index = backwards ? count - 1 - step : step;
+        StateList earlier =
+            backwards ? automaton->states[index].after : automaton->states[index].before;
+        EACH (other, earlier)
+            level[index] = MAX(level[index], level[*other] + 1);
+        next_slot[level[index] + 1]++;
+    }
+    for (int i = 1; i < count; i++)
+        next_slot[i] += next_slot[i - 1];
+    for (int index = 0; index < count; index++)
+        order[next_slot[level[index]]++] = index;
+    return order;
+}
 
 Placer *placer_create(Arena *arena, const Model *model) {
     int count = model->automaton->state_count;
@@ -32,6 +54,8 @@ Placer *placer_create(Arena *arena, const Model *model) {
                        .arriving = NEW_ARRAY(arena, Bits, count),
                        .wanted = NEW_ARRAY(arena, Bits, count),
                        .met = NEW_ARRAY(arena, Bits, count),
+                       .forwards = order_by_level(arena, model->automaton, false),
+                       .backwards = order_by_level(arena, model->automaton, true),
                        .first_tally = NEW_ARRAY(arena, int, count + 1)};
     EACH_BIT (piece, model->everything)
         if (model->pieces.at[piece].scope != SCOPE_LOCAL)
@@ -114,7 +138,8 @@ static bool sweep_backwards(Placer *placer, Bits *held, bool fills) {
     bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
         placer->wanted[index] = placer->states[index].ends ? model->everything : 0;
-    for (int index = placer->state_count - 1; index >= 0; index--) {
+    for (int step = 0; step < placer->state_count; step++) {
+        int index = placer->backwards[step];
         const State *state = &placer->states[index];
         Bits *here = &held[state->node], wanted = placer->wanted[index];
         Bits lacking = fills ? wanted & ~*here & ~placer->arriving[index] : 0;
@@ -141,7 +166,8 @@ static bool sweep_forwards(Placer *placer, Bits *held, bool fills) {
     bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
         placer->arriving[index] = placer->states[index].starts ? 0 : model->everything;
-    for (int index = 0; index < placer->state_count; index++) {
+    for (int step = 0; step < placer->state_count; step++) {
+        int index = placer->forwards[step];
         const State *state = &placer->states[index];
         Bits *here = &held[state->node];
         Bits leaving = model_run(model, *here, placer->arriving[index]);

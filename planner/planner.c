@@ -80,6 +80,8 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     watch.progress.phase = "searching";
     const Model *model = model_create(scratch, problem, automaton);
     Outcome outcome = search_run(scratch, model, GOAL_CHEAPEST, &watch);
+    if (outcome.has_failed && isfinite(outcome.cost))
+        report_warning(diagnostics, (Place){0}, "GLPK failed, so the search ended early");
     if (isfinite(outcome.cost))
         return adopt(arena, model, &outcome, plan, diagnostics);
     if (outcome.has_failed) {

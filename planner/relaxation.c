@@ -72,7 +72,7 @@ Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp) {
         site->fits = NEW_ARRAY(arena, bool, model->spans.count);
         site->lengths = NEW_ARRAY(arena, double, model->spans.count);
         for (size_t span = 0; span < model->spans.count; span++)
-            site->fits[span] = model_can_hold(model, node, model->spans.at[span].pieces);
+            site->fits[span] = model_can_hold_span(model, node, &model->spans.at[span]);
         EACH_BIT (piece, model->required[node])
             lp_set_bounds(lp, relaxation_column(relaxation, node, piece), 1, 1);
         measure_spans(relaxation, node);
@@ -137,13 +137,13 @@ static bool is_overloaded(const Relaxation *relaxation, int node, int resource) 
     return load > model_capacity(model, node, resource) * (1 + 1e-4);
 }
 
-static void add_capacity_row(Relaxation *relaxation, int node, int resource) {
+static bool cut_overload(Relaxation *relaxation, int node, int resource) {
     const Model *model = relaxation->model;
     EACH_BIT (piece, model->allowed[node])
         lp_draft_term(relaxation->lp, relaxation_column(relaxation, node, piece),
                       -model->pieces.at[piece].needs[resource] /
                           model_capacity(model, node, resource));
-    lp_add_row(relaxation->lp, -1, true);
+    return lp_cut_if_violated(relaxation->lp, -1, 0);
 }
 
 // Of pieces that do not fit together, one must go. Unlike a capacity row, this is exact however
@@ -170,10 +170,8 @@ int relaxation_cut_capacity(Relaxation *relaxation) {
             continue;
         added += cut_cover(relaxation, node);
         for (int resource = 0; resource < (int)model->resources.count; resource++)
-            if (is_overloaded(relaxation, node, resource)) {
-                add_capacity_row(relaxation, node, resource);
-                added++;
-            }
+            if (is_overloaded(relaxation, node, resource))
+                added += cut_overload(relaxation, node, resource);
     }
     return added;
 }
