@@ -32,6 +32,14 @@ const char *code_string(const Code *code) {
     return text_string(&code->text);
 }
 
+const char *in_braces(Arena *arena, const char *lines) {
+    Code code = code_start(arena);
+    code_line(&code, "{");
+    code_block(&code, lines);
+    code_line(&code, "}");
+    return code_string(&code);
+}
+
 static const char *find_blank(const Blank *blanks, const char *name, size_t length) {
     while (strlen(blanks->name) != length || memcmp(blanks->name, name, length) != 0)
         blanks++;

@@ -75,12 +75,9 @@ void rewrite_calls_and_exits(Rewrite *rewrite) {
     EACH (descent, rewrite->cut->descents)
         pass_state_down(rewrite, descent);
     EACH (jump, rewrite->cut->egress_exits) {
-        Code code = code_start(rewrite->arena);
-        code_line(&code, "{");
-        code_block(&code, leaving_code(rewrite));
-        code_block(&code, editor_take(&rewrite->editor, (*jump)->range));
-        code_line(&code, "}");
-        editor_replace(&rewrite->editor, (*jump)->range, code_string(&code));
+        const char *lines = string_format(rewrite->arena, "%s\n%s", leaving_code(rewrite),
+                                          editor_take(&rewrite->editor, (*jump)->range));
+        editor_replace(&rewrite->editor, (*jump)->range, in_braces(rewrite->arena, lines));
     }
 }
 

@@ -7,13 +7,7 @@ static int segment_id(const Rewrite *rewrite, int segment) {
 
 // Where one statement stood, several need braces.
 static const char *fit(const Rewrite *rewrite, const Stretch *stretch, const char *lines) {
-    if (!stretch->is_bare)
-        return lines;
-    Code code = code_start(rewrite->arena);
-    code_line(&code, "{");
-    code_block(&code, lines);
-    code_line(&code, "}");
-    return code_string(&code);
+    return stretch->is_bare ? in_braces(rewrite->arena, lines) : lines;
 }
 
 static void remove_stretch(Rewrite *rewrite, const Stretch *stretch, const Code *instead) {
@@ -36,6 +30,20 @@ static void lift_declaration(Rewrite *rewrite, Code *ahead, const P4Decl *decl) 
                                : "");
 }
 
+static void write_epilogue(const Rewrite *rewrite, Code *code, const Part *part) {
+    write_copies_to_state(rewrite, code, &part->stores, part->stretch.home);
+    write_restores(code, part);
+}
+
+static void add_epilogue_before(Rewrite *rewrite, const Part *part, const P4Stmt *jump) {
+    Code code = code_start(rewrite->arena);
+    write_epilogue(rewrite, &code, part);
+    if (!code.text.length)
+        return;
+    code_block(&code, editor_take(&rewrite->editor, jump->range));
+    editor_replace(&rewrite->editor, jump->range, in_braces(rewrite->arena, code_string(&code)));
+}
+
 static void write_guarded(const Rewrite *rewrite, Code *code, const Part *part, const char *body) {
     const char *state = state_name(rewrite, part->stretch.home);
     Text guard = {.arena = rewrite->arena};
@@ -52,8 +60,7 @@ static void write_guarded(const Rewrite *rewrite, Code *code, const Part *part, 
     code_block(code, body);
     if (part->leaves_by != NONE)
         code_line(code, "%s.%s = 0;", state, value_field(rewrite, part->leaves_by));
-    write_copies_to_state(rewrite, code, &part->stores, part->stretch.home);
-    write_restores(code, part);
+    write_epilogue(rewrite, code, part);
     code_line(code, "}");
 }
 
@@ -68,6 +75,8 @@ static void rewrite_region(Rewrite *rewrite, const Part *part) {
         remove_stretch(rewrite, &part->stretch, &code);
         return;
     }
+    EACH (jump, part->jumps)
+        add_epilogue_before(rewrite, part, *jump);
     write_guarded(rewrite, &code, part, editor_take(editor, part->stretch.range));
     editor_replace(editor, part->stretch.range, fit(rewrite, &part->stretch, code_string(&code)));
 }

@@ -29,11 +29,11 @@ static void carry_outcomes(Analysis *analysis, int index) {
                 bit(unit->region.segment);
 }
 
-// A jump skips the code that follows the region's statements, so nothing there may matter.
+// A jump in an action skips the stores and restores, so none of them may matter.
 static bool can_skip_epilogue(const Analysis *analysis, int index) {
     const Region *region = &analysis->units.at[index].region;
     const Part *part = &analysis->cut->parts.at[index];
-    if (region->jumps.count > 1 || part->saved.count)
+    if (part->saved.count)
         return false;
     for (size_t later = (size_t)index + 1; later < analysis->units.count; later++) {
         if (ints_contain(&analysis->units.at[later].region.skipped_by, region->jumps.at[0]))
@@ -57,10 +57,14 @@ static void carry_jumps(Analysis *analysis, int index, int *value_by_flag) {
     }
     if (!region->jumps.count)
         return;
-    if (!can_skip_epilogue(analysis, index))
+    if (region->jumps.count > 1)
         tie(analysis, region->segment, region->extent.stretch.range,
-            "its exit or return would skip the code that hands on its values", NULL,
-            "to free the segment, put the exit or return in a segment of its own");
+            "one region both exits and returns", NULL,
+            "to free the segment, give each a region of its own");
+    if (region->has_inner_jump && !can_skip_epilogue(analysis, index))
+        tie(analysis, region->segment, region->extent.stretch.range,
+            "an exit in an action or control would skip the code that hands on its values", NULL,
+            "to free the segment, exit from its own statements instead");
     int *value = &value_by_flag[region->jumps.at[0]];
     if (*value == NONE)
         *value = add_flag(analysis, "an exit or return after", region->extent.stretch.range,
@@ -101,6 +105,7 @@ void find_carried_values(Analysis *analysis) {
              (Part){.segment = unit->region.segment,
                     .stretch = unit->region.extent.stretch,
                     .outcome = NONE,
+                    .jumps = unit->region.own_jumps,
                     .reached = NONE,
                     .outliving = unit->region.outliving,
                     .leaves_by = NONE});

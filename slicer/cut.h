@@ -43,6 +43,7 @@ typedef struct {
     Transfers loads, stores;
     int reached;     // as its site's
     Ints skipped_by; // values that say that an earlier segment returned or exited
+    P4Stmts jumps;   // the stores and restores must come before these too
     int leaves_by;   // the value that says so of this region
 } Part;
 

@@ -79,3 +79,10 @@ const char *location_spell(Arena *arena, const Location *location, const Binding
                                  location_path(arena, location, binding->location));
     return NULL;
 }
+
+bool scope_has_name(const Binding *scope, const char *name) {
+    for (; scope->location; scope = scope->outer)
+        if (string_equal(scope->decl->name, name))
+            return true;
+    return false;
+}

@@ -46,3 +46,5 @@ const char *location_path(Arena *arena, const Location *location, const Location
 // How code in that scope names the location, or NULL if it cannot, or cannot write it.
 const char *location_spell(Arena *arena, const Location *location, const Binding *scope,
                            bool to_write);
+// Whether the innermost control has a variable, parameter or instance of that name.
+bool scope_has_name(const Binding *scope, const char *name);

@@ -82,8 +82,10 @@ typedef struct {
     P4Decls outliving;
     Ints exposed; // read before the region is sure to have written them
     Ints writes;
-    Ints defined; // written on every way through
-    Ints skipped_by, jumps;
+    Ints defined;           // written on every way through
+    Ints skipped_by, jumps; // flags
+    P4Stmts own_jumps;      // those in its own text, where its names all hold
+    bool has_inner_jump;    // any other, as in an action
 } Region;
 
 typedef enum { PARSE_JOIN, PARSE_EXTRACT, PARSE_LOOKAHEAD, PARSE_DISCARD } ParseKind;

@@ -66,9 +66,8 @@ static const char *why_region_cannot_start(const Walker *walker, int marked) {
 }
 
 static bool hides_a_name(const Walker *walker, const Region *region, const P4Decl *decl) {
-    for (const Binding *outer = region->extent.scope; outer->location; outer = outer->outer)
-        if (string_equal(outer->decl->name, decl->name))
-            return true;
+    if (scope_has_name(region->extent.scope, decl->name))
+        return true;
     for (int i = region->extent.stretch.range.first; i <= decl->range.last; i++) {
         const P4Decl *used = walker->trace->program->tokens.at[i].refers;
         if (used && used->kind == P4_DECL_CONSTANT && used != decl &&

@@ -1,4 +1,5 @@
 // Follows each kind of statement.
+#include "slicer/regions.h"
 #include "slicer/walker.h"
 
 enum { DROP_PORT = 511 };
@@ -43,6 +44,21 @@ static void note_egress_exit(Walker *walker, const P4Stmt *statement) {
                       "to the egress control's own apply block");
 }
 
+static void note_region_jump(Walker *walker, const P4Stmt *statement, int flag) {
+    Region *region = &walker->trace->regions.at[walker->region];
+    if (flag >= region->extent.first_own_leaf)
+        return;
+    ints_add(walker->arena, &region->jumps, flag);
+    bool is_own = range_contains(region->extent.stretch.range, statement->range);
+    for (const Binding *inner = walker->scope; is_own && inner != region->extent.scope;
+         inner = inner->outer)
+        is_own = !scope_has_name(inner->outer, inner->decl->name);
+    if (is_own)
+        PUSH(walker->arena, &region->own_jumps, (P4Stmt *)statement);
+    else
+        region->has_inner_jump = true;
+}
+
 static void walk_jump(Walker *walker, const P4Stmt *statement) {
     Trace *trace = walker->trace;
     bool exits = statement->kind == P4_STMT_EXIT || walker->frame.depth == 0;
@@ -64,8 +80,8 @@ static void walk_jump(Walker *walker, const P4Stmt *statement) {
     int flag = exits ? walker->exit_flag : walker->frame.return_flag;
     int step = walker_step(walker, STEP_JUMP, statement->range, (Ints){0});
     PUSH(walker->arena, &trace->steps.at[step].writes, flag);
-    if (walker->region != NONE && flag < trace->regions.at[walker->region].extent.first_own_leaf)
-        ints_add(walker->arena, &trace->regions.at[walker->region].jumps, flag);
+    if (walker->region != NONE)
+        note_region_jump(walker, statement, flag);
     // Steps share the list, so it is copied before it grows.
     walker->skipped_by.capacity = walker->skipped_by.count;
     ints_add(walker->arena, &walker->skipped_by, flag);

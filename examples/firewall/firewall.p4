@@ -13,7 +13,66 @@ struct metadata_t {
     bit<12> fingerprint; // tells apart most flows that share a slot; never 0
 }
 
-#include "../switch.p4"
+const bit<16> TYPE_IPV4 = 0x0800;
+const bit<8> PROTOCOL_TCP = 6;
+const bit<8> PROTOCOL_UDP = 17;
+
+header ethernet_t {
+    bit<48> destination;
+    bit<48> source;
+    bit<16> type;
+}
+
+header ipv4_t {
+    bit<4> version;
+    bit<4> words;
+    bit<6> dscp;
+    bit<2> ecn;
+    bit<16> length;
+    bit<16> id;
+    bit<3> flags;
+    bit<13> offset;
+    bit<8> ttl;
+    bit<8> protocol;
+    bit<16> checksum;
+    bit<32> source;
+    bit<32> destination;
+}
+
+// TCP and UDP start alike.
+header ports_t {
+    bit<16> source;
+    bit<16> destination;
+}
+
+struct headers_t {
+    ethernet_t ethernet;
+    ipv4_t ipv4;
+    ports_t ports;
+}
+
+parser Parse(packet_in packet, out headers_t hdr, inout metadata_t meta,
+             inout standard_metadata_t std) {
+    state start {
+        packet.extract(hdr.ethernet);
+        transition select(hdr.ethernet.type) {
+            TYPE_IPV4: ipv4;
+            default: accept;
+        }
+    }
+    state ipv4 {
+        packet.extract(hdr.ipv4);
+        transition select(hdr.ipv4.words, hdr.ipv4.offset, hdr.ipv4.protocol) {
+            (5, 0, PROTOCOL_TCP): ports;
+            (5, 0, PROTOCOL_UDP): ports;
+            default: accept;
+        }
+    }
+    state ports {
+        packet.extract(hdr.ports);
+        transition accept;
+    }
+}
 
 control Firewall(inout headers_t hdr, inout metadata_t meta, inout standard_metadata_t std) {
     action drop() { mark_to_drop(std); }
@@ -86,4 +145,18 @@ control Firewall(inout headers_t hdr, inout metadata_t meta, inout standard_meta
     }
 }
 
-V1Switch(Parse(), VerifyNothing(), Firewall(), NoEgress(), UpdateChecksum(), Deparse()) main;
+control NoChecksum(inout headers_t hdr, inout metadata_t meta) {
+    apply {}
+}
+
+control NoEgress(inout headers_t hdr, inout metadata_t meta, inout standard_metadata_t std) {
+    apply {}
+}
+
+control Deparse(packet_out packet, in headers_t hdr) {
+    apply {
+        packet.emit(hdr);
+    }
+}
+
+V1Switch(Parse(), NoChecksum(), Firewall(), NoEgress(), NoChecksum(), Deparse()) main;
