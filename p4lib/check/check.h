@@ -75,7 +75,7 @@ void p4_check_member(P4Parser *parser, P4Expr *member, bool is_called);
 void p4_check_type_member(P4Parser *parser, P4Expr *member, const P4Type *type);
 void p4_check_builtin_call(P4Parser *parser, P4Expr *call);
 // With `is_partial`, directionless arguments may be left out.
-void p4_check_call(P4Parser *parser, P4Expr *call, P4Types type_arguments, bool is_partial);
+void p4_check_call(P4Parser *parser, P4Expr *expr, P4Types type_arguments, bool is_partial);
 void p4_check_construction(P4Parser *parser, P4Expr *construction, const P4Type *type);
 
 // Constants (constants.c).

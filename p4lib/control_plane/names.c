@@ -190,7 +190,7 @@ static P4Object *visit(Walk *walk, Scope *scope, const P4Decl *decl) {
         scope = &walk->top;
     int known = map_get(&scope->seen, &decl, sizeof decl);
     if (known >= 0)
-        return known == NO_OBJECT ? NULL : scope->objects.at[known];
+        return (size_t)known < scope->objects.count ? scope->objects.at[known] : NULL;
     map_set(walk->arena, &scope->seen, &decl, sizeof decl, NO_OBJECT);
     if (is_applied_directly) {
         visit_block(walk, decl, qualify(walk, scope, decl->name));

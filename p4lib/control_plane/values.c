@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MAX_VALUE_BITS = 1 << 16 };
+enum { MAX_VALUE_BITS = 65536 };
 
 static int bytes_for(int bits) {
     return (bits + 7) / 8;
@@ -88,7 +88,7 @@ typedef enum { REFUSE_EXCESS, DROP_EXCESS, SATURATE_EXCESS } Excess;
 static const char *read_value(Arena *arena, const char *text, int bits, Excess excess,
                               P4Value *value) {
     if (bits > MAX_VALUE_BITS)
-        return string_format(arena, "its field is wider than the limit of %d bits", MAX_VALUE_BITS);
+        return "its field is wider than the limit of 65,536 bits";
     uint8_t *bytes = NEW_ARRAY(arena, uint8_t, bytes_for(bits));
     *value = (P4Value){bits, bytes};
     const char *problem = read_bytes(arena, text, bits, bytes);
@@ -104,6 +104,10 @@ const char *p4_read_value(Arena *arena, const char *text, int bits, P4Value *val
     return read_value(arena, text, bits, REFUSE_EXCESS, value);
 }
 
+static bool is_above(P4Value a, P4Value b) {
+    return memcmp(a.bytes, b.bytes, bytes_for(MIN(a.bits, b.bits))) > 0;
+}
+
 static const char *read_prefix_length(Arena *arena, const char *text, int bits, P4Match *match) {
     int64_t length;
     if (!p4_read_decimal(text, &length) || length > bits)
@@ -115,11 +119,12 @@ static const char *read_prefix_length(Arena *arena, const char *text, int bits, 
 const char *p4_read_match(Arena *arena, const char *text, int bits, P4Match *match) {
     static const struct {
         const char *separator, *form;
-    } forms[] = {[P4_MATCH_LPM] = {"/", "an lpm key is written VALUE/LENGTH"},
+    } forms[] = {[P4_MATCH_EXACT] = {"", "an exact key is a single value"},
+                 [P4_MATCH_LPM] = {"/", "an lpm key is written VALUE/LENGTH"},
                  [P4_MATCH_TERNARY] = {"&&&", "a ternary or optional key is written VALUE&&&MASK"},
                  [P4_MATCH_RANGE] = {"->", "a range key is written LOW->HIGH"}};
     if (match->kind == P4_MATCH_EXACT)
-        return strpbrk(text, "/&>") ? "an exact key is a single value"
+        return strpbrk(text, "/&>") ? forms[P4_MATCH_EXACT].form
                                     : p4_read_value(arena, text, bits, &match->value);
     const char *separator = strstr(text, forms[match->kind].separator);
     if (!separator)
@@ -132,7 +137,7 @@ const char *p4_read_match(Arena *arena, const char *text, int bits, P4Match *mat
     bool is_range = match->kind == P4_MATCH_RANGE;
     problem =
         read_value(arena, second, bits, is_range ? SATURATE_EXCESS : DROP_EXCESS, &match->other);
-    if (!problem && is_range && memcmp(match->value.bytes, match->other.bytes, bytes_for(bits)) > 0)
+    if (!problem && is_range && is_above(match->value, match->other))
         return "the range ends before it starts";
     return problem;
 }
