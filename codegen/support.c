@@ -72,23 +72,28 @@ static const char *copy_values(const Rewrite *rewrite, bool into_header) {
 }
 
 // A segment counts as finished once it is picked, whether or not the packet reaches its code.
+static void write_pick(const Rewrite *rewrite, Code *code, int index) {
+    const Segment *segment = &rewrite->slicing->segments.at[index];
+    code_line(code, "if (p4span.%s && (p4span.finished & %s) == %s) {",
+              segment->first_switch_only ? "is_first" : "in_service",
+              hexadecimal(rewrite, segment->after | bit(index)),
+              hexadecimal(rewrite, segment->after));
+    code_line(code, "p4span.run_%d = true;", segment->id);
+    code_line(code, "p4span.finished = p4span.finished | %s;", hexadecimal(rewrite, bit(index)));
+    code_line(code, "}");
+}
+
+// Each segment comes after its predecessors, which may be picked here too.
 static const char *schedule(const Rewrite *rewrite) {
     const Segments *segments = &rewrite->slicing->segments;
     Code code = code_start(rewrite->arena);
     for (Bits left = rewrite->held; left;) {
-        int index = bits_next(left, 0);
-        while (segments->at[index].after & left)
-            index = bits_next(left, index + 1);
-        const Segment *segment = &segments->at[index];
-        code_line(&code, "if (p4span.%s && (p4span.finished & %s) == %s) {",
-                  segment->first_switch_only ? "is_first" : "in_service",
-                  hexadecimal(rewrite, segment->after | bit(index)),
-                  hexadecimal(rewrite, segment->after));
-        code_line(&code, "p4span.run_%d = true;", segment->id);
-        code_line(&code, "p4span.finished = p4span.finished | %s;",
-                  hexadecimal(rewrite, bit(index)));
-        code_line(&code, "}");
-        left &= ~bit(index);
+        EACH_BIT (index, left) {
+            if (segments->at[index].after & left)
+                continue;
+            write_pick(rewrite, &code, index);
+            left &= ~bit(index);
+        }
     }
     return code_string(&code);
 }

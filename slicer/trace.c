@@ -76,8 +76,8 @@ static void walk_stage(Walker *walker, Stage stage) {
     Location *const roots[] = {trace->headers, trace->metadata, trace->standard};
     size_t first = stage == STAGE_PARSER || stage == STAGE_DEPARSER; // after the packet
     walker_bind(walker, block, NULL, false);
-    for (size_t i = first; i < block->parameters.count; i++)
-        walker_bind(walker, block->parameters.at[i], roots[i - first], stage != STAGE_DEPARSER);
+    for (size_t i = 0; i < COUNT_OF(roots) && first + i < block->parameters.count; i++)
+        walker_bind(walker, block->parameters.at[first + i], roots[i], stage != STAGE_DEPARSER);
     walker->stage = stage;
     walker->exit_flag = walker_variable(walker, "exit", NULL)->first_leaf;
     walker->frame = (Frame){.decl = block, .instance = -1 - (int)stage};
