@@ -82,8 +82,10 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     Outcome outcome = search_run(scratch, model, GOAL_CHEAPEST, &watch);
     if (outcome.has_failed && isfinite(outcome.cost))
         report_warning(diagnostics, (Place){0}, "GLPK failed, so the search ended early");
-    if (isfinite(outcome.cost))
+    if (isfinite(outcome.cost)) {
+        watch_announce(&watch, "checking");
         return adopt(arena, model, &outcome, plan, diagnostics);
+    }
     if (outcome.has_failed) {
         report_fault(diagnostics, "GLPK failed before a plan was found");
         return false;

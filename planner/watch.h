@@ -23,3 +23,9 @@ static inline bool watch_expired(Watch *watch) {
     watch->expired = watch->expired || watch->cancelled || clock_seconds() >= watch->deadline;
     return watch->expired;
 }
+
+// Announces a phase that cannot be interrupted.
+static inline void watch_announce(Watch *watch, const char *phase) {
+    watch->progress.phase = phase;
+    watch_expired(watch);
+}
