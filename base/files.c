@@ -34,14 +34,25 @@ const char *path_simplify(Arena *arena, const char *path) {
 }
 
 static const File *find_supplied(Arena *arena, const Files *files, const char *name) {
-    Arena *scratch = arena_child(arena);
-    const char *wanted = path_simplify(scratch, name);
-    const File *found = NULL;
-    EACH (file, files->supplied)
-        if (string_equal(path_simplify(scratch, file->name), wanted))
-            found = file;
-    arena_destroy(scratch);
-    return found;
+    const char *wanted = path_simplify(arena, name);
+    int index = map_get_name(&files->index, wanted);
+    if (index >= 0)
+        return &files->supplied.at[index];
+    // Files that were pushed straight onto the list are not in the index.
+    if (files->index.count < files->supplied.count)
+        EACH (file, files->supplied)
+            if (string_equal(path_simplify(arena, file->name), wanted))
+                return file;
+    return NULL;
+}
+
+const File *files_supply(Arena *arena, Files *files, File file) {
+    int next = (int)files->supplied.count;
+    int first = map_intern_name(arena, &files->index, path_simplify(arena, file.name), next);
+    if (first < next)
+        return &files->supplied.at[first];
+    PUSH(arena, &files->supplied, file);
+    return NULL;
 }
 
 bool files_have(Arena *arena, const Files *files, const char *name) {

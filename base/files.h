@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/map.h"
 
 enum { MAX_FILE_BYTES = 256 << 20 };
 
@@ -15,9 +16,13 @@ typedef VEC(File) FileList;
 
 typedef struct {
     FileList supplied;  // these hide the disk's files of the same name
+    Map index;          // from a simplified name to its place in `supplied`
     const char *folder; // where relative names start on disk; NULL keeps the disk out of reach
 } Files;
 
+// Adds an inline file and returns NULL, or returns the earlier one whose name leads to the same
+// file.
+const File *files_supply(Arena *arena, Files *files, File file);
 bool files_have(Arena *arena, const Files *files, const char *name);
 // Reads a text file. An error points at `named_at`, where the user gave the name.
 MUST_CHECK const Source *files_read(Arena *arena, const Files *files, const char *name,

@@ -83,16 +83,14 @@ static bool read_supplied_files(const Reader *reader) {
     json_t *text;
     json_object_foreach (files.value, name, text) {
         Field file = {text, files.value, name};
-        FileList *supplied = &reader->job->files.supplied;
         if (!json_is_string(text))
             return field_mismatch(reader, file, "the file's text, as a string");
-        size_t first = map_intern_name(reader->arena, &reader->job->supplied_index,
-                                       path_simplify(reader->arena, name), (int)supplied->count);
-        if (first < supplied->count)
-            return FIELD_FAIL(reader, file, "\"%s\" and \"%s\" name the same file",
-                              supplied->at[first].name, name);
-        PUSH(reader->arena, supplied,
-             (File){name, json_string_value(text), json_string_length(text)});
+        const File *twin =
+            files_supply(reader->arena, &reader->job->files,
+                         (File){name, json_string_value(text), json_string_length(text)});
+        if (twin)
+            return FIELD_FAIL(reader, file, "\"%s\" and \"%s\" name the same file", twin->name,
+                              name);
     }
     return true;
 }

@@ -18,8 +18,7 @@ typedef VEC(FabricPort) FabricPorts;
 typedef struct {
     const JsonDocument *document;
     Files files;
-    Map supplied_index; // from a simplified name to its index in files.supplied
-    Strings inputs;     // the names of the files that the job file led to
+    Strings inputs; // the names of the files that the job file led to
 
     Segments segments;
     const Topology *topology;

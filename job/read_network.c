@@ -42,28 +42,57 @@ static bool read_capacity(const Reader *reader) {
     return true;
 }
 
-static bool check_need(const Reader *reader, const Segment *segment, const char *name) {
+// The resources that some switch states, each once.
+static Strings stated_resources(const Reader *reader) {
     const Job *job = reader->job;
-    for (size_t node = 0; node < job->topology->nodes.count; node++)
-        if (resources_find(&job->capacity[node], name))
-            return true;
-    Strings stated = {0};
+    Strings names = {0};
+    Map seen = {0};
     for (size_t node = 0; node < job->topology->nodes.count; node++)
         EACH (resource, job->capacity[node])
-            PUSH(reader->arena, &stated, resource->name);
-    const char *nearest = string_nearest(name, stated.at, stated.count);
+            if (map_intern_name(reader->arena, &seen, resource->name, (int)names.count) ==
+                (int)names.count)
+                PUSH(reader->arena, &names, resource->name);
+    return names;
+}
+
+static bool report_unstated(const Reader *reader, const Strings *stated, const Segment *segment,
+                            const char *name) {
+    const char *nearest = string_nearest(name, stated->at, stated->count);
     report_error(reader->diagnostics, segment->place,
                  "segment %d needs \"%s\", which no switch has%s", segment->id, name,
                  nearest ? string_format(reader->arena, "; did you mean \"%s\"?", nearest) : "");
-    report_note(reader->diagnostics, job_key_place(job, "capacity"),
+    report_note(reader->diagnostics, job_key_place(reader->job, "capacity"),
                 "the job's \"capacity\" says what each switch has free");
     return false;
 }
 
-static bool check_needs(const Reader *reader) {
+// Markers may be in any letter case, so a need from a marker takes the capacity's spelling.
+static bool match_need(const Reader *reader, const Strings *stated, const Segment *segment,
+                       Resource *need) {
+    bool is_from_marker = reader->job->slicing;
+    Strings alike = {0};
+    EACH (name, *stated) {
+        if (string_equal(*name, need->name))
+            return true;
+        if (is_from_marker && strcasecmp(*name, need->name) == 0)
+            PUSH(reader->arena, &alike, *name);
+    }
+    if (!alike.count)
+        return need->amount == 0 || report_unstated(reader, stated, segment, need->name);
+    if (alike.count > 1)
+        return FAIL(reader->diagnostics, segment->place,
+                    "segment %d needs \"%s\", which could be \"%s\" or \"%s\"; give the resource "
+                    "one spelling in every \"capacity\"",
+                    segment->id, need->name, alike.at[0], alike.at[1]);
+    need->name = alike.at[0];
+    return true;
+}
+
+static bool match_needs(const Reader *reader) {
+    Strings stated = stated_resources(reader);
     EACH (segment, reader->job->segments)
         EACH (need, segment->needs)
-            if (need->amount > 0 && !check_need(reader, segment, need->name))
+            if (!match_need(reader, &stated, segment, need))
                 return false;
     return true;
 }
@@ -108,6 +137,6 @@ static bool read_traffic(const Reader *reader) {
 }
 
 bool read_network(const Reader *reader) {
-    return read_topology(reader) && read_capacity(reader) && check_needs(reader) &&
+    return read_topology(reader) && read_capacity(reader) && match_needs(reader) &&
            read_traffic(reader);
 }

@@ -132,24 +132,13 @@ bool field_require(const Reader *reader, Field field, const char *hint) {
     return field.value || FIELD_FAIL(reader, field, "\"%s\" is missing: %s", field.key, hint);
 }
 
-// The job's files, with no supplied one but `name`. files_read goes through all that it is given,
-// and a job can supply a file of routes for each of thousands of switches.
-static Files files_for(const Reader *reader, const char *name) {
-    const Job *job = reader->job;
-    Files files = {.folder = job->files.folder};
-    int index = map_get_name(&job->supplied_index, path_simplify(reader->arena, name));
-    if (index >= 0)
-        PUSH(reader->arena, &files.supplied, job->files.supplied.at[index]);
-    return files;
-}
-
 const Source *field_file(const Reader *reader, Field field) {
     const char *name = NULL;
     if (!field_string(reader, field, &name))
         return NULL;
     PUSH(reader->arena, &reader->job->inputs, name);
-    Files files = files_for(reader, name);
-    const Source *source = files_read(reader->arena, &files, name, (Place){0}, reader->diagnostics);
+    const Source *source =
+        files_read(reader->arena, &reader->job->files, name, (Place){0}, reader->diagnostics);
     if (!source)
         field_blame(reader, field);
     return source;

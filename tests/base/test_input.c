@@ -63,13 +63,25 @@ TEST(the_disk_is_read_only_where_allowed) {
     assert_null(read_file(&files, "CMakeLists.txt"));
     files.folder = ".";
     assert_contains(read_file(&files, "CMakeLists.txt")->text, "p4span_tests");
-    PUSH(test_arena, &files.supplied, (File){"./CMakeLists.txt", "mine", 4});
+    files_supply(test_arena, &files, (File){"./CMakeLists.txt", "mine", 4});
     assert_string_equal(read_file(&files, "CMakeLists.txt")->text, "mine");
     assert_null(read_file(&files, "missing"));
     assert_error_says("cannot read 'missing'");
-    PUSH(test_arena, &files.supplied, (File){"wide", "a\0b\0", 4});
+    files_supply(test_arena, &files, (File){"wide", "a\0b\0", 4});
     assert_null(read_file(&files, "wide"));
     assert_error_says("save it as UTF-8");
+}
+
+TEST(a_supplied_file_is_found_by_any_spelling_of_its_name) {
+    Files files = {0};
+    for (int i = 0; i < 1000; i++) {
+        const char *name = string_format(test_arena, "routes/%d", i);
+        assert_null(files_supply(test_arena, &files, (File){name, name, strlen(name)}));
+    }
+    const File *twin = files_supply(test_arena, &files, (File){"./routes//7", "other", 5});
+    assert_string_equal(twin->name, "routes/7");
+    assert_string_equal(read_file(&files, "x/../routes/7")->text, "routes/7");
+    assert_false(files_have(test_arena, &files, "routes/1000"));
 }
 
 static const JsonDocument *parse(const char *text) {
@@ -117,6 +129,7 @@ int main(void) {
         CASE(strings_are_made_printable_and_matched_loosely),
         CASE(paths_are_split_joined_and_simplified),
         CASE(the_disk_is_read_only_where_allowed),
+        CASE(a_supplied_file_is_found_by_any_spelling_of_its_name),
         CASE(json_values_are_traced_to_their_text),
         CASE(resource_amounts_are_numbers_from_zero),
     };

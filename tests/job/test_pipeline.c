@@ -67,6 +67,17 @@ TEST(a_program_gives_each_switch_code_entries_and_ports) {
     assert_json(plan, "header/fields/0/bits", "8");
 }
 
+TEST(a_markers_resource_takes_the_capacitys_letter_case) {
+    assert_json(plan_of(program_job("'capacity': {'STAGE': 1}")), "segments/1/needs",
+                "{'STAGE': 1}");
+    assert_json(plan_of(program_job("'capacity': {'STAGE': 0, 'stage': 1}")), "segments/1/needs",
+                "{'stage': 1}");
+    assert_null(run_job(program_job("'capacity': {'STAGE': 1, 'Stage': 1}")));
+    assert_error_says("could be \"STAGE\" or \"Stage\"");
+    assert_null(run_job(segments_job("'capacity': {'STAGE': 1}")));
+    assert_error_says("did you mean \"STAGE\"");
+}
+
 TEST(exposed_pairs_make_a_job_choose_if_the_program_drops_or_changes) {
     assert_null(run_job(program_job("'defines': ['CHANGES']")));
     assert_error_says("can change packets");
@@ -138,6 +149,7 @@ int main(void) {
         CASE(an_infeasible_job_has_a_plan_with_a_reason),
         CASE(pairs_without_a_route_are_listed_and_no_route_at_all_is_refused),
         CASE(a_program_gives_each_switch_code_entries_and_ports),
+        CASE(a_markers_resource_takes_the_capacitys_letter_case),
         CASE(exposed_pairs_make_a_job_choose_if_the_program_drops_or_changes),
         CASE(otherwise_unfinished_packets_are_dropped_only_if_the_program_drops),
         CASE(the_same_job_gives_the_same_bytes),

@@ -11,7 +11,7 @@ Topology *network_if_valid(const char *text) {
     for (char *at = bytes; (at = strchr(at, '`'));)
         *at = '"';
     Files files = {0};
-    PUSH(test_arena, &files.supplied, (File){"net", bytes, strlen(bytes)});
+    files_supply(test_arena, &files, (File){"net", bytes, strlen(bytes)});
     test_diagnostics = diagnostics_create(test_arena);
     return topology_load(test_arena, &files, "net", (Place){0}, test_diagnostics);
 }
