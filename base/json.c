@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include <math.h>
+
 static void release(void *value) {
     json_decref(value);
 }
@@ -7,6 +9,14 @@ static void release(void *value) {
 json_t *json_owned_by(Arena *arena, json_t *value) {
     arena_defer(arena, release, value);
     return value;
+}
+
+json_t *number_to_json(double number) {
+    if (!isfinite(number))
+        return json_null();
+    if (number == floor(number) && fabs(number) < 0x1p53)
+        return json_integer((json_int_t)number);
+    return json_real(number);
 }
 
 const JsonDocument *json_document_parse(Arena *arena, const Source *source,

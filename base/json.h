@@ -20,5 +20,7 @@ Place json_place(const JsonDocument *document, const json_t *value);
 // The place of `key` in `object`, or of the object if it has no such key.
 Place json_key_place(const JsonDocument *document, const json_t *object, const char *key);
 
+// A whole number has no fraction, and what is not finite is null.
+json_t *number_to_json(double number);
 // Gives the value's reference to the arena, and returns the value.
 json_t *json_owned_by(Arena *arena, json_t *value);

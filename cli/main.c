@@ -70,6 +70,15 @@ static bool take_operand(Invocation *call, const char *word) {
     return true;
 }
 
+// getopt also names a known option in `optopt`, if that takes no value but was given one.
+static bool refuse_option(Invocation *call, const struct option *forms, const char *word) {
+    for (; forms->name; forms++)
+        if (forms->val == optopt)
+            return fail_usage(call, "unexpected value in", word);
+    return fail_usage(call, "unknown option",
+                      optopt ? string_format(call->arena, "-%c", optopt) : word);
+}
+
 // Stops early, setting `wants_help`, at --help.
 static bool parse_arguments(Invocation *call, int count, char **words, bool *wants_help) {
     const Option *options = call->command->options;
@@ -90,10 +99,7 @@ static bool parse_arguments(Invocation *call, int count, char **words, bool *wan
         if (code == ':')
             return fail_usage(call, "a value must follow", words[optind - 1]);
         if (code == '?')
-            return fail_usage(call, "unknown option",
-                              optopt && optopt < FIRST_OPTION_CODE
-                                  ? string_format(call->arena, "-%c", optopt)
-                                  : words[optind - 1]);
+            return refuse_option(call, forms, words[optind - 1]);
         for (int i = 0; options[i].name; i++)
             if (forms[i + 1].val == code)
                 PUSH(call->arena, &call->values[i], optarg ? optarg : "");

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 
 struct Destination {
     const char *name; // as the user gave it
-    const char *path; // with symbolic links resolved, if it exists
+    const char *path; // absolute, with symbolic links resolved
     bool exists;
     Map old_bundle; // the names of the files that may be replaced
 };
@@ -65,15 +66,34 @@ static bool holds_working_folder(Arena *arena, const char *path) {
                               string_format(arena, "%s/", path));
 }
 
+// As realpath, but the last steps of the path need not exist yet.
+static const char *resolve(Arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved))
+        return string_format(arena, "%s", resolved);
+    const char *parent = errno == ENOENT && *path && !string_equal(path, ".")
+                             ? resolve(arena, path_folder(arena, path))
+                             : NULL;
+    if (!parent)
+        return NULL;
+    const char *last_step = basename(arena_copy(arena, path, strlen(path) + 1));
+    const char *joined = path_simplify(arena, path_join(arena, parent, last_step));
+    // After a ".." step, the path can exist again.
+    return realpath(joined, resolved) ? string_format(arena, "%s", resolved) : joined;
+}
+
 // Returns NULL, or why the folder cannot take a bundle.
 static const char *inspect(Arena *arena, Destination *destination) {
-    char resolved[PATH_MAX];
+    const char *resolved = destination->path = resolve(arena, destination->name);
+    if (!resolved)
+        return strerror(errno);
     struct stat status;
-    if (!realpath(destination->name, resolved))
-        return errno == ENOENT && *destination->name ? NULL : strerror(errno);
-    destination->exists = true;
-    destination->path = string_format(arena, "%s", resolved);
-    if (stat(resolved, &status) != 0 || !S_ISDIR(status.st_mode))
+    destination->exists = lstat(resolved, &status) == 0;
+    if (!destination->exists)
+        return NULL;
+    if (S_ISLNK(status.st_mode))
+        return "it is a link to nothing";
+    if (!S_ISDIR(status.st_mode))
         return "it is a file, not a folder";
     if (!is_empty_folder(resolved) && !find_old_bundle(arena, destination))
         return "it is not empty and is not a bundle; name a new folder";
@@ -85,7 +105,6 @@ static const char *inspect(Arena *arena, Destination *destination) {
 const Destination *destination_open(Arena *arena, const char *path, Diagnostics *diagnostics) {
     Destination *destination = NEW(arena, Destination);
     destination->name = path;
-    destination->path = path_simplify(arena, path);
     const char *objection = inspect(arena, destination);
     if (!objection)
         return destination;

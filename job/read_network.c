@@ -1,6 +1,9 @@
 // "topology", "capacity" and "traffic".
 #include "job/reader.h"
 
+// Larger needs would drown the smaller terms of the cost, or overflow it.
+static const double MAX_NEED = 1e15;
+
 static bool read_topology(const Reader *reader) {
     Job *job = reader->job;
     Field field = field_top(reader, "topology");
@@ -66,9 +69,23 @@ static bool report_unstated(const Reader *reader, const Strings *stated, const S
     return false;
 }
 
+// A node's "Stage" does not override the job's "stage", which is hardly what its author meant.
+static void warn_of_lookalike(const Reader *reader, const Strings *stated, const char *name) {
+    EACH (other, *stated)
+        if (strcasecmp(*other, name) == 0 && !string_equal(*other, name))
+            report_warning(
+                reader->diagnostics, job_key_place(reader->job, "capacity"),
+                "\"%s\" and \"%s\" are different resources; spell them alike if they are one", name,
+                *other);
+}
+
 // Markers may be in any letter case, so a need from a marker takes the capacity's spelling.
 static bool match_need(const Reader *reader, const Strings *stated, const Segment *segment,
                        Resource *need) {
+    if (need->amount > MAX_NEED)
+        return FAIL(reader->diagnostics, segment->place,
+                    "segment %d needs %g of \"%s\"; a need can be at most %g", segment->id,
+                    need->amount, need->name, MAX_NEED);
     bool is_from_marker = reader->job->slicing;
     Strings alike = {0};
     EACH (name, *stated) {
@@ -90,10 +107,16 @@ static bool match_need(const Reader *reader, const Strings *stated, const Segmen
 
 static bool match_needs(const Reader *reader) {
     Strings stated = stated_resources(reader);
+    Map needed = {0};
+    int count = 0;
     EACH (segment, reader->job->segments)
-        EACH (need, segment->needs)
+        EACH (need, segment->needs) {
             if (!match_need(reader, &stated, segment, need))
                 return false;
+            count++;
+            if (map_intern_name(reader->arena, &needed, need->name, count) == count)
+                warn_of_lookalike(reader, &stated, need->name);
+        }
     return true;
 }
 

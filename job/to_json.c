@@ -1,7 +1,6 @@
 #include "job/to_json.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 
 // Every decimal of this many digits survives a double, so 0.1 prints as 0.1.
@@ -18,14 +17,6 @@ json_t *text_to_json(const char *text) {
     value = json_string(ascii);
     free(ascii);
     return value;
-}
-
-json_t *number_to_json(double number) {
-    if (!isfinite(number))
-        return json_null();
-    if (number == floor(number) && fabs(number) < 0x1p53)
-        return json_integer((json_int_t)number);
-    return json_real(number);
 }
 
 json_t *segment_ids_to_json(const Segments *segments, Bits set) {

@@ -6,8 +6,6 @@
 
 // Text that is not UTF-8, which JSON cannot hold, gets '?' for each byte outside ASCII.
 json_t *text_to_json(const char *text);
-// A whole number has no fraction, and what is not finite is null.
-json_t *number_to_json(double number);
 json_t *segment_ids_to_json(const Segments *segments, Bits set);
 json_t *segment_to_json(const Segments *segments, int index);
 // Adds "file", and "line" and "column", as far as the place has them.

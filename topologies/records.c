@@ -234,6 +234,24 @@ static void warn_of_unused_metric(Builder *builder) {
     }
 }
 
+// A record may have any attributes, so a misspelt one would otherwise pass without a word.
+static void warn_of_misspelling(Builder *builder, const json_t *records, const char *name) {
+    size_t index;
+    json_t *record, *value;
+    const char *key;
+    json_array_foreach (records, index, record)
+        json_object_foreach (record, key, value) {
+            bool is_alike =
+                !strncasecmp(key, name, 2) && abs((int)strlen(key) - (int)strlen(name)) <= 1;
+            if (!is_alike || !strcasecmp(key, name) || attribute(record, name) ||
+                !string_nearest(key, &name, 1))
+                continue;
+            report_warning(builder->diagnostics, locate(builder, record, key),
+                           "\"%s\" is ignored; did you mean \"%s\"?", key, name);
+            return;
+        }
+}
+
 static bool take_port(Builder *builder, int index, int end, const Link *link) {
     int node = link->ends[end], port = link->ports[end], user = 2 * index + end;
     if (port == NO_PORT)
@@ -309,6 +327,10 @@ static bool build(Builder *builder) {
     if (!add_links(builder))
         return false;
     warn_of_unused_metric(builder);
+    warn_of_misspelling(builder, records->nodes, "capacity");
+    warn_of_misspelling(builder, records->links, "cost");
+    for (int end = 0; end < 2; end++)
+        warn_of_misspelling(builder, records->links, PORT_KEYS[end]);
     ports_assign(builder->scratch, builder->topology, &builder->taken_ports);
     return true;
 }

@@ -36,6 +36,8 @@ TEST(bad_usage_exits_2_and_says_why) {
         {"plan a b -o out", "unexpected argument 'b'"},
         {"plan missing.json -o out", "cannot read 'missing.json'"},
         {"slice x.p4 --jsno", "unknown option '--jsno'"},
+        {"slice x.p4 -z", "unknown option '-z'"},
+        {"plan job.json --quiet=1", "unexpected value in '--quiet=1'"},
         {"topology fat-tree:3", "fat-tree"},
         {"serve --workers many", "whole number"},
     };

@@ -98,12 +98,27 @@ TEST(a_write_that_fails_halfway_changes_nothing) {
     assert_contains(read_file(folder, "out/plan.json"), "a.p4");
 }
 
+TEST(a_new_folder_is_where_the_system_would_look_for_it) {
+    const char *folder = scratch_folder();
+    write_file(folder, "deep/in/mine", "");
+    assert_int_equal(symlink("deep/in", path_join(test_arena, folder, "link")), 0);
+    assert_succeeds(write_bundle(folder, "link/../out", bundle_with("a.p4"), (Strings){0}));
+    assert_non_null(read_file(folder, "link/../out/plan.json"));
+    assert_false(write_bundle(folder, "missing/../link", bundle_with("a.p4"), (Strings){0}));
+    assert_error_says("not a bundle");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(missing_folders_are_made),         CASE(a_new_bundle_leaves_nothing_of_the_old),
-        CASE(a_link_to_a_bundle_stays_a_link),  CASE(what_is_not_a_bundle_is_never_replaced),
-        CASE(a_users_files_in_a_bundle_stay),   CASE(a_users_file_is_not_overwritten),
-        CASE(the_jobs_inputs_are_not_replaced), CASE(a_write_that_fails_halfway_changes_nothing),
+        CASE(missing_folders_are_made),
+        CASE(a_new_bundle_leaves_nothing_of_the_old),
+        CASE(a_link_to_a_bundle_stays_a_link),
+        CASE(what_is_not_a_bundle_is_never_replaced),
+        CASE(a_users_files_in_a_bundle_stay),
+        CASE(a_users_file_is_not_overwritten),
+        CASE(the_jobs_inputs_are_not_replaced),
+        CASE(a_write_that_fails_halfway_changes_nothing),
+        CASE(a_new_folder_is_where_the_system_would_look_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,6 +117,7 @@ TEST(bad_jobs_are_refused_with_place_and_cause) {
          "{\n   \"id\": 0"},
         {"'segments': [{'id': 0}, {'id': 1, 'needs': {'stages': 1}}]",
          "which no switch has; did you mean \"stage\"?", "{\n   \"id\": 1"},
+        {"'segments': [{'id': 0, 'needs': {'stage': 1e308}}]", "at most 1e+15", "{\n   \"id\": 0"},
         {"'segments': [{'id': 0, 'scope': 'shared'}]", "\"per-pair\"", "\"shared\""},
     };
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
@@ -159,6 +160,14 @@ TEST(names_start_at_the_jobs_folder_and_supplied_files_hide_the_disks) {
     assert_null(read_job(text, NULL));
 }
 
+TEST(resources_that_differ_only_in_letter_case_are_warned_of_once) {
+    sound_job(segments_job("'topology': {'links': [], 'nodes':"
+                           "[{'id': 'a', 'capacity': {'Stage': 0}}, {'id': 'c'}]}"),
+              NULL);
+    assert_int_equal(test_diagnostics->warnings.count, 1);
+    assert_contains(test_diagnostics->warnings.at[0]->message, "\"stage\" and \"Stage\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(settings_have_their_defaults),
@@ -169,6 +178,7 @@ int main(void) {
         CASE(bad_jobs_are_refused_with_place_and_cause),
         CASE(bad_jobs_with_a_program_are_refused_with_place_and_cause),
         CASE(names_start_at_the_jobs_folder_and_supplied_files_hide_the_disks),
+        CASE(resources_that_differ_only_in_letter_case_are_warned_of_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,6 +118,15 @@ TEST(selectors_name_switches_or_say_why_not) {
     assert_memory_equal(nodes.at, expected, sizeof expected);
 }
 
+TEST(misspelt_attributes_are_warned_of_once) {
+    network("{`nodes`: [{`id`: 1, `capacty`: {}, `category`: 1}, {`id`: 2, `capacty`: {}}],"
+            "`links`: [{`source`: 1, `target`: 2, `color`: 1, `cots`: 3, `targetPort`: 4}]}");
+    assert_int_equal(test_diagnostics->warnings.count, 3);
+    assert_contains(test_diagnostics->warnings.at[0]->message, "\"capacty\" is ignored");
+    assert_contains(test_diagnostics->warnings.at[1]->message, "did you mean \"cost\"");
+    assert_contains(test_diagnostics->warnings.at[2]->message, "did you mean \"target_port\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(nothing_is_lost_or_merged),
@@ -128,6 +137,7 @@ int main(void) {
         CASE(lookalike_roles_are_warned_of),
         CASE(bad_input_has_a_place_and_a_cause),
         CASE(selectors_name_switches_or_say_why_not),
+        CASE(misspelt_attributes_are_warned_of_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

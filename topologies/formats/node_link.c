@@ -1,6 +1,4 @@
 // NetworkX's node-link JSON.
-#include <math.h>
-
 #include "topologies/formats/formats.h"
 #include "topologies/records.h"
 
@@ -47,12 +45,6 @@ Topology *node_link_read(Arena *arena, Arena *scratch, const Source *source,
                          Diagnostics *diagnostics) {
     const JsonDocument *document = json_document_parse(scratch, source, diagnostics);
     return document ? topology_from_json(arena, document, document->root, diagnostics) : NULL;
-}
-
-// Whole numbers are written without ".0".
-static json_t *number_to_json(double number) {
-    bool is_whole = fabs(number) < 0x1p53 && number == floor(number);
-    return is_whole ? json_integer((json_int_t)number) : json_real(number);
 }
 
 static json_t *node_to_json(const Node *node) {
