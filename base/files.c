@@ -34,16 +34,8 @@ const char *path_simplify(Arena *arena, const char *path) {
 }
 
 static const File *find_supplied(Arena *arena, const Files *files, const char *name) {
-    const char *wanted = path_simplify(arena, name);
-    int index = map_get_name(&files->index, wanted);
-    if (index >= 0)
-        return &files->supplied.at[index];
-    // Files that were pushed straight onto the list are not in the index.
-    if (files->index.count < files->supplied.count)
-        EACH (file, files->supplied)
-            if (string_equal(path_simplify(arena, file->name), wanted))
-                return file;
-    return NULL;
+    int index = map_get_name(&files->index, path_simplify(arena, name));
+    return index < 0 ? NULL : &files->supplied.at[index];
 }
 
 const File *files_supply(Arena *arena, Files *files, File file) {

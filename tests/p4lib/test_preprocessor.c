@@ -8,7 +8,7 @@ static void assert_expands(const char *definitions, const char *use, const char 
 }
 
 static void supply(Files *files, const char *name, const char *text) {
-    PUSH(test_arena, &files->supplied, (File){name, text, strlen(text)});
+    files_supply(test_arena, files, (File){name, text, strlen(text)});
 }
 
 TEST(macros_expand_as_in_c) {

@@ -3,7 +3,7 @@
 extern const char sample_frame[];
 
 static void supply(Files *files, const char *name, const char *text) {
-    PUSH(test_arena, &files->supplied, (File){name, text ? text : "", text ? strlen(text) : 0});
+    files_supply(test_arena, files, (File){name, text ? text : "", text ? strlen(text) : 0});
 }
 
 static const char *frame_for(const Sample *sample) {
