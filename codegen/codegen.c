@@ -102,13 +102,14 @@ static bool check_forwarding(const Generator *generator) {
 }
 
 static bool check_cpu_port(const Generator *generator) {
-    const P4Expr *special = generator->slicing->cut->cpu_port;
     int64_t port;
-    if (special && p4_constant(special, &port) && port != generator->deployment->cpu_port)
-        return FAIL(generator->diagnostics, p4_place(generator->slicing->program, special->range),
-                    "the parser reads packets from port %lld in another way, which p4span allows "
-                    "only for the CPU: if that is its port, add \"cpu_port\": %lld to the job",
-                    (long long)port, (long long)port);
+    EACH (special, generator->slicing->cut->cpu_ports)
+        if (p4_constant(*special, &port) && port != generator->deployment->cpu_port)
+            return FAIL(
+                generator->diagnostics, p4_place(generator->slicing->program, (*special)->range),
+                "packets on port %lld do not start with their Ethernet header, which p4span allows "
+                "only for the CPU: if that is its port, add \"cpu_port\": %lld to the job",
+                (long long)port, (long long)port);
     return true;
 }
 

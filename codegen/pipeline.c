@@ -8,15 +8,15 @@ typedef struct {
     const char *headers, *ethernet, *header, *state, *standard;
 } Names;
 
-static Names names_in(const Rewrite *rewrite, Home home) {
+static Names names_in(const Rewrite *rewrite, const P4Decl *control) {
     const Cut *cut = rewrite->cut;
-    const P4Decls *parameters = &(home == HOME_INGRESS ? cut->ingress : cut->egress)->parameters;
+    const P4Decls *parameters = &control->parameters;
     const char *headers = parameters->at[0]->name, *path = cut->ethernet.holder_path;
     return (Names){.headers = headers,
                    .ethernet = string_format(rewrite->arena, "%s%s.%s", headers, path,
                                              cut->ethernet.field->name),
                    .header = string_format(rewrite->arena, "%s%s.p4span", headers, path),
-                   .state = state_name(rewrite, home),
+                   .state = state_name(rewrite, parameters->at[1]->name),
                    .standard = parameters->at[2]->name};
 }
 
@@ -34,7 +34,7 @@ static const char *write_ether_type(const Rewrite *rewrite, const char *ethernet
 }
 
 static const char *leaving_code(const Rewrite *rewrite) {
-    Names names = names_in(rewrite, HOME_EGRESS);
+    Names names = names_in(rewrite, rewrite->cut->egress);
     Text is_ethernet = {.arena = rewrite->arena};
     text_printf(&is_ethernet, "%s.isValid()", names.ethernet);
     EACH (path, rewrite->cut->ethernet.emitted_before)
@@ -65,7 +65,7 @@ static void pass_state_down(Rewrite *rewrite, const Descent *descent) {
     editor_insert_before(&rewrite->editor, call->range.last,
                          string_format(rewrite->arena, "%s%s%s", has_arguments ? ", " : "",
                                        is_named ? "p4span = " : "",
-                                       state_name(rewrite, descent->home)));
+                                       state_name(rewrite, descent->metadata)));
     editor_insert_before(&rewrite->editor, call->decl->parameters_end,
                          call->decl->parameters.count ? ", inout p4span_state_t p4span"
                                                       : "inout p4span_state_t p4span");
@@ -123,7 +123,7 @@ static void call_support(Rewrite *rewrite) {
     const Cut *cut = rewrite->cut;
     Arena *arena = rewrite->arena;
     Editor *editor = &rewrite->editor;
-    Names in = names_in(rewrite, HOME_INGRESS), out = names_in(rewrite, HOME_EGRESS);
+    Names in = names_in(rewrite, cut->ingress), out = names_in(rewrite, rewrite->cut->egress);
     // A frame that ends inside the header still has its EtherType.
     const char *cut_short =
         cut->ethernet.type

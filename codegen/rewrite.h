@@ -25,8 +25,8 @@ void rewrite_pipeline(Rewrite *rewrite);
 void rewrite_unused_declarations(Rewrite *rewrite);
 
 // values.c
-// How code in that control names p4span's state.
-const char *state_name(const Rewrite *rewrite, Home home);
+// How code names p4span's state, given its name for the metadata.
+const char *state_name(const Rewrite *rewrite, const char *metadata);
 // The field of the state that holds a value.
 const char *value_field(const Rewrite *rewrite, int value);
 // Whether a variable has to pass through the state, as opposed to simply keeping its value.
@@ -34,7 +34,7 @@ bool value_is_needed(const Rewrite *rewrite, int value);
 const char *cast_to_bits(Arena *arena, const char *expression, const P4Type *type);
 const char *cast_from_bits(Arena *arena, const char *expression, const P4Type *type);
 void write_copies_to_state(const Rewrite *rewrite, Code *code, const Transfers *transfers,
-                           Home home);
+                           const char *metadata);
 // Saves what the part's loads overwrite, and makes them.
 void write_loads(const Rewrite *rewrite, Code *code, const Part *part);
 void write_restores(Code *code, const Part *part);

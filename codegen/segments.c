@@ -31,7 +31,7 @@ static void lift_declaration(Rewrite *rewrite, Code *ahead, const P4Decl *decl) 
 }
 
 static void write_epilogue(const Rewrite *rewrite, Code *code, const Part *part) {
-    write_copies_to_state(rewrite, code, &part->stores, part->stretch.home);
+    write_copies_to_state(rewrite, code, &part->stores, part->stretch.metadata);
     write_restores(code, part);
 }
 
@@ -45,7 +45,7 @@ static void add_epilogue_before(Rewrite *rewrite, const Part *part, const P4Stmt
 }
 
 static void write_guarded(const Rewrite *rewrite, Code *code, const Part *part, const char *body) {
-    const char *state = state_name(rewrite, part->stretch.home);
+    const char *state = state_name(rewrite, part->stretch.metadata);
     Text guard = {.arena = rewrite->arena};
     text_printf(&guard, "%s.run_%d", state, segment_id(rewrite, part->segment));
     if (part->reached != NONE)
@@ -86,7 +86,7 @@ static void rewrite_decision(Rewrite *rewrite, const Part *part) {
     Editor *editor = &rewrite->editor;
     Code code = code_start(rewrite->arena);
     const char *outcome =
-        string_format(rewrite->arena, "%s.%s", state_name(rewrite, part->stretch.home),
+        string_format(rewrite->arena, "%s.%s", state_name(rewrite, part->stretch.metadata),
                       value_field(rewrite, part->outcome));
     if (bits_has(rewrite->held, part->segment))
         write_guarded(rewrite, &code, part,
@@ -99,13 +99,13 @@ static void rewrite_decision(Rewrite *rewrite, const Part *part) {
 }
 
 static void write_captures(const Rewrite *rewrite, Code *code, const Site *site) {
-    const char *state = state_name(rewrite, site->stretch.home);
+    const char *state = state_name(rewrite, site->stretch.metadata);
     if (!rewrite->is_ingress || (!site->captures.count && site->reached == NONE))
         return;
     code_line(code, "if (%s.is_first) {", state);
     if (site->reached != NONE)
         code_line(code, "%s.%s = 1;", state, value_field(rewrite, site->reached));
-    write_copies_to_state(rewrite, code, &site->captures, site->stretch.home);
+    write_copies_to_state(rewrite, code, &site->captures, site->stretch.metadata);
     code_line(code, "}");
 }
 
@@ -113,7 +113,7 @@ static void write_captures(const Rewrite *rewrite, Code *code, const Site *site)
 static void rewrite_site(Rewrite *rewrite, const Site *site, Code *moved) {
     Editor *editor = &rewrite->editor;
     Code code = code_start(rewrite->arena);
-    bool moves = site->moves_after && (site->segments & rewrite->held);
+    bool moves = site->moves_after;
     write_captures(rewrite, &code, site);
     if (!code.text.length && !moves)
         return;
@@ -128,7 +128,7 @@ static void place_moved_code(Rewrite *rewrite, const Stretch *after, const Code 
         return;
     Code code = code_start(rewrite->arena);
     code_block(&code, editor_take(&rewrite->editor, after->range));
-    code_block(&code, code_string(moved));
+    code_block(&code, in_braces(rewrite->arena, code_string(moved)));
     editor_replace(&rewrite->editor, after->range, fit(rewrite, after, code_string(&code)));
 }
 

@@ -3,11 +3,8 @@
 
 #include "codegen/rewrite.h"
 
-const char *state_name(const Rewrite *rewrite, Home home) {
-    if (home == HOME_SUB_CONTROL)
-        return "p4span";
-    const P4Decl *control = home == HOME_INGRESS ? rewrite->cut->ingress : rewrite->cut->egress;
-    return string_format(rewrite->arena, "%s.p4span", control->parameters.at[1]->name);
+const char *state_name(const Rewrite *rewrite, const char *metadata) {
+    return metadata ? string_format(rewrite->arena, "%s.p4span", metadata) : "p4span";
 }
 
 const char *value_field(const Rewrite *rewrite, int value) {
@@ -43,18 +40,19 @@ const char *cast_from_bits(Arena *arena, const char *expression, const P4Type *t
                                        : expression);
 }
 
-static const char *field_in(const Rewrite *rewrite, const Transfer *transfer, Home home) {
-    return string_format(rewrite->arena, "%s.%s", state_name(rewrite, home),
+static const char *field_in(const Rewrite *rewrite, const Transfer *transfer,
+                            const char *metadata) {
+    return string_format(rewrite->arena, "%s.%s", state_name(rewrite, metadata),
                          value_field(rewrite, transfer->value));
 }
 
 void write_copies_to_state(const Rewrite *rewrite, Code *code, const Transfers *transfers,
-                           Home home) {
+                           const char *metadata) {
     EACH (transfer, *transfers) {
         if (!value_is_needed(rewrite, transfer->value))
             continue;
         const Variable *variable = &transfer->variable;
-        const char *field = field_in(rewrite, transfer, home);
+        const char *field = field_in(rewrite, transfer, metadata);
         Strings names = cut_named_values(rewrite->arena, rewrite->slicing->program, variable->type);
         for (size_t i = 0; i < names.count; i++)
             code_line(code, "if (%s == %s) { %s = %zu; }", variable->name, names.at[i], field, i);
@@ -90,11 +88,11 @@ void write_loads(const Rewrite *rewrite, Code *code, const Part *part) {
         if (load->variable.is_validity && value_is_needed(rewrite, load->value))
             write_validity(code, load->variable.name,
                            string_format(rewrite->arena, "%s == 1",
-                                         field_in(rewrite, load, part->stretch.home)));
+                                         field_in(rewrite, load, part->stretch.metadata)));
     EACH (load, part->loads)
         if (!load->variable.is_validity && value_is_needed(rewrite, load->value))
             write_field_load(rewrite, code, &load->variable,
-                             field_in(rewrite, load, part->stretch.home));
+                             field_in(rewrite, load, part->stretch.metadata));
 }
 
 void write_restores(Code *code, const Part *part) {

@@ -21,14 +21,11 @@ typedef struct {
 
 typedef VEC(Transfer) Transfers;
 
-// The control that some code is in.
-typedef enum { HOME_INGRESS, HOME_EGRESS, HOME_SUB_CONTROL } Home;
-
 // Whole statements that are neighbours in the text.
 typedef struct {
     P4Range range;
-    bool is_bare; // the body of an `if` or `else`, without braces
-    Home home;
+    bool is_bare;         // the body of an `if` or `else`, without braces
+    const char *metadata; // the name of the program's metadata there; NULL below a Descent
 } Stretch;
 
 // Code that runs when its segment does: a marked region, or the condition of an unmarked `if` that
@@ -58,11 +55,13 @@ typedef struct {
     const Stretch *moves_after;
 } Site;
 
-// An application of a control that has parts in it.
+// An application of a control that has parts in it, but cannot write the whole metadata.
 typedef struct {
     const P4Expr *call;
-    Home home;
+    const char *metadata; // the caller's, as in a Stretch
 } Descent;
+
+typedef VEC(Descent) Descents;
 
 // A statement that extracts or emits the Ethernet header.
 typedef struct {
@@ -86,11 +85,11 @@ typedef struct Cut {
     VEC(CarriedValue) values; // also those that only one segment uses
     VEC(Part) parts;          // in order of execution
     VEC(Site) sites;
-    VEC(Descent) descents;
+    Descents descents;
     VEC(const P4Stmt *) egress_exits; // those after which the packet is still sent
     VEC(const P4Decl *) roaming;      // tables and state that a later switch may use for the first
     bool reads_packet_length;
-    const P4Expr *cpu_port; // a port whose packets the parser reads in another way, or NULL
+    P4Exprs cpu_ports; // constant ports on which packets do not start with their Ethernet header
 } Cut;
 
 // The members of an `error` or a plain enum, as code names them. Such a value travels as its

@@ -59,13 +59,10 @@ void facts_collect(Analysis *analysis) {
     cut->egress = trace->blocks[STAGE_EGRESS];
     cut->metadata = trace->metadata->type->decl;
     cut->ethernet = analysis->wire->ethernet;
-    cut->cpu_port = trace->cpu_port;
+    cut->cpu_ports = analysis->wire->cpu_ports;
     EACH (jump, trace->egress_exits)
         PUSH(analysis->arena, &cut->egress_exits, *jump);
-    EACH (call, trace->enclosures)
-        if (call->has_regions && call->condition == NONE)
-            PUSH(analysis->arena, &cut->descents,
-                 (Descent){call->statement->call, call->extent.stretch.home});
+    cut->descents = trace->descents;
     note_effects(analysis);
     EACH (value, cut->values) {
         bool stays_in_segment = bits_count(value->readers | value->writers) == 1;

@@ -96,11 +96,37 @@ static bool leaves_early(const Analysis *analysis, const SiteFacts *site, const 
     return false;
 }
 
-static bool shares_local_names(const P4Program *program, P4Range site, P4Range around) {
+static bool is_in_roaming_region(const Analysis *analysis, int token) {
+    EACH (region, analysis->trace->regions)
+        if (range_contains(region->extent.stretch.range, (P4Range){token, token}))
+            return !bits_has(analysis->tied, region->segment);
+    return false;
+}
+
+// Whether a declaration moves along with the code that uses it, and then clashes with no other
+// name.
+static bool moves_along(const Analysis *analysis, const P4Decl *decl, P4Range around) {
+    const P4Token *tokens = analysis->trace->program->tokens.at;
+    bool is_outliving = false;
+    EACH (region, analysis->trace->regions)
+        EACH (own, region->outliving)
+            is_outliving |= *own == decl;
+    for (int i = around.first; is_outliving && i <= around.last; i++) {
+        bool is_own = tokens[i].refers == decl || i == decl->name_token;
+        if (is_own ? !is_in_roaming_region(analysis, i)
+                   : string_equal(tokens[i].text, decl->name) &&
+                         !string_equal(tokens[i - 1].text, "."))
+            return false;
+    }
+    return is_outliving;
+}
+
+static bool shares_local_names(const Analysis *analysis, P4Range site, P4Range around) {
     for (int i = around.first; i <= around.last; i++) {
-        const P4Decl *decl = program->tokens.at[i].refers;
+        const P4Decl *decl = analysis->trace->program->tokens.at[i].refers;
         if (decl && range_contains(around, decl->range) &&
-            range_contains(site, decl->range) != range_contains(site, (P4Range){i, i}))
+            range_contains(site, decl->range) != range_contains(site, (P4Range){i, i}) &&
+            !moves_along(analysis, decl, around))
             return true;
     }
     return false;
@@ -120,7 +146,7 @@ static const char *why_it_cannot_move(const Analysis *analysis, const SiteFacts 
     P4Range from = site->extent->stretch.range, around = site->moves_after->stretch.range;
     if (!range_contains(around, from))
         return "its control also has unmarked code";
-    if (shares_local_names(program, from, around))
+    if (shares_local_names(analysis, from, around))
         return "it shares a name that is declared inside the condition";
     if (crosses_directive(program, from, around))
         return "a preprocessor line is in the way";

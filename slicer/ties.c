@@ -6,7 +6,9 @@ typedef struct {
     int *last_use; // by leaf
     int multicast;
     int stateful_output; // it changes a packet according to earlier packets
+    int observed_update; // the last that updates state whose value a segment uses
     Ints forwarding;     // all the steps that read or write the egress port, marked ones too
+    Ints lookups;        // and all those that apply a table
 } Observers;
 
 void tie(Analysis *analysis, int segment, P4Range range, const char *because, const P4Range *other,
@@ -37,15 +39,25 @@ static bool is_read_by_unmarked_code(const Analysis *analysis, const Ints *leave
     return false;
 }
 
+static bool is_spelled_alike(const P4Program *program, const P4Expr *a, const P4Expr *b) {
+    int last = a->range.last - a->range.first;
+    bool is_alike = last == b->range.last - b->range.first;
+    for (int i = 0; is_alike && i <= last; i++)
+        is_alike = string_equal(program->tokens.at[a->range.first + i].text,
+                                program->tokens.at[b->range.first + i].text);
+    return is_alike;
+}
+
 // Whether every switch recomputes the checksum that this step verifies.
 static bool is_recomputed(const Analysis *analysis, const Step *verify) {
     EACH (update, analysis->trace->steps) {
         bool matches = update->kind == STEP_UPDATE_CHECKSUM &&
                        !(analysis->step_taint[update->guard] & TAINT_VARIES) &&
-                       update->reads.count + update->writes.count == verify->reads.count;
-        EACH (leaf, verify->reads)
-            matches = matches &&
-                      (ints_contain(&update->reads, *leaf) || ints_contain(&update->writes, *leaf));
+                       string_equal(update->call->decl->name + strlen("update"),
+                                    verify->call->decl->name + strlen("verify"));
+        for (size_t i = 0; matches && i < verify->call->arguments.count; i++)
+            matches = is_spelled_alike(analysis->trace->program, update->call->arguments.at[i],
+                                       verify->call->arguments.at[i]);
         if (matches)
             return true;
     }
@@ -88,11 +100,18 @@ static Observers find_observers(const Analysis *analysis) {
     int port = trace_standard_leaf(trace, "egress_spec");
     int group = trace_standard_leaf(trace, "mcast_grp");
     Observers observers = {
-        ints_filled(analysis->scratch, trace->leaves.count, NONE), NONE, NONE, {0}};
+        ints_filled(analysis->scratch, trace->leaves.count, NONE), NONE, NONE, NONE, {0}, {0}};
+    int last_update = NONE;
+    bool segments_see_state = false;
     for (int index = 0; index < (int)trace->steps.count; index++) {
         const Step *step = &trace->steps.at[index];
         if (analysis->roles[index] == ROLE_UNMARKED)
             observe_unmarked(analysis, &observers, index);
+        if (step->kind == STEP_LOOKUP)
+            PUSH(analysis->scratch, &observers.lookups, index);
+        if (step->region == NONE && step->updates_state)
+            last_update = index;
+        segments_see_state |= step->region != NONE && (analysis->step_taint[index] & TAINT_STATE);
         if (ints_contain(&step->writes, group))
             observers.multicast = index;
         if (ints_contain(&step->writes, port) || ints_contain(&step->writes, group) ||
@@ -102,6 +121,7 @@ static Observers find_observers(const Analysis *analysis) {
     for (size_t leaf = 0; leaf < trace->leaves.count; leaf++)
         if (analysis->wire->is_peeked[leaf] && observers.last_use[leaf] == NONE)
             observers.last_use[leaf] = observers.last_use[trace->unparsed->first_leaf];
+    observers.observed_update = segments_see_state ? last_update : NONE;
     return observers;
 }
 
@@ -144,8 +164,14 @@ static void check_write(Analysis *analysis, const Observers *observers, int inde
 static void check_drop(Analysis *analysis, const Observers *observers, int index) {
     const Trace *trace = analysis->trace;
     const Step *drop = &trace->steps.at[index];
-    if (observers->stateful_output != NONE)
-        tie_step(analysis, drop, "it drops packets", observers->stateful_output,
+    int update = observers->observed_update;
+    bool precedes_update =
+        update > index &&
+        (trace->steps.at[update].stage != drop->stage ||
+         extent_has(trace, &trace->regions.at[drop->region].extent, STEP_FINAL_EXIT));
+    if (precedes_update || observers->stateful_output != NONE)
+        tie_step(analysis, drop, "it drops packets",
+                 precedes_update ? update : observers->stateful_output,
                  "here unmarked code acts on state that those packets must not reach; to free the "
                  "segment, mark this code too");
     EACH (other, observers->forwarding) {
@@ -158,6 +184,17 @@ static void check_drop(Analysis *analysis, const Observers *observers, int index
     }
 }
 
+// BMv2 needs the same code to follow each application of a table, and guards would come between.
+static void check_applied_once(Analysis *analysis, const Observers *observers, const Step *lookup) {
+    EACH (index, observers->lookups) {
+        const Step *other = &analysis->trace->steps.at[*index];
+        if (other->table == lookup->table && other->region != lookup->region &&
+            other->range.first != lookup->range.first)
+            tie_step(analysis, lookup, "its table is also applied outside this region", *index,
+                     "to free the segment, make one region of both");
+    }
+}
+
 static void check_step(Analysis *analysis, const Observers *observers, int index) {
     const Step *step = &analysis->trace->steps.at[index];
     bool is_unrepeatable = step->kind == STEP_STATE || step->kind == STEP_RANDOM;
@@ -165,6 +202,8 @@ static void check_step(Analysis *analysis, const Observers *observers, int index
         check_write(analysis, observers, index, *leaf);
     if (step->kind == STEP_DROP)
         check_drop(analysis, observers, index);
+    if (step->kind == STEP_LOOKUP)
+        check_applied_once(analysis, observers, step);
     if (step->kind == STEP_LOOKUP && (analysis->step_taint[index] & TAINT_PORT))
         tie_step(analysis, step, "its table is keyed on a port number", NONE,
                  "such entries belong to one switch; to free the segment, map ports to zones in "
@@ -188,13 +227,19 @@ void tie_by_effects(Analysis *analysis) {
         if (analysis->roles[index] == ROLE_ROAMING)
             check_step(analysis, &observers, index);
     EACH (region, trace->regions) {
+        if (analysis->wire->unframing)
+            tie(analysis, region->segment, region->extent.stretch.range,
+                "p4span's header may have no place in the packet",
+                &analysis->wire->unframing->range,
+                "after this, the packet may not start with its Ethernet header; to free the "
+                "segment, put new headers after that one");
         EACH (flag, region->skipped_by) {
             int jump = analysis->leaves[*flag].varying_writer;
             if (jump != NONE && jump < region->extent.first_step)
                 tie(analysis, region->segment, region->extent.stretch.range,
                     "a later switch may leave the control before it", &trace->steps.at[jump].range,
                     "whether this runs differs by switch; to free the segment, drop before "
-                    "leaving, or use if and else");
+                    "leaving, or skip the rest with if and else instead");
         }
     }
 }

@@ -82,6 +82,7 @@ static void walk_stage(Walker *walker, Stage stage) {
     walker->exit_flag = walker_variable(walker, "exit", NULL)->first_leaf;
     walker->frame = (Frame){.decl = block, .instance = -1 - (int)stage};
     walker->skipped_by = (Ints){0};
+    walker->exit_port = NULL;
     walker->drop = walker->parse_node = NONE;
     if (stage == STAGE_PARSER)
         walker_parse_node(walker, (PacketUse){.kind = PARSE_JOIN});

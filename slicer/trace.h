@@ -43,8 +43,10 @@ typedef struct {
     int arm;         // the branch that it lies in
     int parse_node;
     const P4Decl *table;
-    const Location *state; // the extern instance
-    bool varies;           // its result may differ by switch whatever it reads
+    const Location *state;   // the extern instance
+    bool varies;             // its result may differ by switch whatever it reads
+    const P4Expr *call;      // of an extern or a built-in method
+    const P4Expr *exit_port; // a constant that the packet is known to leave by, or NULL
     bool updates_state;
     bool is_final; // a drop that an exit follows
 } Step;
@@ -70,8 +72,8 @@ typedef struct {
 typedef struct {
     Extent extent;
     const P4Stmt *statement;
-    int condition; // a step; NONE for an application
-    bool has_regions;
+    int condition;    // a step; NONE for an application
+    Bits segments;    // of the regions in it
     bool only_marked; // it does nothing but choose among regions
 } Enclosure;
 
@@ -115,6 +117,7 @@ typedef struct {
     VEC(const P4Expr *) struct_uses; // expressions that use a struct as one value
     Locations structs_used;          // and those structs
     VEC(const P4Stmt *) egress_exits;
+    Descents descents;
     const P4Expr *cpu_port;
 } Trace;
 

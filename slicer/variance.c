@@ -6,7 +6,10 @@ static Role role_of(const Analysis *analysis, const Step *step) {
     if (step->region != NONE)
         return bits_has(analysis->tied, trace->regions.at[step->region].segment) ? ROLE_TIED
                                                                                  : ROLE_ROAMING;
-    bool chooses = step->enclosure != NONE && trace->enclosures.at[step->enclosure].only_marked;
+    const Enclosure *enclosure =
+        step->enclosure == NONE ? NULL : &trace->enclosures.at[step->enclosure];
+    // A tied region needs its conditions on the first switch, as unmarked code does.
+    bool chooses = enclosure && enclosure->only_marked && !(enclosure->segments & analysis->tied);
     return chooses ? ROLE_CHOOSER : ROLE_UNMARKED;
 }
 

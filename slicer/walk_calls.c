@@ -249,8 +249,9 @@ static void walk_built_in(Walker *walker, const P4Expr *call, Ints *reads) {
     // Making one member of a union valid makes the others invalid.
     if (object->parent && object->parent->type->kind == P4_TYPE_UNION)
         object = object->parent;
-    walker_write(walker, walker_step(walker, STEP_COMPUTE, call->range, moved),
-                 (Access){object, true});
+    int step = walker_step(walker, STEP_COMPUTE, call->range, moved);
+    walker->trace->steps.at[step].call = call;
+    walker_write(walker, step, (Access){object, true});
 }
 
 void walk_call(Walker *walker, const P4Expr *call, Ints *reads) {

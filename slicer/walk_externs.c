@@ -73,6 +73,7 @@ static int walk_arguments(Walker *walker, const P4Expr *call, StepKind kind, siz
     }
     int step = walker_step(walker, kind, call->range, reads);
     walker->trace->steps.at[step].varies = varies;
+    walker->trace->steps.at[step].call = call;
     EACH (target, targets)
         walker_write(walker, step, *target);
     return step;

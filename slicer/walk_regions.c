@@ -3,8 +3,9 @@
 #include "slicer/walker.h"
 
 static Extent begin_extent(Walker *walker, P4Range range, bool is_bare) {
-    Home pipeline = walker->stage == STAGE_INGRESS ? HOME_INGRESS : HOME_EGRESS;
-    return (Extent){.stretch = {range, is_bare, walker->frame.depth ? HOME_SUB_CONTROL : pipeline},
+    const char *metadata =
+        location_spell(walker->arena, walker->trace->metadata, walker->scope, true);
+    return (Extent){.stretch = {range, is_bare, metadata},
                     .scope = walker->scope,
                     .first_step = (int)walker->trace->steps.count,
                     .first_own_leaf = (int)walker->trace->leaves.count,
@@ -29,13 +30,37 @@ static bool does_only_marked_work(const Trace *trace, const Extent *extent) {
     return true;
 }
 
+static bool can_exit(const Walker *walker) {
+    return ints_contain(&walker->skipped_by, walker->exit_flag);
+}
+
+// p4span's state lies in the metadata, and a control that does not get all of that needs it apart.
+static void note_descent(Walker *walker, const Enclosure *enclosure) {
+    const P4Expr *call = enclosure->statement->call;
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        const P4Expr *argument = call->arguments.at[i];
+        if (!argument || argument->kind != P4_EXPR_NAME ||
+            walker_find(walker, argument->decl) != walker->trace->metadata)
+            continue;
+        if (call->decl->parameters.at[i]->direction == P4_INOUT)
+            return;
+        // p4c copies arguments that overlap, and an exit loses what was written to the copy.
+        if (can_exit(walker))
+            walker_refuse(
+                walker, argument->range,
+                "this control has segments, and the program can exit: pass the metadata as inout");
+    }
+    PUSH(walker->arena, &walker->trace->descents,
+         (Descent){call, enclosure->extent.stretch.metadata});
+}
+
 static void walk_enclosure(Walker *walker, const P4Stmt *statement, bool is_bare) {
     Trace *trace = walker->trace;
     int index = (int)trace->enclosures.count;
     size_t regions_before = trace->regions.count;
     PUSH(walker->arena, &trace->enclosures,
-         (Enclosure){begin_extent(walker, statement->range, is_bare), statement, NONE, false,
-                     false});
+         (Enclosure){.extent = begin_extent(walker, statement->range, is_bare),
+                     .statement = statement});
     walker->enclosure = index;
     int condition = walk_statement(walker, statement);
     Enclosure *enclosure = &trace->enclosures.at[index];
@@ -44,9 +69,12 @@ static void walk_enclosure(Walker *walker, const P4Stmt *statement, bool is_bare
     enclosure->condition = condition;
     if (condition != NONE)
         trace->steps.at[condition].enclosure = index;
-    enclosure->has_regions = trace->regions.count > regions_before;
+    for (size_t i = regions_before; i < trace->regions.count; i++)
+        enclosure->segments |= bit(trace->regions.at[i].segment);
+    if (enclosure->segments && condition == NONE)
+        note_descent(walker, enclosure);
     // Set first, so that the check passes the enclosure's own condition.
-    enclosure->only_marked = enclosure->has_regions && statement->kind != P4_STMT_SWITCH;
+    enclosure->only_marked = enclosure->segments && statement->kind != P4_STMT_SWITCH;
     enclosure->only_marked =
         enclosure->only_marked && does_only_marked_work(trace, &enclosure->extent);
 }
@@ -112,7 +140,7 @@ static void end_region(Walker *walker, P4Stmt *const *statements, size_t count) 
     ints_sort_unique(&region->writes);
     find_outliving(walker, region, statements, count);
     walker_forget_since(walker, 0);
-    walker->region = NONE;
+    walker->region = walker->drop = NONE;
 }
 
 // Follows the region that starts with the first statement, and returns how many it holds. Returns
@@ -131,6 +159,9 @@ static size_t walk_region(Walker *walker, int index, P4Stmt *const *statements, 
         return count;
     }
     walker->region_seen[index] = true;
+    // A region and the code around it may run on different switches, so neither can count on the
+    // other's drop.
+    walker->drop = NONE;
     walker->region = (int)walker->trace->regions.count;
     PUSH(walker->arena, &walker->trace->regions,
          (Region){.extent = begin_extent(walker, marked->range, is_bare),

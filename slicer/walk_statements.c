@@ -16,11 +16,14 @@ void walk_declaration(Walker *walker, const P4Decl *decl) {
                      (Access){variable, false});
 }
 
-static bool is_drop(Walker *walker, Access target, const P4Stmt *statement) {
-    int64_t port;
-    return target.location == location_field(walker->trace->standard, "egress_spec") &&
-           !target.is_partial && !statement->assign.is_compound && !walker->names_multicast &&
-           p4_constant(statement->assign.value, &port) && port == DROP_PORT;
+// Whether the variable is that field of the standard metadata, and the value a constant.
+static bool is_constant_port(Walker *walker, const P4Expr *variable, const char *field,
+                             const P4Expr *value, int64_t *port) {
+    if (variable->kind != P4_EXPR_MEMBER || !is_variable(variable) || !p4_constant(value, port))
+        return false;
+    const P4Expr *holder = variable->operands.at[0];
+    return holder->kind == P4_EXPR_NAME && string_equal(variable->name, field) &&
+           walker_find(walker, holder->decl) == walker->trace->standard;
 }
 
 static void walk_assignment(Walker *walker, const P4Stmt *statement) {
@@ -29,10 +32,17 @@ static void walk_assignment(Walker *walker, const P4Stmt *statement) {
     if (statement->assign.is_compound)
         walker_add_leaves(walker, target.location, &reads);
     walk_reads(walker, statement->assign.value, &reads);
-    if (is_drop(walker, target, statement))
+    int64_t port = 0;
+    bool picks_port = !statement->assign.is_compound &&
+                      is_constant_port(walker, statement->assign.target, "egress_spec",
+                                       statement->assign.value, &port);
+    if (picks_port && port == DROP_PORT && !walker->names_multicast) {
         walk_drop(walker, statement->range);
-    else
-        walker_write(walker, walker_step(walker, STEP_COPY, statement->range, reads), target);
+        return;
+    }
+    walker_write(walker, walker_step(walker, STEP_COPY, statement->range, reads), target);
+    if (picks_port && walker->stage == STAGE_INGRESS)
+        walker->exit_port = statement->assign.value;
 }
 
 static void note_egress_exit(Walker *walker, const P4Stmt *statement) {
@@ -70,8 +80,8 @@ static void walk_jump(Walker *walker, const P4Stmt *statement) {
     }
     if (exits && walker->drop != NONE) {
         Step *drop = &trace->steps.at[walker->drop];
-        drop->is_final |= drop->arm == walker->arm && drop->region == walker->region &&
-                          drop->skipped_by.count == walker->skipped_by.count;
+        drop->is_final |=
+            drop->arm == walker->arm && drop->skipped_by.count == walker->skipped_by.count;
         walker_step(walker, STEP_FINAL_EXIT, statement->range, (Ints){0});
         return;
     }
@@ -99,7 +109,14 @@ static int walk_condition(Walker *walker, const P4Expr *condition) {
 }
 
 static int walk_if(Walker *walker, const P4Stmt *statement) {
-    Choice choice = choice_begin(walker, walk_condition(walker, statement->branch.condition));
+    const P4Expr *condition = statement->branch.condition;
+    Choice choice = choice_begin(walker, walk_condition(walker, condition));
+    int64_t port;
+    if (condition->kind == P4_EXPR_BINARY && condition->op == P4_OP_EQUAL &&
+        is_constant_port(walker, condition->operands.at[0],
+                         walker->stage == STAGE_INGRESS ? "egress_spec" : "egress_port",
+                         condition->operands.at[1], &port))
+        walker->exit_port = condition->operands.at[1];
     walk_body(walker, statement->branch.then);
     choice_next(walker, &choice);
     walk_body(walker, statement->branch.otherwise);

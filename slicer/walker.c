@@ -72,6 +72,7 @@ int walker_step(Walker *walker, StepKind kind, P4Range range, Ints reads) {
                 .region = walker->region,
                 .enclosure = NONE,
                 .arm = walker->arm,
+                .exit_port = walker->exit_port,
                 .parse_node = walker->parse_node});
     if (walker->region != NONE)
         EACH (leaf, reads)
@@ -85,12 +86,14 @@ void walker_write(Walker *walker, int step, Access target) {
     if (!target.location)
         return;
     walker_add_leaves(walker, target.location, &trace->steps.at[step].writes);
-    if (target.location->storage == STORAGE_STANDARD)
+    if (target.location->storage == STORAGE_STANDARD) {
         walker->drop = NONE;
+        walker->exit_port = NULL;
+    }
     if (walker->region == NONE)
         return;
     walker_add_leaves(walker, target.location, &trace->regions.at[walker->region].writes);
-    if (!target.is_partial && !walker->unsure)
+    if (!target.is_partial && !walker->unsure && !trace->regions.at[walker->region].jumps.count)
         for (int i = 0; i < target.location->leaf_count; i++)
             define(walker, target.location->first_leaf + i);
 }
@@ -113,6 +116,7 @@ static void start_branch(Walker *walker, Choice *choice) {
     PUSH(walker->arena, &walker->trace->arms, (Arm){.parent = choice->outer_arm});
     PUSH(walker->arena, &choice->arms, walker->arm);
     walker->drop = choice->drop_before;
+    walker->exit_port = choice->port_before;
     walker->parse_node = choice->parse_before;
 }
 
@@ -141,6 +145,7 @@ Choice choice_begin(Walker *walker, int guard) {
                      .outer_arm = walker->arm,
                      .defined_before = walker->defined.count,
                      .drop_before = walker->drop,
+                     .port_before = walker->exit_port,
                      .parse_before = walker->parse_node,
                      .parse_after = NONE};
     if (walker->parse_node != NONE) {
@@ -163,6 +168,7 @@ void choice_end(Walker *walker, Choice *choice) {
     EACH (leaf, choice->defined_by_all)
         define(walker, *leaf);
     walker->drop = choice->drop_by_all;
+    walker->exit_port = choice->port_before;
     walker->guard = choice->outer_guard;
     walker->arm = choice->outer_arm;
     walker->parse_node = choice->parse_after;

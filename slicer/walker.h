@@ -23,7 +23,8 @@ typedef struct {
     const P4Stmt *statement; // the innermost one
     int guard, region, enclosure, arm, parse_node, exit_flag;
     Ints skipped_by;
-    int drop; // a step that has surely dropped the packet by now, or NONE
+    int drop;                // a step that has surely dropped the packet by now, or NONE
+    const P4Expr *exit_port; // as in a Step
     // Leaves that the region has surely written by now, as a list to undo and as a set.
     Ints defined;
     VEC(bool) is_defined;
@@ -46,6 +47,7 @@ typedef struct {
     int guard, outer_guard, outer_arm;
     size_t defined_before;
     int drop_before, parse_before, parse_after;
+    const P4Expr *port_before;
     Ints arms;
     Ints defined_by_all;
     int drop_by_all;

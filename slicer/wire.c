@@ -255,6 +255,30 @@ static bool check_additions_go_unseen(Reader *reader) {
     return true;
 }
 
+static bool calls_method(const Step *step, const char *name) {
+    return step->call && !step->call->decl && string_equal(step->call->operands.at[0]->name, name);
+}
+
+// A header that comes before Ethernet is harmless only on the way to the CPU.
+static void find_unframing(Reader *reader) {
+    const Trace *trace = reader->trace;
+    Wire *wire = reader->wire;
+    if (trace->cpu_port)
+        PUSH(reader->arena, &wire->cpu_ports, (P4Expr *)trace->cpu_port);
+    EACH (step, trace->steps) {
+        EACH (leaf, step->writes) {
+            const Location *location = trace->leaves.at[*leaf];
+            bool covers = reader->emit_order[*leaf] && !wire->is_sent[*leaf] &&
+                          !calls_method(step, "setInvalid");
+            bool removes = location->parent == reader->ethernet && !calls_method(step, "setValid");
+            if (location->is_validity && covers && step->exit_port)
+                PUSH(reader->arena, &wire->cpu_ports, (P4Expr *)step->exit_port);
+            else if (location->is_validity && (covers || removes))
+                wire->unframing = step;
+        }
+    }
+}
+
 bool wire_describe(Arena *arena, const Trace *trace, Wire *wire, Diagnostics *diagnostics) {
     size_t leaves = trace->leaves.count;
     *wire = (Wire){.is_parsed = NEW_ARRAY(arena, bool, leaves),
@@ -269,5 +293,6 @@ bool wire_describe(Arena *arena, const Trace *trace, Wire *wire, Diagnostics *di
     if (!find_ethernet(&reader) || !read_deparser(&reader))
         return false;
     compare_parser_with_deparser(&reader);
+    find_unframing(&reader);
     return check_additions_go_unseen(&reader);
 }

@@ -10,6 +10,10 @@ typedef struct {
     bool *is_peeked; // by leaf: a lookahead sees its bytes
     // Where the deparser does not simply put back what the parser took; NULL if it does.
     const P4Expr *mismatch;
+    // A step after which the packet may go to another switch without starting with its Ethernet
+    // header, or NULL.
+    const Step *unframing;
+    P4Exprs cpu_ports; // constants that the program treats as only the CPU's port may be treated
 } Wire;
 
 // Refuses a program that leaves no place for the header between switches.
