@@ -18,6 +18,8 @@ typedef struct {
     FileList supplied;  // these hide the disk's files of the same name
     Map index;          // from a simplified name to its place in `supplied`
     const char *folder; // where relative names start on disk; NULL keeps the disk out of reach
+    // Without a folder, the only SDN controllers within reach, each as a job would name it.
+    Strings controllers;
 } Files;
 
 // Adds an inline file and returns NULL, or returns the earlier one whose name leads to the same

@@ -1,4 +1,4 @@
-// What the subcommands share. Each is one file, and one row of the table in main.c.
+// What the subcommands share. Each is a Command in a file in commands/.
 #pragma once
 
 #include <jansson.h>
@@ -43,8 +43,6 @@ typedef struct Command {
     Option options[MAX_OPTIONS]; // the first without a name ends them
     ExitStatus (*run)(Invocation *call);
 } Command;
-
-extern const Command PLAN_COMMAND, SLICE_COMMAND, TOPOLOGY_COMMAND, SERVE_COMMAND, WORKER_COMMAND;
 
 // The last value given for the option at `index`, or NULL.
 const char *option_value(const Invocation *call, int index);

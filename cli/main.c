@@ -5,8 +5,14 @@
 
 #include "cli/cli.h"
 
+#define COMMAND(name) extern const Command name;
+#include "commands.inc"
+#undef COMMAND
+
 static const Command *const COMMANDS[] = {
-    &PLAN_COMMAND, &SLICE_COMMAND, &TOPOLOGY_COMMAND, &SERVE_COMMAND, &WORKER_COMMAND,
+#define COMMAND(name) &(name),
+#include "commands.inc"
+#undef COMMAND
 };
 
 // What getopt returns for the option at index 0, if that has no letter.
@@ -37,10 +43,11 @@ static void say_overview(Invocation *call) {
         if (COMMANDS[i]->summary)
             text_printf(&call->out, "\n  %-10s%s\n  %-10s$ %s\n", COMMANDS[i]->name,
                         COMMANDS[i]->summary, "", COMMANDS[i]->example);
-    text_append(&call->out,
-                "\n'p4span COMMAND --help' lists a command's options, and 'p4span --version' the "
-                "version.\n\nExit status: 0 done, 1 internal fault, 2 bad input or usage, 3 proved "
-                "infeasible,\n4 no plan within the time limit.\n");
+    text_append(
+        &call->out,
+        "\n'p4span COMMAND --help' lists a command's options, and 'p4span --version' the "
+        "version.\n\nExit status: 0 done, 1 failed check or fault, 2 bad input or usage, 3 proved "
+        "infeasible,\n4 no plan within the time limit.\n");
 }
 
 static void say_help(Invocation *call) {

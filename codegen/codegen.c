@@ -123,8 +123,7 @@ static void describe_header(Generator *generator) {
     EACH (value, cut->values) {
         int offset = layout->slots[value - cut->values.at].offset;
         if (offset != NONE)
-            PUSH(generator->arena, &generated->fields,
-                 (HeaderField){value->name, offset, value->bits});
+            PUSH(generator->arena, &generated->fields, (HeaderField){*value, offset});
     }
 }
 

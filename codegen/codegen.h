@@ -33,8 +33,8 @@ typedef struct {
 
 // Where a carried value lies among the header's metadata bits, counted from the first on the wire.
 typedef struct {
-    const char *name;
-    int offset, bits;
+    CarriedValue value;
+    int offset;
 } HeaderField;
 
 typedef struct {

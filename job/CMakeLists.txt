@@ -1,1 +1,1 @@
-p4span_library(job USES codegen planner)
+p4span_library(job USES codegen planner verify)

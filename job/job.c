@@ -8,9 +8,9 @@ static const double MAX_WEIGHT = 1e9;
 static const double MAX_TIME_LIMIT = 1e9;
 
 static const char *const JOB_KEYS[] = {
-    "program",  "segments",   "entries",  "forwarding", "include_dirs", "defines",
-    "cpu_port", "topology",   "capacity", "traffic",    "min_switches", "unfinished",
-    "weights",  "time_limit", "gap",      "files",      NULL,
+    "program",  "segments", "entries",  "forwarding",   "include_dirs", "defines", "cpu_port",
+    "topology", "capacity", "traffic",  "min_switches", "unfinished",   "weights", "time_limit",
+    "gap",      "files",    "switches", "inventory",    NULL,
 };
 static const char *const PROGRAM_KEYS[] = {"entries", "forwarding", "include_dirs", "defines",
                                            "cpu_port"};
@@ -129,12 +129,13 @@ bool job_check_outline(Arena *arena, const JsonDocument *document, Diagnostics *
     return read_outline(&(Reader){arena, diagnostics, default_job(arena, document, NULL)});
 }
 
-const Job *job_read(Arena *arena, const Source *source, const char *folder,
+const Job *job_read(Arena *arena, const Source *source, const char *folder, Strings controllers,
                     Diagnostics *diagnostics) {
     const JsonDocument *document = json_document_parse(arena, source, diagnostics);
     if (!document)
         return NULL;
     Reader reader = {arena, diagnostics, default_job(arena, document, folder)};
+    reader.job->files.controllers = controllers;
     if (!read_outline(&reader))
         return NULL;
     bool is_read =

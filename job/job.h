@@ -38,7 +38,7 @@ typedef struct {
 
 // File names start at `folder`. With NULL there, the job reads only the files that it supplies.
 MUST_CHECK const Job *job_read(Arena *arena, const Source *source, const char *folder,
-                               Diagnostics *diagnostics);
+                               Strings controllers, Diagnostics *diagnostics);
 // The checks of job_read that open no file: the top-level keys, and the plain settings.
 MUST_CHECK bool job_check_outline(Arena *arena, const JsonDocument *document,
                                   Diagnostics *diagnostics);

@@ -124,7 +124,8 @@ static void run_stages(void *context) {
     Run *run = context;
     const JobRequest *request = run->request;
     Outcome *outcome = NEW(run->arena, Outcome);
-    const Job *job = job_read(run->arena, request->source, request->folder, run->diagnostics);
+    const Job *job = job_read(run->arena, request->source, request->folder, request->controllers,
+                              run->diagnostics);
     if (!job)
         return;
     if (request->max_seconds > 0 && job->time_limit > request->max_seconds) {

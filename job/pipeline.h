@@ -7,6 +7,7 @@
 typedef struct {
     const Source *source; // the job file
     const char *folder;   // as for job_read
+    Strings controllers;  // as in Files
     double started;       // on clock_seconds(): the job's time limit counts from here
     double max_seconds;   // a longer time limit is refused; 0 allows any
     // Optional. Called as the search starts and often during it; returning false ends the search.

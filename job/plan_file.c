@@ -52,8 +52,13 @@ static void put_deployment(PlanWriter *writer, const Outcome *outcome) {
         put_member(writer, "cpu_port", json_integer(writer->job->cpu_port));
     json_t *fields = json_array();
     EACH (field, generated->fields)
-        json_array_append_new(fields, json_pack("{so si si}", "name", text_to_json(field->name),
-                                                "offset", field->offset, "bits", field->bits));
+        json_array_append_new(
+            fields,
+            json_pack("{so si si sb so so}", "name", text_to_json(field->value.name), "offset",
+                      field->offset, "bits", field->value.bits, "from_first_switch",
+                      field->value.from_first_switch, "writers",
+                      segment_ids_to_json(&writer->job->segments, field->value.writers), "readers",
+                      segment_ids_to_json(&writer->job->segments, field->value.readers)));
     put_member(writer, "header",
                json_pack("{si si si so}", "bytes", generated->header_bytes, "bitmap_words",
                          generated->bitmap_words, "metadata_words", generated->metadata_words,

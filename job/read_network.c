@@ -1,4 +1,4 @@
-// "topology", "capacity" and "traffic".
+// "topology" and "capacity".
 #include "job/reader.h"
 
 // Larger needs would drown the smaller terms of the cost, or overflow it.
@@ -120,7 +120,7 @@ static bool match_needs(const Reader *reader) {
     return true;
 }
 
-static bool select_switches(const Reader *reader, Field field, Ints *nodes) {
+bool select_switches(const Reader *reader, Field field, Ints *nodes) {
     if (json_is_array(field.value)) {
         for (size_t i = 0; i < field_count(field); i++)
             if (!select_switches(reader, field_item(field, i), nodes))
@@ -135,28 +135,6 @@ static bool select_switches(const Reader *reader, Field field, Ints *nodes) {
         return field_mismatch(reader, field, "a switch's id, \"role:NAME\" or \"*\"");
     const char *why_none = topology_select(reader->arena, reader->job->topology, selector, nodes);
     return !why_none || FIELD_FAIL(reader, field, "%s", why_none);
-}
-
-static bool read_flow(const Reader *reader, Field item) {
-    static const char *const keys[] = {"from", "to", NULL};
-    Field from = field_of(item.value, "from"), to = field_of(item.value, "to");
-    Flow flow = {0};
-    if (!field_object(reader, item, keys) ||
-        !field_require(reader, from, "name the switches where this traffic enters") ||
-        !field_require(reader, to, "name the switches where this traffic leaves") ||
-        !select_switches(reader, from, &flow.from) || !select_switches(reader, to, &flow.to))
-        return false;
-    PUSH(reader->arena, &reader->job->traffic.flows, flow);
-    return true;
-}
-
-static bool read_traffic(const Reader *reader) {
-    Field list = field_top(reader, "traffic");
-    for (size_t i = 0; i < field_count(list); i++)
-        if (!read_flow(reader, field_item(list, i)))
-            return false;
-    return field_count(list) ||
-           FIELD_FAIL(reader, list, "\"traffic\" is empty, so there is no path to plan for");
 }
 
 bool read_network(const Reader *reader) {

@@ -44,9 +44,12 @@ MUST_CHECK bool field_object(const Reader *reader, Field field, const char *cons
 MUST_CHECK bool field_require(const Reader *reader, Field field, const char *hint);
 // Reads the file that the field names.
 MUST_CHECK const Source *field_file(const Reader *reader, Field field);
+// Appends the switches that a selector, or a list of them, names.
+MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
 
 // The stages of job_read, in order.
 MUST_CHECK bool read_segments(const Reader *reader);
 MUST_CHECK bool read_program(const Reader *reader);
 MUST_CHECK bool read_network(const Reader *reader);
+MUST_CHECK bool read_traffic(const Reader *reader); // read_network calls it
 MUST_CHECK bool read_switch_settings(const Reader *reader);

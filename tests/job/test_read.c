@@ -3,7 +3,7 @@
 static const Job *read_job(const char *text, const char *folder) {
     test_diagnostics = diagnostics_create(test_arena);
     return job_read(test_arena, source_create(test_arena, "job.json", text, strlen(text)), folder,
-                    test_diagnostics);
+                    (Strings){0}, test_diagnostics);
 }
 
 static const Job *sound_job(const char *text, const char *folder) {
