@@ -15,6 +15,11 @@ typedef struct {
     const char *label;  // NULL if it has none; labels may repeat
     bool has_position;
     double x, y; // longitude and latitude, where the position is on a map
+    // A junction, or a device that runs no P4: it holds nothing, gets no program, and passes
+    // frames as they are.
+    bool is_passive;
+    bool is_outside; // it belongs to another network, so only its own name selects it
+    bool is_down;    // its links are among the topology's `down_links`
 } Node;
 
 // Links carry traffic both ways.
@@ -23,11 +28,15 @@ typedef struct {
     int ports[2];          // at each end
     bool port_assigned[2]; // the topology gave none, so p4span chose it
     double cost;
+    const char *port_names[2]; // such as "swp1"; NULL where the topology gives none
 } Link;
+
+typedef VEC(Link) Links;
 
 typedef struct {
     VEC(Node) nodes;
-    VEC(Link) links;
+    Links links;
+    Links down_links; // no route takes these, but their ports are fabric ports
     Map node_by_id;
     int host_count; // hosts are not among the nodes
 } Topology;
