@@ -1,37 +1,89 @@
-// Which switches talk to which, and along what paths: all the cheapest ones (ECMP).
+// Which switches talk to which, and along what paths.
 #pragma once
 
 #include "topologies/topology.h"
 
-// Traffic from each of some switches to each of others.
+// Traffic from each of some switches to each of others. None of them is passive.
 typedef struct {
     Ints from, to;
+    bool has_demand;
+    double demand; // of each pair; of the flows that state one for a pair, the last counts
 } Flow;
+
+// Each is its nodes in order, none of them twice.
+typedef VEC(Ints) Paths;
+
+typedef enum {
+    ROUTING_ECMP,       // all the cheapest paths
+    ROUTING_K_SHORTEST, // the `limit` cheapest paths
+    ROUTING_HOP_LIMIT,  // all paths of at most `limit` switches
+} RoutingKind;
+
+typedef struct {
+    RoutingKind kind;
+    int limit;
+    Paths listed; // a pair that has paths here takes these and no others
+} Routing;
 
 typedef struct {
     VEC(Flow) flows;
     int min_switches; // pairs that have a path of fewer switches are left out
+    Routing routing;
 } Traffic;
 
 typedef struct {
     int from, to;
 } Pair;
 
-// All the cheapest paths from one switch. Parallel links count as one, and costs that differ only
-// by rounding (0.1 + 0.2 and 0.3) as equal.
+// Paths from one switch, as a DAG of steps. Those to a node are the walks from step 0 to the step
+// at its `position`. Only under plain ECMP does a node have one step at most.
 typedef struct {
-    int count;  // of the nodes that the source reaches
-    int *order; // those nodes, each after its predecessors; order[0] is the source
-    // The predecessors of order[i] are order[before[j]], for first_before[i] <= j <
-    // first_before[i + 1].
+    int count;  // of the steps
+    int *order; // the node of each step, each after its predecessors; order[0] is the source
+    // The predecessors of step i are before[j], for first_before[i] <= j < first_before[i + 1].
     int *first_before, *before;
-    int *position;        // by node: its index in `order`, or -1 if it has no route
-    int *fewest_switches; // by index in `order`: on the shortest of its paths, ends included
+    int *position;        // by node: the step at which paths to it end, or -1 if there is none
+    int *fewest_switches; // by step: on the shortest of its paths, ends included
 } PathGraph;
 
-// Holds the adjacency and the buffers of one search at a time.
+// Up to `most` of the paths that end at the step.
+Paths path_graph_list(Arena *arena, const PathGraph *graph, int step, size_t most);
+
+// The traffic's in-out paths, under any routing, one source at a time.
+typedef struct Routes Routes;
+
+// Passive nodes are left out of these paths, and paths that differ in nothing else count as one.
+typedef struct {
+    PathGraph graph;
+    bool *ends; // by step: the walks up to it are in-out paths
+    // By step: how much each of those counts in a mean. That is 1 or, if any flow has a demand, an
+    // equal share of the pair's.
+    double *weights;
+} InOutPaths;
+
+enum { MAX_STEPS_PER_SOURCE = 5000000 };
+
+Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *traffic);
+// The switches where traffic enters, ascending.
+const Ints *routes_sources(const Routes *routes);
+// Valid until the next call. NULL if listing the paths takes over MAX_STEPS_PER_SOURCE steps.
+const InOutPaths *routes_from(Routes *routes, int source);
+// The source's destinations, ascending: all, and those to which it has no path. Valid until the
+// next call.
+const Ints *routes_destinations(Routes *routes, int source);
+const Ints *routes_unreachable(Routes *routes, int source);
+
+// Whether every pair takes its cheapest paths, and no others.
+static inline bool routing_is_plain_ecmp(const Routing *routing) {
+    return routing->kind == ROUTING_ECMP && !routing->listed.count;
+}
+
+// Finds all the cheapest paths from one node, through passive nodes too. Parallel links count as
+// one, and costs that differ only by rounding (0.1 + 0.2 and 0.3) as equal.
 typedef struct Router Router;
 
 Router *router_create(Arena *arena, const Topology *topology);
 // Valid until the router's next search. O(links) when all costs are equal, else O(links log nodes).
 const PathGraph *router_search(Router *router, int source);
+// The same, but it may leave out what does not lead to one of the distinct `targets`.
+const PathGraph *router_search_to(Router *router, int source, const Ints *targets);
