@@ -93,5 +93,7 @@ void walk_reads(Walker *walker, const P4Expr *expr, Ints *reads) {
     } else {
         EACH (operand, expr->operands)
             walk_reads(walker, *operand, reads);
+        if (expr->kind == P4_EXPR_MEMBER)
+            narrow_lookahead(walker, expr);
     }
 }

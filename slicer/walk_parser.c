@@ -125,6 +125,19 @@ static void walk_extract(Walker *walker, const P4Expr *call, Ints *steering) {
     walker_parse_node(walker, use);
 }
 
+void narrow_lookahead(Walker *walker, const P4Expr *member) {
+    PacketUse *use =
+        walker->parse_node == NONE ? NULL : &walker->trace->parse.at[walker->parse_node];
+    if (!use || use->kind != PARSE_LOOKAHEAD || use->call != member->operands.at[0])
+        return;
+    int bits = 0;
+    EACH (field, use->call->type->fields) {
+        bits += p4_type_bits(field->type);
+        if (string_equal(field->name, member->name))
+            use->bits = bits;
+    }
+}
+
 void walk_packet_method(Walker *walker, const P4Expr *call, Ints *reads) {
     const char *method = call->decl->name;
     Ints steering = {0};

@@ -100,4 +100,6 @@ void walk_drop(Walker *walker, P4Range range);
 
 // walk_parser.c
 void walk_states(Walker *walker, const P4Decl *parser);
+// If the member is that of a lookahead just followed, notes that later fields go unseen.
+void narrow_lookahead(Walker *walker, const P4Expr *member);
 void walk_packet_method(Walker *walker, const P4Expr *call, Ints *reads);

@@ -82,6 +82,10 @@ TEST(only_what_a_later_switch_cannot_recompute_is_carried) {
 }
 
 static const Example TIES[] = {
+    {{.ingress = SEGMENT(0, "hdr.data.a = 1;"),
+      .change = {"state data {",
+                 "state data { verify(packet.lookahead<data_t>().ttl > 0, error.NoMatch);"}},
+     ""},
     {{.ingress = COUNT_DOWN SEGMENT(0, "meta.x = hdr.data.a;") "if (meta.x == 1) {" SEGMENT(
           1, "hdr.data.ttl = 9;") "}"},
      "; tied 0 1"},
@@ -91,10 +95,9 @@ static const Example TIES[] = {
      "1<0; carried t:8 whether the packet reached line 3:1 whether the packet reached line 7:1"},
     {{.locals = "register<bit<8>>(1) serial;",
       .ingress = SEGMENT(
-          0,
-          "if (hdr.data.a == 1) { drop(); exit; }") "serial.read(meta.x, 0); serial.write(0, "
-                                                    "meta.x + 1);" SEGMENT(1,
-                                                                           "hdr.data.b = meta.x;")},
+          0, "if (hdr.data.a == 1) { drop(); exit; }") "serial.read(meta.x, 0); serial.write(0, "
+                                                       "meta.x + 1);" SEGMENT(
+                                                           1, "hdr.data.b = meta.x;")},
      "; tied 0; carried meta.x:8"},
     {{.ingress = "hdr.ethernet.setInvalid();" SEGMENT(0, "drop();")}, "; tied 0"},
     {{.locals = SETTER "table t { key = { hdr.data.a: exact; } actions = { set; } }",
