@@ -28,7 +28,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
 # Each folder may use only those before it.
-foreach(folder base p4lib slicer topologies planner codegen verify job web web/page cli)
+foreach(folder base p4lib compose slicer topologies planner codegen verify models job batch web
+               web/page cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
 add_executable(p4span ${sources})
-target_link_libraries(p4span PRIVATE job web)
+target_link_libraries(p4span PRIVATE batch job web)
 set_target_properties(p4span PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS p4span)
 

@@ -32,3 +32,13 @@ function(p4span_embed_list target symbol)
     COMMAND ${CMAKE_COMMAND} -DLIST=${list} -DOUTPUT=${output} -DSYMBOL=${symbol} -P ${script})
   target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# p4span_embed_folder(TARGET SYMBOL FOLDER) does the same for every file below FOLDER.
+function(p4span_embed_folder target symbol folder)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  file(GLOB_RECURSE names RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*)
+  foreach(name ${names})
+    list(APPEND files ${name} ${folder}/${name})
+  endforeach()
+  p4span_embed_list(${target} ${symbol} ${files})
+endfunction()

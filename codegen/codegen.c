@@ -14,7 +14,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
-    const Slicing *slicing;
+    const Slicing *slicing;         // of any software, for what they have in common
+    VEC(const Software *) software; // each once
+    int *software_of;               // by switch: an index into that
     const Deployment *deployment;
     Layout layout;
     Generated *generated;
@@ -29,19 +31,23 @@ static const char *list_ids(const Generator *generator, Bits held, const char *s
     return text_string(&ids);
 }
 
-static const char *program_name(const Generator *generator, Bits held, bool is_ingress) {
+static const char *program_name(const Generator *generator, int software, Bits held,
+                                bool is_ingress) {
     const char *role = is_ingress ? "ingress" : "transit", *ids = list_ids(generator, held, "-");
+    if (generator->software.count > 1)
+        role = string_format(generator->arena, "base%d-%s", software, role);
     if (strlen(ids) > MAX_NAME_LENGTH)
         return string_format(generator->arena, "%s-program-%zu", role, generator->variants.count);
     return string_format(generator->arena, "%s%s", role, ids);
 }
 
-static void add_program(Generator *generator, Bits held, bool is_ingress) {
+static void add_program(Generator *generator, int index, Bits held, bool is_ingress) {
     Arena *arena = generator->arena, *scratch = arena_child(arena);
-    const P4Program *program = generator->slicing->program;
+    const Software *software = generator->software.at[index];
+    const P4Program *program = software->slicing->program;
     Rewrite rewrite = {.arena = scratch,
-                       .slicing = generator->slicing,
-                       .cut = generator->slicing->cut,
+                       .slicing = software->slicing,
+                       .cut = software->slicing->cut,
                        .layout = &generator->layout,
                        .held = held,
                        .is_ingress = is_ingress,
@@ -58,23 +64,24 @@ static void add_program(Generator *generator, Bits held, bool is_ingress) {
         editor_result(&rewrite.editor));
     arena_destroy(scratch);
     PUSH(arena, &generator->generated->programs,
-         (SwitchProgram){program_name(generator, held, is_ingress), text});
+         (SwitchProgram){program_name(generator, index, held, is_ingress), text});
     Variant variant = {.entries = ""};
     if (!generator->diagnostics->error &&
         entries_list_targets(arena, &LAST(generator->generated->programs), &variant.targets,
                              generator->diagnostics))
-        variant.entries = entries_kept(arena, &generator->deployment->entries, &variant.targets);
+        variant.entries = entries_kept(arena, &software->entries, &variant.targets);
     PUSH(arena, &generator->variants, variant);
 }
 
 static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup) {
     Arena *arena = generator->arena;
+    int software = generator->software_of[setup - generator->deployment->switches.at];
     Bits held = runnable_segments(&generator->slicing->segments, setup->held, setup->is_ingress);
-    const Bits key[] = {held, setup->is_ingress};
+    const Bits key[] = {held, setup->is_ingress, software};
     int next = (int)generator->variants.count;
     int program = map_intern(arena, &generator->program_by_setup, key, sizeof key, next);
     if (program == next)
-        add_program(generator, held, setup->is_ingress);
+        add_program(generator, software, held, setup->is_ingress);
     const Variant *variant = &generator->variants.at[program];
     Arena *scratch = arena_child(arena);
     const char *entries = string_format(
@@ -86,14 +93,15 @@ static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup
 }
 
 // A roaming segment stands in for the first switch, so it cannot follow this switch's own entries.
-static bool check_forwarding(const Generator *generator) {
-    const Cut *cut = generator->slicing->cut;
-    bool *roams = NEW_ARRAY(generator->arena, bool, generator->slicing->program->tokens.count);
+static bool check_forwarding(const Generator *generator, const Software *software) {
+    const Cut *cut = software->slicing->cut;
+    bool *roams = NEW_ARRAY(generator->arena, bool, software->slicing->program->tokens.count);
     EACH (decl, cut->roaming)
         roams[(*decl)->name_token] = true;
     EACH (setup, generator->deployment->switches)
         EACH (command, setup->forwarding)
-            if (command->target && roams[command->target->name_token])
+            if (setup->software == software && command->target &&
+                roams[command->target->name_token])
                 return FAIL(generator->diagnostics, command->place,
                             "'%s' belongs to a segment that any switch may run, so its entries "
                             "cannot differ by switch: move them to the job's \"entries\"",
@@ -101,12 +109,12 @@ static bool check_forwarding(const Generator *generator) {
     return true;
 }
 
-static bool check_cpu_port(const Generator *generator) {
+static bool check_cpu_port(const Generator *generator, const Slicing *slicing) {
     int64_t port;
-    EACH (special, generator->slicing->cut->cpu_ports)
+    EACH (special, slicing->cut->cpu_ports)
         if (p4_constant(*special, &port) && port != generator->deployment->cpu_port)
             return FAIL(
-                generator->diagnostics, p4_place(generator->slicing->program, (*special)->range),
+                generator->diagnostics, p4_place(slicing->program, (*special)->range),
                 "packets on port %lld do not start with their Ethernet header, which p4span allows "
                 "only for the CPU: if that is its port, add \"cpu_port\": %lld to the job",
                 (long long)port, (long long)port);
@@ -127,20 +135,44 @@ static void describe_header(Generator *generator) {
     }
 }
 
-const Generated *codegen_generate(Arena *arena, const Slicing *slicing,
-                                  const Deployment *deployment, Diagnostics *diagnostics) {
+static bool gather_software(Generator *generator) {
+    Arena *arena = generator->arena;
+    const Deployment *deployment = generator->deployment;
+    generator->software_of = NEW_ARRAY(arena, int, deployment->switches.count);
+    Map seen = {0};
+    EACH (setup, deployment->switches) {
+        const Software *software = setup->software;
+        if (!software)
+            continue;
+        int next = (int)generator->software.count;
+        uintptr_t key = (uintptr_t)software;
+        int index = map_intern(arena, &seen, &key, sizeof key, next);
+        generator->software_of[setup - deployment->switches.at] = index;
+        if (index != next)
+            continue;
+        PUSH(arena, &generator->software, software);
+        generator->slicing = software->slicing;
+        if (!check_forwarding(generator, software) || !check_cpu_port(generator, software->slicing))
+            return false;
+    }
+    return generator->slicing ||
+           FAIL(generator->diagnostics, (Place){0}, "no switch in the network runs P4");
+}
+
+const Generated *codegen_generate(Arena *arena, const Deployment *deployment,
+                                  Diagnostics *diagnostics) {
     Generated *generated = NEW(arena, Generated);
     Generator generator = {.arena = arena,
                            .diagnostics = diagnostics,
-                           .slicing = slicing,
                            .deployment = deployment,
                            .generated = generated};
-    if (!check_forwarding(&generator) || !check_cpu_port(&generator) ||
-        !layout_plan(arena, slicing, deployment, &generator.layout, diagnostics))
+    if (!gather_software(&generator) ||
+        !layout_plan(arena, generator.slicing, deployment, &generator.layout, diagnostics))
         return NULL;
     describe_header(&generator);
     generated->switches = NEW_ARRAY(arena, SwitchCode, deployment->switches.count);
     for (size_t i = 0; i < deployment->switches.count && !diagnostics->error; i++)
-        generated->switches[i] = generate_switch(&generator, &deployment->switches.at[i]);
+        if (deployment->switches.at[i].software)
+            generated->switches[i] = generate_switch(&generator, &deployment->switches.at[i]);
     return diagnostics->error ? NULL : generated;
 }

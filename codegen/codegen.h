@@ -7,7 +7,15 @@
 // BMv2's ports have nine bits, and it drops on the last one.
 enum { MAX_PORT = 510, NO_CPU_PORT = -1 };
 
+// A program, with the entries for every switch that has their table. Switches with different base
+// programs have different software, whose slicings agree in their segments and Cut.values.
 typedef struct {
+    const Slicing *slicing;
+    P4Commands entries;
+} Software;
+
+typedef struct {
+    const Software *software; // NULL for a node that runs no P4
     Bits held;
     bool is_ingress;
     Ints fabric_ports;     // ascending, none above MAX_PORT
@@ -16,7 +24,6 @@ typedef struct {
 
 typedef struct {
     VEC(SwitchSetup) switches;
-    P4Commands entries; // the program's, for every switch that has their table
     int cpu_port;
     bool drop_unfinished;
 } Deployment;
@@ -27,8 +34,8 @@ typedef struct {
 } SwitchProgram;
 
 typedef struct {
-    int program; // an index into `programs`
-    const char *entries;
+    int program;         // an index into `programs`
+    const char *entries; // NULL for a node that runs no P4
 } SwitchCode;
 
 // Where a carried value lies among the header's metadata bits, counted from the first on the wire.
@@ -45,6 +52,5 @@ typedef struct {
     VEC(HeaderField) fields;
 } Generated;
 
-MUST_CHECK const Generated *codegen_generate(Arena *arena, const Slicing *slicing,
-                                             const Deployment *deployment,
+MUST_CHECK const Generated *codegen_generate(Arena *arena, const Deployment *deployment,
                                              Diagnostics *diagnostics);

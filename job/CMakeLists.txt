@@ -1,1 +1,1 @@
-p4span_library(job USES codegen planner verify)
+p4span_library(job USES codegen compose models planner verify)

@@ -70,6 +70,8 @@ static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome
     SwitchFiles *files = NEW_ARRAY(arena, SwitchFiles, topology->nodes.count);
     for (size_t node = 0; node < topology->nodes.count; node++) {
         const SwitchCode *code = &generated->switches[node];
+        if (!code->entries)
+            continue;
         files[node].program = bundle->at[first_program + code->program].name;
         files[node].entries = string_format(arena, "switches/%s.txt", names[node]);
         add_file(arena, bundle, files[node].entries, code->entries);

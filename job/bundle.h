@@ -7,7 +7,7 @@
 
 enum { PLAN_FORMAT = 1 };
 
-// A switch's files, relative to the bundle.
+// A switch's files, relative to the bundle. A passive node has none.
 typedef struct {
     const char *program, *entries;
 } SwitchFiles;

@@ -8,12 +8,14 @@ static const double MAX_WEIGHT = 1e9;
 static const double MAX_TIME_LIMIT = 1e9;
 
 static const char *const JOB_KEYS[] = {
-    "program",  "segments", "entries",  "forwarding",   "include_dirs", "defines", "cpu_port",
-    "topology", "capacity", "traffic",  "min_switches", "unfinished",   "weights", "time_limit",
-    "gap",      "files",    "switches", "inventory",    NULL,
+    "program",  "segments",   "entries",    "forwarding",     "include_dirs", "defines",
+    "cpu_port", "topology",   "capacity",   "traffic",        "min_switches", "unfinished",
+    "weights",  "time_limit", "gap",        "files",          "switches",     "inventory",
+    "model",    "base",       "auto_slice", "entries_format", "verify",       NULL,
 };
-static const char *const PROGRAM_KEYS[] = {"entries", "forwarding", "include_dirs", "defines",
-                                           "cpu_port"};
+static const char *const PROGRAM_KEYS[] = {"entries",    "forwarding",     "include_dirs",
+                                           "defines",    "cpu_port",       "base",
+                                           "auto_slice", "entries_format", "verify"};
 
 Place job_key_place(const Job *job, const char *key) {
     return json_key_place(job->document, job->document->root, key);
@@ -24,12 +26,21 @@ const char *unfinished_name(Unfinished unfinished) {
 }
 
 static bool check_program_or_segments(const Reader *reader) {
-    Field program = field_top(reader, "program"), segments = field_top(reader, "segments");
-    if (!segments.value)
-        return field_require(reader, program, "name a P4 file, or list \"segments\" in its place");
-    if (program.value)
-        return FAIL(reader->diagnostics, job_key_place(reader->job, "segments"),
-                    "a job has \"program\" or \"segments\", not both");
+    static const char *const subjects[] = {"program", "model", "segments"};
+    const char *given = NULL;
+    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
+        if (!field_top(reader, subjects[i]).value)
+            continue;
+        if (given)
+            return FAIL(reader->diagnostics, job_key_place(reader->job, subjects[i]),
+                        "a job has \"%s\" or \"%s\", not both", given, subjects[i]);
+        given = subjects[i];
+    }
+    if (!given)
+        return field_require(reader, field_top(reader, "program"),
+                             "name a P4 file, or give a \"model\" or \"segments\" in its place");
+    if (!string_equal(given, "segments"))
+        return true;
     for (size_t i = 0; i < COUNT_OF(PROGRAM_KEYS); i++)
         if (field_top(reader, PROGRAM_KEYS[i]).value)
             return FAIL(reader->diagnostics, job_key_place(reader->job, PROGRAM_KEYS[i]),
@@ -108,6 +119,7 @@ static bool read_outline(const Reader *reader) {
                          "say where packets enter and leave, as in "
                          "[{\"from\": \"role:edge\", \"to\": \"role:core\"}]") &&
            read_weights(reader) && read_limits(reader) && read_unfinished(reader) &&
+           field_boolean(reader, field_top(reader, "verify"), &reader->job->verifies) &&
            read_supplied_files(reader);
 }
 
@@ -139,8 +151,8 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
     if (!read_outline(&reader))
         return NULL;
     bool is_read =
-        field_top(&reader, "program").value
-            ? read_program(&reader) && read_network(&reader) && read_switch_settings(&reader)
-            : read_segments(&reader) && read_network(&reader);
+        read_network(&reader) &&
+        (field_top(&reader, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
+        match_needs(&reader) && read_traffic(&reader);
     return is_read ? reader.job : NULL;
 }

@@ -27,12 +27,14 @@ typedef struct {
     Weights weights;
     double time_limit, gap;
     Unfinished unfinished;
+    bool verifies;
+    Strings notes; // sentences on what p4span decided for the user
 
     // NULL for a job that lists "segments", and the rest is then unset.
-    const Slicing *slicing;
-    P4Commands entries;
-    P4Commands *forwarding; // by node
-    FabricPorts *ports;     // by node, in order of port
+    const Slicing *slicing;    // what the slicings of all the software have in common
+    const Software **software; // by node; NULL for a passive one
+    P4Commands *forwarding;    // by node
+    FabricPorts *ports;        // by node, in order of port
     int cpu_port;
 } Job;
 

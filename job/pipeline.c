@@ -1,8 +1,7 @@
 #include "job/pipeline.h"
 
-#include <math.h>
-
 #include "job/bundle.h"
+#include "job/search.h"
 
 enum { HOST_MTU = 1500, PAIRS_IN_A_PHRASE = 6 };
 
@@ -38,33 +37,6 @@ const char *pairs_phrase(Arena *arena, const Topology *topology, const PairList 
     return text_string(&phrase);
 }
 
-// The part of the time limit that is kept back for generating and writing the bundle.
-static double seconds_after_search(const Job *job) {
-    const double seconds_per_switch_file = 1e-4;
-    double writing = job->slicing ? job->topology->nodes.count * seconds_per_switch_file : 0;
-    return MIN(0.01 * job->time_limit + writing, 0.25 * job->time_limit);
-}
-
-static const Plan *search(Arena *arena, const Job *job, const JobRequest *request,
-                          Diagnostics *diagnostics) {
-    Problem problem = {
-        .topology = job->topology,
-        .capacity = job->capacity,
-        .traffic = job->traffic,
-        .traffic_place = job_key_place(job, "traffic"),
-        .segments = job->segments,
-        .weights = job->weights,
-        .gap = job->gap,
-        .deadline = request->started + job->time_limit - seconds_after_search(job),
-        .on_progress = request->on_progress,
-        .context = request->context,
-    };
-    if (request->on_progress &&
-        !request->on_progress(request->context, (Progress){"routing", INFINITY, 0}))
-        problem.deadline = clock_seconds();
-    return planner_solve(arena, &problem, diagnostics);
-}
-
 static bool settle_unfinished(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     const Job *job = outcome->job;
     const Slicing *slicing = job->slicing;
@@ -95,12 +67,12 @@ static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     if (!settle_unfinished(arena, outcome, diagnostics))
         return false;
     Deployment deployment = {
-        .entries = job->entries,
         .cpu_port = job->cpu_port,
         .drop_unfinished = outcome->unfinished == UNFINISHED_DROP,
     };
     for (size_t node = 0; node < job->topology->nodes.count; node++) {
         SwitchSetup setup = {
+            .software = job->software[node],
             .held = outcome->plan->held[node],
             .is_ingress = outcome->plan->is_ingress[node],
             .forwarding = job->forwarding[node],
@@ -109,7 +81,7 @@ static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
             PUSH(arena, &setup.fabric_ports, port->port);
         PUSH(arena, &deployment.switches, setup);
     }
-    outcome->generated = codegen_generate(arena, job->slicing, &deployment, diagnostics);
+    outcome->generated = codegen_generate(arena, &deployment, diagnostics);
     return outcome->generated;
 }
 
@@ -134,7 +106,7 @@ static void run_stages(void *context) {
         return;
     }
     outcome->job = job;
-    outcome->plan = search(run->arena, job, request, run->diagnostics);
+    outcome->plan = job_search(run->arena, job, request, run->diagnostics);
     if (!outcome->plan)
         return;
     if (job->slicing && plan_has_placement(outcome->plan) &&

@@ -21,6 +21,7 @@ typedef struct {
     // NULL unless the job has a program and a placement was found.
     const Generated *generated;
     Unfinished unfinished; // what the generated code does
+    json_t *verification;  // for plan.json, if the job asks for it; the arena owns it
     FileList bundle;       // plan.json comes first
 } Outcome;
 

@@ -65,6 +65,13 @@ static void put_deployment(PlanWriter *writer, const Outcome *outcome) {
                          "fields", fields));
 }
 
+static void put_notes(PlanWriter *writer) {
+    json_t *notes = json_array();
+    EACH (note, writer->job->notes)
+        json_array_append_new(notes, text_to_json(*note));
+    put_member(writer, "notes", notes);
+}
+
 static void put_segments(PlanWriter *writer) {
     start_member(writer, "segments");
     text_append(&writer->out, "[");
@@ -99,7 +106,7 @@ static void put_switch(PlanWriter *writer, size_t node, const SwitchFiles *files
     text_append(out, writer->quoted_ids[node]);
     text_append(out, ": {\"segments\": ");
     text_append_json(out, segment_ids_to_json(&writer->job->segments, writer->plan->held[node]), 0);
-    if (files) {
+    if (files && files[node].program) {
         text_printf(out, ", \"ingress\": %s, \"program\": \"%s\", \"entries\": \"%s\"",
                     writer->plan->is_ingress[node] ? "true" : "false", files[node].program,
                     files[node].entries);
@@ -146,6 +153,9 @@ Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *fil
         put_hop_distribution(&writer);
     if (outcome->generated)
         put_deployment(&writer, outcome);
+    if (outcome->verification)
+        put_member(&writer, "verification", json_incref(outcome->verification));
+    put_notes(&writer);
     put_segments(&writer);
     put_switches(&writer, files);
     if (plan_has_placement(plan))

@@ -105,7 +105,7 @@ static bool match_need(const Reader *reader, const Strings *stated, const Segmen
     return true;
 }
 
-static bool match_needs(const Reader *reader) {
+bool match_needs(const Reader *reader) {
     Strings stated = stated_resources(reader);
     Map needed = {0};
     int count = 0;
@@ -138,6 +138,5 @@ bool select_switches(const Reader *reader, Field field, Ints *nodes) {
 }
 
 bool read_network(const Reader *reader) {
-    return read_topology(reader) && read_capacity(reader) && match_needs(reader) &&
-           read_traffic(reader);
+    return read_topology(reader) && read_capacity(reader);
 }

@@ -32,7 +32,7 @@ static void note_included_files(const Reader *reader, const P4Program *program) 
     }
 }
 
-bool read_program(const Reader *reader) {
+static bool read_program(const Reader *reader) {
     Job *job = reader->job;
     P4Options options = {.files = &job->files};
     if (!field_strings(reader, field_top(reader, "include_dirs"), &options.include_folders) ||
@@ -136,8 +136,15 @@ static bool gather_ports(const Reader *reader) {
     return true;
 }
 
-bool read_switch_settings(const Reader *reader) {
-    return gather_ports(reader) &&
-           read_commands(reader, field_top(reader, "entries"), &reader->job->entries) &&
+bool read_software(const Reader *reader) {
+    Job *job = reader->job;
+    if (!read_program(reader) || !gather_ports(reader))
+        return false;
+    Software *software = NEW(reader->arena, Software);
+    software->slicing = job->slicing;
+    job->software = NEW_ARRAY(reader->arena, const Software *, job->topology->nodes.count);
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        job->software[node] = job->topology->nodes.at[node].is_passive ? NULL : software;
+    return read_commands(reader, field_top(reader, "entries"), &software->entries) &&
            read_forwarding(reader);
 }

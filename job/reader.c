@@ -73,6 +73,13 @@ bool field_integer(const Reader *reader, Field field, int least, int most, int *
     return true;
 }
 
+bool field_boolean(const Reader *reader, Field field, bool *boolean) {
+    if (!field.value)
+        return true;
+    *boolean = json_is_true(field.value);
+    return json_is_boolean(field.value) || field_mismatch(reader, field, "true or false");
+}
+
 bool field_string(const Reader *reader, Field field, const char **string) {
     if (!field.value)
         return true;

@@ -34,6 +34,7 @@ bool field_blame(const Reader *reader, Field field);
 // These accept an absent field, and then leave the result as it is.
 MUST_CHECK bool field_amount(const Reader *reader, Field field, double most, double *amount);
 MUST_CHECK bool field_integer(const Reader *reader, Field field, int least, int most, int *integer);
+MUST_CHECK bool field_boolean(const Reader *reader, Field field, bool *boolean);
 MUST_CHECK bool field_string(const Reader *reader, Field field, const char **string);
 MUST_CHECK bool field_strings(const Reader *reader, Field field, Strings *strings);
 MUST_CHECK bool field_resources(const Reader *reader, Field field, Resources *resources);
@@ -48,8 +49,8 @@ MUST_CHECK const Source *field_file(const Reader *reader, Field field);
 MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
 
 // The stages of job_read, in order.
-MUST_CHECK bool read_segments(const Reader *reader);
-MUST_CHECK bool read_program(const Reader *reader);
 MUST_CHECK bool read_network(const Reader *reader);
-MUST_CHECK bool read_traffic(const Reader *reader); // read_network calls it
-MUST_CHECK bool read_switch_settings(const Reader *reader);
+MUST_CHECK bool read_segments(const Reader *reader);
+MUST_CHECK bool read_software(const Reader *reader); // in place of read_segments
+MUST_CHECK bool match_needs(const Reader *reader);
+MUST_CHECK bool read_traffic(const Reader *reader);

@@ -2,11 +2,7 @@
 // p4c runs the C preprocessor in its assembler mode, and this does as that does.
 #include "p4lib/preprocess/macros.h"
 
-extern const char p4_core_description[], p4_v1model_description[];
-
-static const struct {
-    const char *name, *text;
-} libraries[] = {{"core.p4", p4_core_description}, {"v1model.p4", p4_v1model_description}};
+extern const FileList p4_libraries; // the files in p4lib/include
 
 // What p4c's BMv2 back end defines before it reads a program.
 static const char predefined[] = "#define __TARGET_BMV2__ 1\n";
@@ -159,10 +155,10 @@ static const char *look_in(const OpenFile *file, const char *folder, const char 
 }
 
 static const Source *described_library(Arena *arena, const char *name) {
-    for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        if (string_equal(name, libraries[i].name))
-            return source_create(arena, string_format(arena, "<%s>", name), libraries[i].text,
-                                 strlen(libraries[i].text));
+    EACH (library, p4_libraries)
+        if (string_equal(name, library->name))
+            return source_create(arena, string_format(arena, "<%s>", name), library->bytes,
+                                 library->length);
     return NULL;
 }
 
@@ -187,7 +183,8 @@ static void include(OpenFile *file, Directive *directive) {
                             reader->diagnostics);
     if (!source) {
         report_error(reader->diagnostics, directive->place, "cannot find '%s'", name);
-        report_note(reader->diagnostics, (Place){0}, "only core.p4 and v1model.p4 are built in; %s",
+        report_note(reader->diagnostics, (Place){0},
+                    "only core.p4, v1model.p4 and tna.p4 are built in; %s",
                     *written == '"' ? "other files must be beside this one or in an include folder"
                                     : "other files in <> must be in an include folder");
         if (string_starts_with(name, "tofino/"))

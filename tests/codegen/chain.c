@@ -1,5 +1,11 @@
 #include "tests/codegen/chain.h"
 
+void chain_install(Deployment *deployment, Software software) {
+    const Software *shared = arena_copy(test_arena, &software, sizeof software);
+    EACH (setup, deployment->switches)
+        setup->software = shared;
+}
+
 Deployment chain_deployment(const Slicing *slicing) {
     Deployment deployment = {.cpu_port = NO_CPU_PORT};
     PUSH(test_arena, &deployment.switches, (SwitchSetup){.held = bit(0), .is_ingress = true});
@@ -10,12 +16,12 @@ Deployment chain_deployment(const Slicing *slicing) {
             PUSH(test_arena, &deployment.switches, (SwitchSetup){.held = bit(index)});
     }
     PUSH(test_arena, &deployment.switches, (SwitchSetup){0});
+    chain_install(&deployment, (Software){.slicing = slicing});
     return deployment;
 }
 
-const Generated *chain_generate(const Slicing *slicing, const Deployment *deployment) {
-    const Generated *generated =
-        codegen_generate(test_arena, slicing, deployment, test_diagnostics);
+const Generated *chain_generate(const Deployment *deployment) {
+    const Generated *generated = codegen_generate(test_arena, deployment, test_diagnostics);
     assert_succeeds(generated);
     return generated;
 }

@@ -7,5 +7,7 @@
 // Each switch holds one segment, except that the first also holds the tied ones. The last holds
 // none.
 Deployment chain_deployment(const Slicing *slicing);
-const Generated *chain_generate(const Slicing *slicing, const Deployment *deployment);
+// Gives every switch the software.
+void chain_install(Deployment *deployment, Software software);
+const Generated *chain_generate(const Deployment *deployment);
 const char *chain_program(const Generated *generated, size_t position);

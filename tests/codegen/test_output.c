@@ -3,7 +3,7 @@
 static const Generated *generate(Sample sample) {
     const Slicing *slicing = sample_slice(sample);
     Deployment deployment = chain_deployment(slicing);
-    return chain_generate(slicing, &deployment);
+    return chain_generate(&deployment);
 }
 
 static P4Commands read_commands(const Slicing *slicing, const char *text) {
@@ -29,7 +29,8 @@ TEST(values_that_stay_on_one_switch_take_no_room) {
     const Slicing *slicing = sample_slice(RELAY);
     Deployment deployment = {.cpu_port = NO_CPU_PORT};
     PUSH(test_arena, &deployment.switches, (SwitchSetup){.held = 15, .is_ingress = true});
-    assert_int_equal(chain_generate(slicing, &deployment)->header_bytes, 10);
+    chain_install(&deployment, (Software){.slicing = slicing});
+    assert_int_equal(chain_generate(&deployment)->header_bytes, 10);
 }
 
 TEST(the_bitmap_grows_past_32_segments) {
@@ -59,13 +60,14 @@ TEST(a_switch_keeps_only_what_it_uses) {
 TEST(entries_go_where_their_table_is) {
     const Slicing *slicing = sample_slice(TABLES);
     Deployment deployment = chain_deployment(slicing);
-    deployment.entries = read_commands(slicing, "table_add left.leaves left.set 1 => 2\n"
+    P4Commands entries = read_commands(slicing, "table_add left.leaves left.set 1 => 2\n"
                                                 "table_add right.leaves right.set 3 => 4\n"
                                                 "register_write memory 0 5\n");
+    chain_install(&deployment, (Software){slicing, entries});
     deployment.switches.at[0].forwarding = read_commands(slicing, "table_add route forward 1 => 7");
     deployment.cpu_port = 255;
     PUSH(test_arena, &deployment.switches.at[0].fabric_ports, 7);
-    const Generated *generated = chain_generate(slicing, &deployment);
+    const Generated *generated = chain_generate(&deployment);
     assert_string_equal(generated->switches[0].entries,
                         "table_add left.leaves left.set 1 => 2\n"
                         "table_add route forward 1 => 7\n"
@@ -83,15 +85,16 @@ TEST(a_roaming_table_cannot_have_entries_by_switch) {
     Deployment deployment = chain_deployment(slicing);
     deployment.switches.at[0].forwarding =
         read_commands(slicing, "table_add left.leaves left.set 1 => 2");
-    assert_null(codegen_generate(test_arena, slicing, &deployment, test_diagnostics));
+    assert_null(codegen_generate(test_arena, &deployment, test_diagnostics));
     assert_error_says("entries.txt:1:1: error: 'leaves' belongs to a segment");
 }
 
 TEST(switches_that_hold_the_same_share_a_program) {
     const Slicing *slicing = sample_slice(RELAY);
     Deployment deployment = chain_deployment(slicing);
-    PUSH(test_arena, &deployment.switches, (SwitchSetup){.held = bit(1)});
-    const Generated *generated = chain_generate(slicing, &deployment);
+    PUSH(test_arena, &deployment.switches,
+         (SwitchSetup){.software = deployment.switches.at[0].software, .held = bit(1)});
+    const Generated *generated = chain_generate(&deployment);
     assert_int_equal(generated->programs.count, 5);
     assert_int_equal(generated->switches[5].program, generated->switches[1].program);
 }
@@ -102,7 +105,7 @@ TEST(an_edit_inside_a_macro_is_refused) {
                  .change = {"    apply { packet.emit(hdr.ethernet);",
                             "#define EMIT packet.emit(hdr.ethernet); ;\n    apply { EMIT"}});
     Deployment deployment = chain_deployment(slicing);
-    assert_null(codegen_generate(test_arena, slicing, &deployment, test_diagnostics));
+    assert_null(codegen_generate(test_arena, &deployment, test_diagnostics));
     assert_error_says("comes from a macro");
 }
 

@@ -8,10 +8,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static void generate(Arena *arena, const Slicing *slicing, Diagnostics *diagnostics) {
     Deployment deployment = {.cpu_port = NO_CPU_PORT};
-    PUSH(arena, &deployment.switches, (SwitchSetup){.held = bit(0), .is_ingress = true});
+    Software software = {.slicing = slicing};
     PUSH(arena, &deployment.switches,
-         (SwitchSetup){.held = bits_below((int)slicing->segments.count) & ~bit(0)});
-    if (codegen_generate(arena, slicing, &deployment, diagnostics) || !diagnostics->is_fault)
+         (SwitchSetup){.software = &software, .held = bit(0), .is_ingress = true});
+    PUSH(arena, &deployment.switches,
+         (SwitchSetup){.software = &software,
+                       .held = bits_below((int)slicing->segments.count) & ~bit(0)});
+    if (codegen_generate(arena, &deployment, diagnostics) || !diagnostics->is_fault)
         return;
     fputs(diagnostic_render(arena, diagnostics->error), stderr);
     abort();

@@ -6,13 +6,13 @@ typedef struct {
     int nodes[TINY_SWITCHES], length;
 } Path;
 
-typedef VEC(Path) Paths;
+typedef VEC(Path) PathSet;
 
 struct Exhaustive {
     Arena *arena;
     const Problem *problem;
     int node_count;
-    Paths cheapest[TINY_SWITCHES][TINY_SWITCHES];
+    PathSet cheapest[TINY_SWITCHES][TINY_SWITCHES];
     double distance[TINY_SWITCHES][TINY_SWITCHES];
     VEC(Pair) pairs; // of the traffic
 };
@@ -28,7 +28,7 @@ static double link_cost(const Topology *topology, int a, int b) {
 
 static void walk(Exhaustive *exhaustive, Path path, int node, Bits visited, double cost) {
     path.nodes[path.length++] = node;
-    Paths *known = &exhaustive->cheapest[path.nodes[0]][node];
+    PathSet *known = &exhaustive->cheapest[path.nodes[0]][node];
     double *distance = &exhaustive->distance[path.nodes[0]][node];
     if (known->count && cost > *distance)
         return;

@@ -1,0 +1,1 @@
+p4span_library(batch USES job)

@@ -1,0 +1,1 @@
+p4span_library(compose USES p4lib)

@@ -1,0 +1,1 @@
+p4span_library(models USES base)
