@@ -29,15 +29,15 @@ typedef struct {
     Diagnostics *diagnostics; // shown on standard error once the command returns
     Text out;                 // and this on standard output
     const struct Command *command;
-    const char *operand;
+    const char *operand, *second_operand;
     Strings values[MAX_OPTIONS]; // by index in the command's options, one for each use
 } Invocation;
 
 typedef struct Command {
     const char *name;
-    const char *operand; // what the help calls it; NULL for a command that takes none
-    const char *usage;   // what follows the operand in the synopsis
-    const char *summary; // NULL keeps the command out of the help
+    const char *operand, *second_operand; // what the help calls them; NULL where it takes fewer
+    const char *usage;                    // what follows the operands in the synopsis
+    const char *summary;                  // NULL keeps the command out of the help
     const char *details;
     const char *example;
     Option options[MAX_OPTIONS]; // the first without a name ends them
@@ -50,6 +50,8 @@ const char *option_value(const Invocation *call, int index);
 ExitStatus failure_status(const Invocation *call);
 // Reads the file that the operand names.
 MUST_CHECK const Source *read_operand(Invocation *call);
+// Reads a file that the user named on the command line.
+MUST_CHECK const Source *read_named_file(Invocation *call, const char *name);
 
 // Prints a line. Control characters become '?', so that users' text cannot drive the terminal.
 void say(Invocation *call, const char *format, ...) PRINTF_LIKE(2);

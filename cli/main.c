@@ -26,14 +26,23 @@ ExitStatus failure_status(const Invocation *call) {
     return call->diagnostics->is_fault ? EXIT_FAULT : EXIT_BAD_INPUT;
 }
 
+const Source *read_named_file(Invocation *call, const char *name) {
+    return files_read(call->arena, &(Files){.folder = "."}, name, (Place){0}, call->diagnostics);
+}
+
 const Source *read_operand(Invocation *call) {
-    return files_read(call->arena, &(Files){.folder = "."}, call->operand, (Place){0},
-                      call->diagnostics);
+    return read_named_file(call, call->operand);
 }
 
 static const char *synopsis(Arena *arena, const Command *command) {
-    return string_format(arena, "p4span %s%s%s %s", command->name, command->operand ? " " : "",
-                         command->operand ? command->operand : "", command->usage);
+    const char *words[] = {command->name, command->operand, command->second_operand,
+                           command->usage};
+    Text text = {.arena = arena};
+    text_append(&text, "p4span");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (words[i])
+            text_printf(&text, " %s", words[i]);
+    return text_string(&text);
 }
 
 static void say_overview(Invocation *call) {
@@ -70,10 +79,15 @@ static bool fail_usage(Invocation *call, const char *problem, const char *word) 
     return false;
 }
 
-static bool take_operand(Invocation *call, const char *word) {
-    if (call->operand || !call->command->operand)
-        return fail_usage(call, "unexpected argument", word);
-    call->operand = word;
+static bool take_operands(Invocation *call, int count, char **words) {
+    const char *names[] = {call->command->operand, call->command->second_operand};
+    int wanted = (names[0] != NULL) + (names[1] != NULL);
+    if (count > wanted)
+        return fail_usage(call, "unexpected argument", words[wanted]);
+    if (count < wanted)
+        return fail_usage(call, "missing argument", names[count > 0]);
+    call->operand = count > 0 ? words[0] : NULL;
+    call->second_operand = count > 1 ? words[1] : NULL;
     return true;
 }
 
@@ -111,11 +125,7 @@ static bool parse_arguments(Invocation *call, int count, char **words, bool *wan
             if (forms[i + 1].val == code)
                 PUSH(call->arena, &call->values[i], optarg ? optarg : "");
     }
-    for (int i = optind; i < count; i++)
-        if (!take_operand(call, words[i]))
-            return false;
-    return call->operand || !call->command->operand ||
-           fail_usage(call, "missing argument", call->command->operand);
+    return take_operands(call, count - optind, words + optind);
 }
 
 static const Command *find_command(Invocation *call, const char *name) {
