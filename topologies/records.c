@@ -152,6 +152,7 @@ static bool read_switch(Builder *builder, const json_t *record, const char *id) 
         .label = kept_text(builder, label ? label : attribute(record, "name")),
         .has_hosts = json_is_true(attribute(record, "has_hosts")),
     };
+    node.is_passive = node.is_legacy = json_is_false(attribute(record, "programmable"));
     if (node.role)
         warn_of_lookalike_role(builder, record, node.role);
     read_position(record, &node);

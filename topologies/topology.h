@@ -18,6 +18,7 @@ typedef struct {
     // A junction, or a device that runs no P4: it holds nothing, gets no program, and passes
     // frames as they are.
     bool is_passive;
+    bool is_legacy;  // passive, but a real switch or router, which may forward only IP
     bool is_outside; // it belongs to another network, so only its own name selects it
     bool is_down;    // its links are among the topology's `down_links`
 } Node;

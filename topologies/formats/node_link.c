@@ -52,9 +52,10 @@ static json_t *node_to_json(const Node *node) {
     EACH (resource, node->capacity)
         json_object_set_new(capacity, resource->name, number_to_json(resource->amount));
     json_t *position = node->has_position ? json_pack("[ff]", node->x, node->y) : NULL;
-    return json_pack("{ss ss* ss* so* so* so*}", "id", node->id, "label", node->label, "role",
+    return json_pack("{ss ss* ss* so* so* so* so*}", "id", node->id, "label", node->label, "role",
                      node->role, "capacity", capacity, "pos", position, "has_hosts",
-                     node->has_hosts ? json_true() : NULL);
+                     node->has_hosts ? json_true() : NULL, "programmable",
+                     node->is_legacy ? json_false() : NULL);
 }
 
 static json_t *link_to_json(const Topology *topology, const Link *link) {
