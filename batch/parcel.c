@@ -1,0 +1,146 @@
+#include "batch/parcel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "job/disk.h"
+#include "job/reader.h"
+
+static const char *const FILE_KEYS[] = {"program",    "model",    "entries",
+                                        "forwarding", "topology", "inventory"};
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Parcel *parcel;
+    json_t *job;
+    Files known; // the job's own "files", and those packed so far
+} Packer;
+
+bool key_names_files(const char *key) {
+    for (size_t i = 0; i < COUNT_OF(FILE_KEYS); i++)
+        if (string_equal(key, FILE_KEYS[i]))
+            return true;
+    return false;
+}
+
+static bool read_bytes(Packer *packer, const char *path, off_t size, File *file) {
+    if (size > MAX_FILE_BYTES)
+        return FAIL(packer->diagnostics, (Place){0}, "'%s' is larger than the limit of %d MiB",
+                    path, MAX_FILE_BYTES >> 20);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_read = descriptor >= 0 && disk_read_all(packer->arena, descriptor, file);
+    if (!is_read)
+        report_error(packer->diagnostics, (Place){0}, "cannot read '%s': %s", path,
+                     strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read;
+}
+
+// Returns whether the job has a file of that name.
+static bool pack_file(Packer *packer, const char *name) {
+    if (files_have(packer->arena, &packer->known, name))
+        return true;
+    const char *path = path_join(packer->arena, packer->parcel->folder, name);
+    struct stat status;
+    File file;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !read_bytes(packer, path, status.st_size, &file))
+        return false;
+    file.name = path_simplify(packer->arena, name);
+    files_supply(packer->arena, &packer->known, file);
+    PUSH(packer->arena, &packer->parcel->files, file);
+    return true;
+}
+
+static void pack_listed(Packer *packer, Field names) {
+    for (size_t i = 0; i < field_count(names); i++)
+        if (json_is_string(field_item(names, i).value))
+            pack_file(packer, json_string_value(field_item(names, i).value));
+}
+
+static void pack_named(Packer *packer, const char *key) {
+    Field field = field_of(packer->job, key);
+    pack_listed(packer, field);
+    const char *selector;
+    json_t *names;
+    if (string_equal(key, "forwarding"))
+        json_object_foreach (field.value, selector, names)
+            pack_listed(packer, (Field){names, field.value, selector});
+}
+
+// Looks where the preprocessor does. `written` starts at the opening quote or bracket.
+static void pack_included(Packer *packer, const char *includer, const char *written) {
+    Arena *arena = packer->arena;
+    const char *name = string_copy(arena, written + 1, strcspn(written + 1, "\">\n"));
+    if (*written == '"' && pack_file(packer, path_join(arena, path_folder(arena, includer), name)))
+        return;
+    Field folders = field_of(packer->job, "include_dirs");
+    for (size_t i = 0; i < field_count(folders); i++) {
+        const char *folder = json_string_value(field_item(folders, i).value);
+        if (folder && pack_file(packer, path_join(arena, folder, name)))
+            return;
+    }
+}
+
+// Reading the text, rather than preprocessing it, also serves a program that has errors. A
+// #define counts too, since an #include may name its file by a macro.
+static void pack_includes_of(Packer *packer, File file) {
+    const char *text = source_create(packer->arena, file.name, file.bytes, file.length)->text;
+    for (const char *line = text; *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\n");
+        if (*line != '#')
+            continue;
+        const char *directive = line + 1 + strspn(line + 1, " \t");
+        const char *written = line + strcspn(line, "\"<\n");
+        if ((*written == '"' || *written == '<') &&
+            (string_starts_with(directive, "include") || string_starts_with(directive, "define")))
+            pack_included(packer, file.name, written);
+    }
+}
+
+static void note_inline_files(Packer *packer) {
+    const char *name;
+    json_t *text;
+    json_object_foreach (json_object_get(packer->job, "files"), name, text)
+        if (json_is_string(text))
+            files_supply(packer->arena, &packer->known,
+                         (File){name, json_string_value(text), json_string_length(text)});
+}
+
+const Parcel *parcel_pack(Arena *arena, const Source *source, const char *folder,
+                          Diagnostics *diagnostics) {
+    const JsonDocument *document = json_document_parse(arena, source, diagnostics);
+    if (!document)
+        return NULL;
+    Packer packer = {arena, diagnostics, NEW(arena, Parcel), .job = document->root};
+    *packer.parcel = (Parcel){source, .folder = folder};
+    note_inline_files(&packer);
+    pack_named(&packer, "program");
+    // The list grows as includes are found.
+    for (size_t i = 0; i < packer.known.supplied.count; i++)
+        pack_includes_of(&packer, packer.known.supplied.at[i]);
+    for (size_t i = 0; i < COUNT_OF(FILE_KEYS); i++)
+        pack_named(&packer, FILE_KEYS[i]);
+    return diagnostics->error ? NULL : packer.parcel;
+}
+
+static uint64_t digest(uint64_t state, const char *bytes, size_t length) {
+    for (size_t at = 0; at < length; at += sizeof state) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, MIN(sizeof word, length - at));
+        state = random_mix(state ^ word);
+    }
+    return random_mix(state + length);
+}
+
+const char *parcel_fingerprint(Arena *arena, const Parcel *parcel) {
+    uint64_t state = digest(0, P4SPAN_VERSION, strlen(P4SPAN_VERSION));
+    state = digest(state, parcel->source->text, parcel->source->length);
+    EACH (file, parcel->files)
+        state = digest(digest(state, file->name, strlen(file->name)), file->bytes, file->length);
+    return string_format(arena, "%016" PRIx64, state);
+}

@@ -1,0 +1,126 @@
+#include "batch/summary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "job/disk.h"
+#include "job/to_json.h"
+
+#define JOURNAL "summary.jsonl"
+
+static bool fail_to_write(const Summary *summary, const char *name) {
+    report_fault(summary->diagnostics, "cannot write '%s': %s",
+                 path_join(summary->arena, summary->folder, name), strerror(errno));
+    return false;
+}
+
+static bool refuse(const Summary *summary, const char *why) {
+    return FAIL(summary->diagnostics, (Place){0}, "cannot put the batch in '%s': %s",
+                summary->folder, why);
+}
+
+// A line that a kill or a full disk cut short is no record, so its job runs again.
+static bool take_records(Summary *summary, const char *text) {
+    Map by_name = {0};
+    EACH (job, summary->batch->jobs)
+        map_intern_name(summary->arena, &by_name, job->name, job - summary->batch->jobs.at);
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
+        json_t *record = json_loadb(text, end - text, 0, NULL);
+        if (!record)
+            continue;
+        int format = 0;
+        const char *name = "";
+        json_unpack(json_owned_by(summary->arena, record), "{si ss}", "format", &format, "name",
+                    &name);
+        if (format != SUMMARY_FORMAT)
+            return refuse(summary, "its " JOURNAL " is another program's, or a later release's");
+        int job = map_get_name(&by_name, name);
+        if (job >= 0)
+            summary->records[job] = record;
+    }
+    return true;
+}
+
+static bool read_journal(Summary *summary) {
+    int journal = openat(summary->lock, JOURNAL, O_RDONLY | O_CLOEXEC);
+    if (journal < 0) {
+        DiskEntries entries = {0};
+        if (errno != ENOENT || !disk_list(summary->arena, summary->folder, &entries))
+            return refuse(summary, strerror(errno));
+        if (entries.count)
+            return refuse(summary, "it is not empty and is not a batch's; name a new folder");
+        return mknodat(summary->lock, JOURNAL, S_IFREG | 0666, 0) == 0 ||
+               fail_to_write(summary, JOURNAL);
+    }
+    File file;
+    bool is_read =
+        disk_read_all(summary->arena, journal, &file) || refuse(summary, strerror(errno));
+    close(journal);
+    return is_read && take_records(summary, file.bytes);
+}
+
+static void unlock(void *summary) {
+    close(((Summary *)summary)->lock);
+}
+
+static bool lock_folder(Summary *summary) {
+    if (!disk_make_folders(summary->arena, summary->folder) ||
+        (summary->lock = open(summary->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        return refuse(summary, strerror(errno));
+    arena_defer(summary->arena, unlock, summary);
+    // Some network file systems cannot lock a folder, which is no reason to refuse them.
+    return flock(summary->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           refuse(summary, "another batch is running there");
+}
+
+Summary *summary_open(Arena *arena, const Batch *batch, const char *folder,
+                      Diagnostics *diagnostics) {
+    Summary *summary = NEW(arena, Summary);
+    *summary = (Summary){arena, diagnostics, batch, folder,
+                         .records = NEW_ARRAY(arena, json_t *, batch->jobs.count)};
+    return lock_folder(summary) && read_journal(summary) ? summary : NULL;
+}
+
+static void append_line(Text *text, json_t *record) {
+    text_append_json(text, json_incref(record), 0);
+    text_append(text, "\n");
+}
+
+static bool put_text(const Summary *summary, const char *name, int flags, const Text *text) {
+    int descriptor = openat(summary->lock, name, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0)
+        return false;
+    bool is_written = disk_write_all(descriptor, text->bytes, text->length);
+    return close(descriptor) == 0 && is_written;
+}
+
+bool summary_add(Summary *summary, size_t job, json_t *record) {
+    summary->records[job] = json_owned_by(summary->arena, record);
+    Text line = {.arena = arena_child(summary->arena)};
+    append_line(&line, record);
+    bool is_added = put_text(summary, JOURNAL, O_APPEND, &line) || fail_to_write(summary, JOURNAL);
+    arena_destroy(line.arena);
+    return is_added;
+}
+
+static bool replace_file(const Summary *summary, const char *name, Text text) {
+    static const char draft[] = ".summary.new";
+    return (put_text(summary, draft, O_TRUNC, &text) &&
+            renameat(summary->lock, draft, summary->lock, name) == 0) ||
+           fail_to_write(summary, name);
+}
+
+bool summary_write(const Summary *summary) {
+    Text lines = {.arena = arena_child(summary->arena)};
+    for (size_t job = 0; job < summary->batch->jobs.count; job++)
+        if (summary->records[job])
+            append_line(&lines, summary->records[job]);
+    bool is_written = replace_file(summary, JOURNAL, lines) &&
+                      replace_file(summary, "summary.csv",
+                                   records_to_csv(lines.arena, summary->batch, summary->records));
+    arena_destroy(lines.arena);
+    return is_written;
+}
