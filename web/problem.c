@@ -4,13 +4,18 @@
 
 #include "job/to_json.h"
 
-json_t *problem_from_diagnostic(int status, const Diagnostic *error) {
-    json_t *problem = json_pack("{ss ss si}", "type", "about:blank", "title",
-                                MHD_get_reason_phrase_for(status), "status", status);
-    json_object_update_new(problem, diagnostic_to_json(error));
+static json_t *problem_from(int status, const Diagnostic *error) {
+    json_t *problem = diagnostic_to_json(error);
+    json_object_set_new(problem, "status", json_integer(status));
     return problem;
 }
 
 json_t *problem_create(int status, const char *detail) {
-    return problem_from_diagnostic(status, &(Diagnostic){.message = detail});
+    return problem_from(status, &(Diagnostic){.message = detail});
+}
+
+json_t *problem_from_diagnostics(const Diagnostics *diagnostics) {
+    return problem_from(diagnostics->is_fault ? MHD_HTTP_INTERNAL_SERVER_ERROR
+                                              : MHD_HTTP_UNPROCESSABLE_CONTENT,
+                        diagnostics->error);
 }

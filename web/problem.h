@@ -1,8 +1,9 @@
-// Errors as RFC 9457 problem details. Each function returns a new reference.
+// Errors as RFC 9457 problem details, without the title that a reply adds. Each function returns a
+// new reference.
 #pragma once
 
 #include "base/json.h"
 
 json_t *problem_create(int status, const char *detail);
-// Adds the error's place and notes.
-json_t *problem_from_diagnostic(int status, const Diagnostic *error);
+// The error with its place and notes: 500 for a fault, and otherwise 422.
+json_t *problem_from_diagnostics(const Diagnostics *diagnostics);

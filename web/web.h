@@ -1,29 +1,39 @@
-// The REST API: a server that queues jobs, and the worker process that runs one.
+// The service: a REST API (http/), a durable queue of jobs (store/) and its workers (work/).
 #pragma once
 
 #include "base/base.h"
 
-// The server starts each worker as `p4span WORKER_COMMAND_NAME`, which must call worker_main.
-#define WORKER_COMMAND_NAME "run-job"
+// Jobs run in processes that start as `p4span RUNNER_COMMAND_NAME`, which must call runner_main.
+#define RUNNER_COMMAND_NAME "run-jobs"
+
+// What one job may use.
+typedef struct {
+    int seconds;
+    int memory_mib;
+    Strings controllers; // as in Files
+} JobLimits;
 
 typedef struct {
-    const char *listen; // "HOST:PORT", on loopback; port 0 takes any free one
-    const char *data_folder;
-    int workers;      // how many jobs run at once
-    int max_queued;   // how many may wait
-    int max_body_mib; // of a request
-    int idle_seconds; // after which a silent client is disconnected
-} ServerOptions;
+    const char *data_folder, *database_url; // with a URL, the folder is not used
+    int workers;                            // how many jobs run at once
+    JobLimits limits;
+    double retention_days; // 0 keeps jobs until they are deleted
+} WorkOptions;
 
-typedef struct Server Server;
+typedef struct {
+    const char *listen;                    // "HOST:PORT"; port 0 takes any free one
+    const char *token;                     // NULL for none
+    Strings hosts;                         // further names by which clients reach the server
+    const char *tls_certificate, *tls_key; // PEM text; NULL for plain HTTP
+    int max_queued;
+    int max_body_mib;
+    int idle_seconds;
+} HttpOptions;
 
-// The server runs on threads of its own, which inherit the caller's signal mask.
-MUST_CHECK Server *server_start(Arena *arena, const ServerOptions *options,
-                                Diagnostics *diagnostics);
-// "http://127.0.0.1:8080".
-const char *server_url(const Server *server);
-// Jobs that have not ended stay in the data folder, and run when it is next served.
-void server_stop(Server *server);
+// Works, and with `http` also serves the API, until SIGTERM or SIGINT. It takes over the process:
+// its signals, its standard output, and standard error for the log.
+MUST_CHECK bool service_run(Arena *arena, const WorkOptions *work, const HttpOptions *http,
+                            Diagnostics *diagnostics);
 
-// Runs the job on standard input, and writes the result to standard output for the server.
-MUST_CHECK bool worker_main(Arena *arena, Diagnostics *diagnostics);
+// Does the tasks that the service sends to standard input, until that ends.
+void runner_main(void);

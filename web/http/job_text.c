@@ -1,0 +1,103 @@
+#include "web/http/job_text.h"
+
+#include "job/to_json.h"
+#include "web/encode.h"
+
+// Where the JSON value at `start` ends.
+static const char *skip_value(const char *start, const char *end) {
+    json_error_t stop;
+    json_decref(json_loadb(start, end - start, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &stop));
+    return start + stop.position;
+}
+
+static void append_blank(Text *text, const char *start, const char *end) {
+    for (const char *at = start; at < end; at++)
+        if (starts_character(*at))
+            text_append(text, *at == '\n' ? "\n" : " ");
+}
+
+// Copies the job up to its closing brace, with a comma after each member that stays.
+static void append_kept(Text *text, const JsonDocument *job, const json_t *replaced) {
+    const char *at = strchr(job->source->text, '{') + 1, *key, *space = " \t\n";
+    const char *end = job->source->text + job->source->length;
+    text_append_bytes(text, job->source->text, at - job->source->text);
+    json_t *value;
+    json_object_foreach (job->root, key, value) {
+        const char *next = skip_value(strchr(skip_value(at, end), ':') + 1, end);
+        next += strspn(next, space);
+        bool is_replaced = json_object_get(replaced, key);
+        if (is_replaced)
+            append_blank(text, at, next);
+        else
+            text_append_bytes(text, at, next - at);
+        text_append(text, is_replaced ? " " : ",");
+        at = next + 1;
+    }
+}
+
+File job_text_merge(Arena *arena, const JsonDocument *job, json_t *members) {
+    json_t *own_files = json_object_get(job->root, "files");
+    if (own_files && !json_is_object(own_files))
+        json_object_set(members, "files", own_files); // for the job's reader to refuse
+    else
+        json_object_update_missing(json_object_get(members, "files"), own_files);
+    Text text = {.arena = arena};
+    append_kept(&text, job, members);
+    text_append(&text, "\n");
+    text_append_json(&text, json_incref(members), JSON_COMPACT | JSON_EMBED);
+    text_append(&text, "}\n");
+    return (File){NULL, text.bytes, text.length};
+}
+
+// A key that a form has twice becomes a list.
+static void add_member(json_t *members, const char *key, json_t *value) {
+    json_t *earlier = json_object_get(members, key);
+    if (json_is_array(earlier))
+        json_array_append_new(earlier, value);
+    else
+        json_object_set_new(members, key, earlier ? json_pack("[O o]", earlier, value) : value);
+}
+
+// A value is JSON if it can be, and otherwise a string.
+static bool add_value(Arena *arena, const FormPart *part, json_t *members,
+                      Diagnostics *diagnostics) {
+    const Source *source = source_create(arena, part->field, part->file.bytes, part->file.length);
+    json_t *value = json_loads(source->text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    if (!value && strspn(source->text, "{[") && !json_document_parse(arena, source, diagnostics))
+        return false;
+    add_member(members, part->field, value ? value : text_to_json(source->text));
+    return true;
+}
+
+static bool add_file(Arena *arena, const FormPart *part, json_t *members,
+                     Diagnostics *diagnostics) {
+    bool is_path = strpbrk(part->field, "./");
+    const char *name = is_path ? part->field : part->file.name;
+    if (!json_is_object(json_object_get(members, "files")))
+        json_object_set_new(members, "files", json_object());
+    json_t *files = json_object_get(members, "files");
+    if (json_object_get(files, name))
+        return FAIL(diagnostics, (Place){0}, "the form has two files named '%s'", name);
+    json_object_set_new(files, name, encode_file(arena, part->file));
+    if (!is_path && !string_equal(part->field, "file") && !string_equal(part->field, "files"))
+        add_member(members, part->field, json_string(name));
+    return true;
+}
+
+bool job_from_form(Arena *arena, const Form *form, File *job, json_t *members,
+                   Diagnostics *diagnostics) {
+    *job = (File){NULL, "{}", 2};
+    EACH (part, *form) {
+        bool is_file = part->file.name || strpbrk(part->field, "./");
+        if (string_equal(part->field, "job")) {
+            if (job->name)
+                return FAIL(diagnostics, (Place){0}, "the form has two parts named \"job\"");
+            *job = (File){part->field, part->file.bytes, part->file.length};
+        } else if (!is_file && string_equal(part->field, "files")) {
+            return FAIL(diagnostics, (Place){0}, "a part named \"files\" needs a file name");
+        } else if (!(is_file ? add_file : add_value)(arena, part, members, diagnostics)) {
+            return false;
+        }
+    }
+    return true;
+}

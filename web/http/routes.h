@@ -1,0 +1,31 @@
+// The API. A route is one function, a row in routes.c and an entry in openapi.json.
+#pragma once
+
+#include "web/http/request.h"
+
+typedef struct {
+    const char *method;
+    const char *pattern; // {id} stands for one step of the path, and {path} for all the rest
+    Reply (*handle)(Request *request);
+    bool is_public; // it needs no token
+} Route;
+
+// Finds the route and sets the request's `id` and `rest`, or refuses the request.
+Reply route_find(Request *request, const Route **route);
+
+Reply submit_job(Request *request);
+Reply list_jobs(Request *request);
+Reply show_job(Request *request);
+Reply delete_job(Request *request);
+Reply send_job_text(Request *request);
+Reply send_plan(Request *request);
+Reply send_bundle(Request *request);
+Reply send_bundle_file(Request *request);
+Reply send_job_topology(Request *request);
+
+Reply store_topology(Request *request);
+Reply list_topologies(Request *request);
+Reply send_topology(Request *request);
+Reply delete_topology(Request *request);
+
+Reply send_metrics(Request *request);

@@ -1,0 +1,18 @@
+// The messages between the service and a runner. A message is a list of files, and the name of the
+// first says what kind of message it is.
+#pragma once
+
+#include "base/base.h"
+
+// To the runner: the task's input, then its settings as JSON.
+#define MESSAGE_PLAN "plan"
+#define MESSAGE_READ_TOPOLOGY "read-topology"
+
+// From the runner: JSON, and after MESSAGE_DONE the parts of the result.
+#define MESSAGE_PROGRESS "progress"
+#define MESSAGE_DONE "done"
+#define MESSAGE_FAILED "failed"
+
+MUST_CHECK bool channel_send(int channel, const File *files, size_t count);
+// Gives no files if the other end has gone. A NUL follows each file's bytes.
+FileList channel_receive(Arena *arena, int channel);
