@@ -78,6 +78,8 @@ static bool find(Search *search, json_t *value) {
 }
 
 Place json_key_place(const JsonDocument *document, const json_t *object, const char *key) {
+    if (!document->source)
+        return (Place){0};
     const char *text = document->source->text;
     Search search = {text, object, key && json_object_get(object, key) ? key : NULL};
     skip_punctuation(&search);

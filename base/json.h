@@ -6,8 +6,8 @@
 #include "base/diagnostics.h"
 
 typedef struct {
-    const Source *source;
-    json_t *root; // freed with the arena
+    const Source *source; // NULL for values that were never text
+    json_t *root;         // freed with the arena
 } JsonDocument;
 
 // Refuses a key that an object has twice.

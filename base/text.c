@@ -23,6 +23,14 @@ void text_append(Text *text, const char *string) {
     text_append_bytes(text, string, strlen(string));
 }
 
+void text_append_character(Text *text, uint32_t code) {
+    int more = (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF);
+    char bytes[4] = {(char)((more ? 0xFF80 >> more : 0) | code >> 6 * more)};
+    for (int i = 1; i <= more; i++)
+        bytes[i] = (char)(0x80 | (code >> 6 * (more - i) & 0x3F));
+    text_append_bytes(text, bytes, more + 1);
+}
+
 void text_vprintf(Text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
@@ -56,6 +64,13 @@ const char *string_format(Arena *arena, const char *format, ...) {
     text_vprintf(&text, format, arguments);
     va_end(arguments);
     return text.bytes;
+}
+
+const char *string_lower(Arena *arena, const char *string) {
+    char *copy = arena_copy(arena, string, strlen(string) + 1);
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
 }
 
 const char *string_printable(Arena *arena, const char *string) {

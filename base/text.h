@@ -16,6 +16,8 @@ typedef struct {
 
 void text_append_bytes(Text *text, const char *bytes, size_t length);
 void text_append(Text *text, const char *string);
+// Appends the Unicode character as UTF-8.
+void text_append_character(Text *text, uint32_t code);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(Text *text, const char *format, va_list arguments);
 // The text so far, NUL-terminated.
@@ -23,6 +25,8 @@ const char *text_string(const Text *text);
 
 const char *string_copy(Arena *arena, const char *bytes, size_t length);
 const char *string_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+// The string with its ASCII letters in lower case.
+const char *string_lower(Arena *arena, const char *string);
 // The string with each control character as '?', so that it cannot drive a terminal or end a line.
 const char *string_printable(Arena *arena, const char *string);
 // The candidate that `word` is most likely a misspelling of, or NULL.

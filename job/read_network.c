@@ -1,5 +1,5 @@
 // "topology" and "capacity".
-#include "job/reader.h"
+#include "job/read_switches.h"
 
 // Larger needs would drown the smaller terms of the cost, or overflow it.
 static const double MAX_NEED = 1e15;
@@ -7,18 +7,20 @@ static const double MAX_NEED = 1e15;
 static bool read_topology(const Reader *reader) {
     Job *job = reader->job;
     Field field = field_top(reader, "topology");
+    Topology *topology;
     if (json_is_object(field.value)) {
-        job->topology =
+        topology =
             topology_from_json(reader->arena, job->document, field.value, reader->diagnostics);
     } else if (json_is_string(field.value)) {
         const char *source = json_string_value(field.value);
         PUSH(reader->arena, &job->inputs, source);
-        job->topology = topology_load(reader->arena, &job->files, source,
-                                      field_place(reader, field), reader->diagnostics);
+        topology = topology_load(reader->arena, &job->files, source, field_place(reader, field),
+                                 reader->diagnostics);
     } else {
-        return field_mismatch(reader, field, "a file name, a generator or node-link JSON");
+        return field_mismatch(reader, field,
+                              "a file name, a generator, a controller or node-link JSON");
     }
-    return job->topology;
+    return topology && read_switches(reader, topology);
 }
 
 static Resources overridden(Arena *arena, const Resources *common, const Resources *own) {

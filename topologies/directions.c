@@ -4,7 +4,7 @@
 
 // Parallel links are told apart by ports and cost where the two directions agree on those, and
 // otherwise by their order.
-typedef enum { MATCH_ALL, MATCH_PORTS, MATCH_ENDS } Match;
+typedef enum { MATCH_ALL, MATCH_PORTS, MATCH_ENDS, MATCH_BOTH_PORTS } Match;
 
 // What the two directions of a link have in common.
 typedef struct {
@@ -40,7 +40,9 @@ static void pair_by(Arena *arena, const Link *arcs, int count, Match match, int 
     Map first_waiting = {0};
     int *next_waiting = NEW_ARRAY(arena, int, count);
     for (int there = count - 1; there >= 0; there--) {
-        if (partner[there] >= 0 || is_backward(&arcs[there]))
+        bool lacks_port = arcs[there].ports[0] == NO_PORT || arcs[there].ports[1] == NO_PORT;
+        if (partner[there] >= 0 || is_backward(&arcs[there]) ||
+            (match == MATCH_BOTH_PORTS && lacks_port))
             continue;
         Key key = key_of(&arcs[there], match);
         next_waiting[there] = map_get(&first_waiting, &key, sizeof key);
@@ -59,10 +61,12 @@ static void pair_by(Arena *arena, const Link *arcs, int count, Match match, int 
     }
 }
 
-int *directions_pair(Arena *arena, const Link *arcs, int count) {
-    int *partner = NEW_ARRAY(arena, int, count);
-    memset(partner, -1, count * sizeof *partner);
-    for (Match match = MATCH_ALL; match <= MATCH_ENDS; match++)
-        pair_by(arena, arcs, count, match, partner);
+int *directions_pair(Arena *arena, const Link *arcs, int count, bool is_directed) {
+    int *partner = ints_filled(arena, count, -1);
+    if (is_directed)
+        for (Match match = MATCH_ALL; match <= MATCH_ENDS; match++)
+            pair_by(arena, arcs, count, match, partner);
+    else
+        pair_by(arena, arcs, count, MATCH_BOTH_PORTS, partner);
     return partner;
 }

@@ -1,36 +1,23 @@
+#include "topologies/controllers.h"
 #include "topologies/formats/formats.h"
 #include "topologies/generators.h"
 
 typedef struct {
     const char *name;
-    bool (*recognises)(const char *text); // given the text from its first visible character
+    FormatTest *recognises;
     FormatReader *read;
 } Format;
 
-// A list, a comment or a Markdown fence is a try at JSON, and JSON's errors explain it best.
-static bool is_json(const char *text) {
-    return strspn(text, "{[/`") > 0;
-}
-
-static bool is_graphml(const char *text) {
-    return *text == '<' && strstr(text, "<graphml");
-}
-
-static bool is_gml(const char *text) {
-    for (const char *at = text; (at = strstr(at, "graph"));) {
-        at += strlen("graph");
-        at += strspn(at, " \t\n");
-        if (*at == '[')
-            return !memchr(text, '{', at - text); // DOT has "graph [" inside its braces
-    }
-    return false;
-}
-
-// A file is known by its content, since an upload or a pipe has no telling name.
+// A file is known by its content, since an upload or a pipe has no telling name. The first match
+// counts.
 static const Format FORMATS[] = {
-    {"node-link JSON", is_json, node_link_read},
-    {"GraphML", is_graphml, graphml_read},
-    {"GML", is_gml, gml_read},
+    {"DOT", dot_is, dot_read},
+    {"JSON", json_file_is, json_file_read},
+    {"GraphML", graphml_is, graphml_read},
+    {"REPETITA", repetita_is, repetita_read},
+    {"containerlab", containerlab_is, containerlab_read},
+    {"GML", gml_is, gml_read},
+    {"CSV with the columns source and target", link_list_is, link_list_read},
 };
 
 static const Format *find_format(Arena *arena, const Source *source, Diagnostics *diagnostics) {
@@ -54,6 +41,8 @@ Topology *topology_load(Arena *arena, const Files *files, const char *source, Pl
                         Diagnostics *diagnostics) {
     if (generator_is_named(source))
         return generator_run(arena, source, named_at, diagnostics);
+    if (controller_is_named(source))
+        return controller_read(arena, files, source, named_at, diagnostics);
     const Source *file = files_read(arena, files, source, named_at, diagnostics);
     if (!file && !strpbrk(source, "./"))
         report_note(diagnostics, (Place){0}, "the generators are %s", generator_list(arena));

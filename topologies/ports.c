@@ -1,25 +1,44 @@
 #include "topologies/ports.h"
 
+#include <stdlib.h>
+
 int ports_take(Arena *arena, Map *taken, int node, int port, int user) {
     int key[] = {node, port};
     return map_intern(arena, taken, key, sizeof key, user);
 }
 
-static bool is_taken(const Map *taken, int node, int port) {
+int ports_user(const Map *taken, int node, int port) {
     int key[] = {node, port};
-    return map_get(taken, key, sizeof key) >= 0;
+    return map_get(taken, key, sizeof key);
 }
 
-void ports_assign(Arena *arena, Topology *topology, const Map *taken) {
-    int *latest_port = NEW_ARRAY(arena, int, topology->nodes.count);
-    EACH (link, topology->links)
+// name = [ switch '-' ] letters [ ( '0' | '1' ) ( '-' | '/' ) ] number. Other slots, breakouts and
+// sub-interfaces do not say which port of the pipeline they are.
+int ports_number_in_name(const char *name) {
+    static const char digits[] = "0123456789";
+    const char *mininet = strstr(name, "-eth"), *start = mininet ? mininet : name;
+    const char *at = start + strcspn(start, digits);
+    if (at > start && (*at == '0' || *at == '1') && (at[1] == '-' || at[1] == '/'))
+        at += 2;
+    size_t length = strspn(at, digits);
+    return length && length <= 9 && !at[length] ? (int)strtol(at, NULL, 10) : NO_PORT;
+}
+
+static void assign_among(Links *links, const Map *taken, int *latest_port) {
+    EACH (link, *links)
         for (int end = 0; end < 2; end++) {
             if (link->ports[end] != NO_PORT)
                 continue;
             int node = link->ends[end];
             do
                 link->ports[end] = ++latest_port[node];
-            while (is_taken(taken, node, link->ports[end]));
+            while (ports_user(taken, node, link->ports[end]) >= 0);
             link->port_assigned[end] = true;
         }
+}
+
+void ports_assign(Arena *arena, Topology *topology, const Map *taken) {
+    int *latest_port = NEW_ARRAY(arena, int, topology->nodes.count);
+    assign_among(&topology->links, taken, latest_port);
+    assign_among(&topology->down_links, taken, latest_port);
 }

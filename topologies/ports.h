@@ -7,5 +7,9 @@ enum { NO_PORT = -1 };
 
 // Notes in `taken` that `user` has the port. Returns the first user to have it.
 int ports_take(Arena *arena, Map *taken, int node, int port, int user);
+// The first user to have the port, or -1.
+int ports_user(const Map *taken, int node, int port);
+// The number in a name such as "swp49", "e1-3" or "s1-eth2", or NO_PORT.
+int ports_number_in_name(const char *name);
 // Replaces each NO_PORT, in link order, with its switch's lowest free port from 1.
 void ports_assign(Arena *arena, Topology *topology, const Map *taken);

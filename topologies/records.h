@@ -5,11 +5,16 @@
 #include "topologies/topology.h"
 
 static const char *const END_KEYS[] = {"source", "target"};
+static const char *const PORT_KEYS[] = {"source_port", "target_port"};
+static const char *const PORT_NAME_KEYS[] = {"source_port_name", "target_port_name"};
+static const char *const ASSIGNED_KEYS[] = {"source_port_assigned", "target_port_assigned"};
 
 typedef struct {
     const json_t *nodes, *links; // arrays
+    size_t down_link_count;      // this many links, at the end of the list, are down
     bool is_directed;            // a link may be listed once per direction
     bool numbers_are_text;       // the format does not tell 5 from "5"
+    bool is_discovered;          // by a controller, which may remember what is no longer so
     // Where the input has a record or, if `key` is not NULL, that attribute. Called only to report.
     Place (*locate)(const void *input, const json_t *record, const char *key);
     const void *input;

@@ -8,6 +8,10 @@
 enum { MAX_SWITCHES = 1000000, MAX_LINKS = 4000000 };
 
 typedef struct {
+    const char *name, *value;
+} NodeAttribute;
+
+typedef struct {
     const char *id;
     const char *role;   // NULL if it has none
     Resources capacity; // what the topology states; the job's "capacity" gives the rest
@@ -21,6 +25,8 @@ typedef struct {
     bool is_legacy;  // passive, but a real switch or router, which may forward only IP
     bool is_outside; // it belongs to another network, so only its own name selects it
     bool is_down;    // its links are among the topology's `down_links`
+    Ints host_ports; // those that the topology gives for its hosts, ascending
+    VEC(NodeAttribute) attributes; // those with no meaning of their own, for selectors
 } Node;
 
 // Links carry traffic both ways.
@@ -39,20 +45,20 @@ typedef struct {
     Links links;
     Links down_links; // no route takes these, but their ports are fabric ports
     Map node_by_id;
-    int host_count; // hosts are not among the nodes
+    int host_count, management_count; // these devices are not among the nodes
 } Topology;
 
-// Loads a generator ("fat-tree:8") or a file in any known format. One thread at a time may
-// load GraphML or GML, since igraph's state is global.
+// Loads a generator ("fat-tree:8"), a controller's network ("onos+http://host:8181") or a file in
+// any known format. One thread at a time may load GraphML or GML, since igraph's state is global.
 MUST_CHECK Topology *topology_load(Arena *arena, const Files *files, const char *source,
                                    Place named_at, Diagnostics *diagnostics);
-// Reads node-link JSON that is a value inside a larger document.
+// Reads any of the JSON formats from a value inside a larger document.
 MUST_CHECK Topology *topology_from_json(Arena *arena, const JsonDocument *document,
                                         const json_t *value, Diagnostics *diagnostics);
-// Node-link JSON, with every port. The arena owns it.
+// Node-link JSON, which reads back as the same topology. The arena owns it.
 json_t *topology_to_json(Arena *arena, const Topology *topology);
 
-// Appends the nodes that a selector names: an id, a label that only one node has, "role:NAME",
-// "role:host-facing" or "*". Returns NULL, or why it names none, with the nearest id or role.
+// Appends the nodes that a selector names: an id, a label that only one node has, "*",
+// "role:host-facing", "ATTRIBUTE:GLOB" or a glob. Returns NULL, or why it names none.
 MUST_CHECK const char *topology_select(Arena *arena, const Topology *topology, const char *selector,
                                        Ints *nodes);

@@ -28,7 +28,7 @@ TEST(written_json_reads_back) {
     char *text = json_dumps(written, 0);
     arena_defer(test_arena, free, text);
     const Topology *again = network(text);
-    assert_links(again, "7:2-b:1=2.5 7:1-b:2 b:3-b:4");
+    assert_links(again, "7:2*-b:1*=2.5 7:1-b:2* b:3*-b:4*");
     assert_true(json_equal(written, topology_to_json(test_arena, again)));
 }
 
@@ -96,7 +96,7 @@ TEST(bad_input_has_a_place_and_a_cause) {
     assert_refused("{`nodes`: [], `links`: []}", "the topology is empty");
     assert_refused("{" AB "}", "needs a list \"links\"");
     assert_refused(" \n", "the topology is empty");
-    assert_refused("graph g { graph [x=1] }", "not a topology in a known format");
+    assert_refused("a network", "not a topology in a known format");
 }
 
 TEST(selectors_name_switches_or_say_why_not) {

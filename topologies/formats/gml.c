@@ -1,9 +1,9 @@
 // GML. igraph builds the graph; this walks the lists to outline it.
 #include <ctype.h>
-#include <stdlib.h>
 
 #include "topologies/formats/formats.h"
 #include "topologies/formats/outline.h"
+#include "topologies/formats/references.h"
 
 enum { MAX_DEPTH = 32, MAX_FLAT_NAME = 256 };
 
@@ -42,17 +42,14 @@ static Span take_token(Walk *walk) {
 
 // NetworkX writes every character outside ASCII as "&#252;", which igraph leaves as it is.
 static void decode_reference(Outline *outline, const char *start) {
-    bool is_hex = start[2] == 'x';
-    char *end, bytes[5] = {0};
-    long code = strtol(start + 2 + is_hex, &end, is_hex ? 16 : 10);
-    if (*end != ';' || code < ' ' || code > 0x10FFFF)
-        return;
-    int more = (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF);
-    bytes[0] = (char)((more ? 0xFF80 >> more : 0) | code >> 6 * more);
-    for (int i = 1; i <= more; i++)
-        bytes[i] = (char)(0x80 | (code >> 6 * (more - i) & 0x3F));
-    const char *text = code == '"' ? "&quot;" : code == '&' ? "&amp;" : bytes;
-    outline_replace(outline, (Span){start, (size_t)(end + 1 - start)}, text);
+    Text character = {.arena = outline->arena};
+    size_t length = reference_decode(&character, start);
+    const char *text = text_string(&character);
+    if (length && (unsigned char)*text >= ' ')
+        outline_replace(outline, (Span){start, length},
+                        *text == '"'   ? "&quot;"
+                        : *text == '&' ? "&amp;"
+                                       : text);
 }
 
 // Every value becomes a string, so that igraph neither rounds it nor converts a mixed column.
@@ -142,6 +139,16 @@ static bool visit_pairs(Walk *walk, List *list) {
         else if (!visit_list(walk, list, key, value))
             return false;
     }
+}
+
+bool gml_is(const char *text) {
+    for (const char *at = text; (at = strstr(at, "graph"));) {
+        at += strlen("graph");
+        at += strspn(at, " \t\n");
+        if (*at == '[')
+            return true;
+    }
+    return false;
 }
 
 Topology *gml_read(Arena *arena, Arena *scratch, const Source *source, Diagnostics *diagnostics) {

@@ -109,6 +109,10 @@ static bool skip_between(Walk *walk, const char *opening, const char *closing) {
     return true;
 }
 
+bool graphml_is(const char *text) {
+    return *text == '<' && strstr(text, "<graphml");
+}
+
 Topology *graphml_read(Arena *arena, Arena *scratch, const Source *source,
                        Diagnostics *diagnostics) {
     Walk walk = {.outline = outline_start(scratch, source, diagnostics), .cursor = source->text};

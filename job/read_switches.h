@@ -1,0 +1,6 @@
+#pragma once
+
+#include "job/reader.h"
+
+// Applies "inventory" and "switches" to the topology, which then becomes the job's.
+MUST_CHECK bool read_switches(const Reader *reader, Topology *topology);

@@ -1,0 +1,29 @@
+// What the two halves of records_to_topology share: records.c adds nodes, and links.c links.
+#pragma once
+
+#include "topologies/records.h"
+
+// In place of a switch's index, for a device that is none.
+enum { HOST = -1, MANAGEMENT = -2 };
+
+typedef struct {
+    Arena *arena, *scratch;
+    const Records *records;
+    Diagnostics *diagnostics;
+    Topology *topology;
+    Map record_by_id;
+    int *node_of_record; // a switch's index, HOST or MANAGEMENT
+} Builder;
+
+static inline Place builder_place(const Builder *builder, const json_t *record, const char *key) {
+    return builder->records->locate(builder->records->input, record, key);
+}
+
+#define REFUSE(builder, record, key, ...)                                                          \
+    FAIL((builder)->diagnostics, builder_place(builder, record, key), __VA_ARGS__)
+
+// A record may have any attributes, so a misspelt one would otherwise pass without a word.
+// Returns whether it warned.
+bool warn_of_misspelling(const Builder *builder, const json_t *record, const char *key,
+                         const char *name);
+MUST_CHECK bool add_links(Builder *builder);

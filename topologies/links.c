@@ -1,0 +1,344 @@
+// Link records become links: the two directions are joined, and each port is checked and numbered.
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <strings.h>
+
+#include "topologies/builder.h"
+#include "topologies/directions.h"
+#include "topologies/ports.h"
+#include "topologies/values.h"
+
+static const double MAX_COST = 1e15;
+
+// Until it has a number, a port that has only a name has a code of its own from here down.
+enum { FIRST_NAME_CODE = NO_PORT - 1 };
+
+// In the order in which they claim their ports.
+typedef enum { USE_FABRIC, USE_DOWN, USE_HOST, USE_MANAGEMENT, USE_NONE } Use;
+
+typedef struct {
+    Builder *builder;
+    // Both have an item for each link record.
+    Link *arcs;
+    Use *uses;
+    int count;
+    Map name_indices, taken_ports;
+    Strings names;
+} Wiring;
+
+// A link record's attributes.
+typedef struct {
+    const json_t *record, *ends[2], *ports[2], *port_names[2], *assigned[2], *cost, *down, *status;
+} Fields;
+
+// NULL for an attribute with no meaning.
+static const json_t **field_named(Fields *fields, const char *key) {
+    for (int end = 0; end < 2; end++) {
+        if (tolower((unsigned char)*key) != *END_KEYS[end])
+            continue;
+        if (!strcasecmp(key, END_KEYS[end]))
+            return &fields->ends[end];
+        if (!strcasecmp(key, PORT_KEYS[end]))
+            return &fields->ports[end];
+        if (!strcasecmp(key, PORT_NAME_KEYS[end]))
+            return &fields->port_names[end];
+        if (!strcasecmp(key, ASSIGNED_KEYS[end]))
+            return &fields->assigned[end];
+    }
+    if (!strcasecmp(key, "cost"))
+        return &fields->cost;
+    if (!strcasecmp(key, "down"))
+        return &fields->down;
+    return !strcasecmp(key, "status") || !strcasecmp(key, "state") ? &fields->status : NULL;
+}
+
+static Fields fields_of(const json_t *record) {
+    Fields fields = {.record = record};
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)record, key, value) {
+        const json_t **field = field_named(&fields, key);
+        if (field && !json_is_null(value) && (!*field || islower((unsigned char)*key)))
+            *field = value;
+    }
+    return fields;
+}
+
+static const json_t *record_at(const Wiring *wiring, int index) {
+    return json_array_get(wiring->builder->records->links, index);
+}
+
+// Switches share a few names, so each is kept once.
+static int intern_name(Wiring *wiring, const char *name) {
+    Builder *builder = wiring->builder;
+    int next = (int)wiring->names.count;
+    int index = map_intern_name(builder->scratch, &wiring->name_indices, name, next);
+    if (index == next)
+        PUSH(builder->scratch, &wiring->names, string_copy(builder->arena, name, strlen(name)));
+    return index;
+}
+
+// "1.5" and "-1" are bad numbers, not names.
+static bool is_port_name(const json_t *value) {
+    const char *text = json_string_value(value);
+    return text && text[strspn(text, "0123456789+-., ")];
+}
+
+static bool read_port(Wiring *wiring, const Fields *fields, int end, Link *link) {
+    Builder *builder = wiring->builder;
+    const json_t *given = fields->ports[end], *name = fields->port_names[end];
+    if (is_port_name(given)) {
+        name = given;
+        given = NULL;
+    }
+    if (json_string_length(name)) {
+        int index = intern_name(wiring, json_string_value(name));
+        link->port_names[end] = wiring->names.at[index];
+        link->ports[end] = FIRST_NAME_CODE - index;
+    }
+    if (!given)
+        return true;
+    double port = value_number(given, true);
+    if (!(port >= 0 && port <= INT_MAX && port == floor(port)))
+        return REFUSE(builder, fields->record, PORT_KEYS[end],
+                      "\"%s\" must be a whole number from 0 to %d, or a name such as \"swp1\"%s",
+                      PORT_KEYS[end], INT_MAX, value_aside(builder->scratch, given));
+    link->ports[end] = (int)port;
+    link->port_assigned[end] =
+        text_truth(value_text(builder->scratch, fields->assigned[end])) == TRUTH_TRUE;
+    return true;
+}
+
+static bool read_end(Wiring *wiring, const Fields *fields, int end, Link *link) {
+    Builder *builder = wiring->builder;
+    const char *key = END_KEYS[end], *id = value_text(builder->scratch, fields->ends[end]);
+    if (!id)
+        return REFUSE(builder, fields->record, key, "a link needs a \"%s\" that is a node's id",
+                      key);
+    int declared = map_get_name(&builder->record_by_id, id);
+    if (declared < 0)
+        return REFUSE(builder, fields->record, key, "the link's %s '%s' is not a declared node",
+                      key, id);
+    link->ends[end] = builder->node_of_record[declared];
+    link->ports[end] = NO_PORT;
+    return link->ends[end] < 0 || read_port(wiring, fields, end, link);
+}
+
+static Use use_of(const Topology *topology, const Link *link, bool is_down) {
+    int low = MIN(link->ends[0], link->ends[1]), high = MAX(link->ends[0], link->ends[1]);
+    if (high < 0)
+        return USE_NONE;
+    if (low < 0)
+        return low == HOST ? USE_HOST : USE_MANAGEMENT;
+    return is_down || topology->nodes.at[low].is_down || topology->nodes.at[high].is_down
+               ? USE_DOWN
+               : USE_FABRIC;
+}
+
+static bool read_arc(Wiring *wiring, int index) {
+    Builder *builder = wiring->builder;
+    const Records *records = builder->records;
+    Fields fields = fields_of(record_at(wiring, index));
+    Link *link = &wiring->arcs[index];
+    link->cost = fields.cost ? value_number(fields.cost, records->numbers_are_text) : 1;
+    if (!read_end(wiring, &fields, 0, link) || !read_end(wiring, &fields, 1, link))
+        return false;
+    if (!(link->cost > 0 && link->cost <= MAX_COST))
+        return REFUSE(builder, fields.record, "cost",
+                      "a link's cost must be a positive number, at most %g%s", MAX_COST,
+                      value_aside(builder->scratch, fields.cost));
+    Truth down = fields.down ? text_truth(value_text(builder->scratch, fields.down)) : TRUTH_FALSE;
+    if (down == TRUTH_UNCLEAR)
+        return REFUSE(builder, fields.record, "down", "a link's \"down\" must be true or false");
+    const char *status = json_string_value(fields.status);
+    bool is_down = down || (size_t)(wiring->count - index) <= records->down_link_count ||
+                   (status && (!strcasecmp(status, "down") || !strcasecmp(status, "inactive")));
+    wiring->uses[index] = use_of(builder->topology, link, is_down);
+    return true;
+}
+
+static void join(Link *there, const Link *back) {
+    there->cost = MIN(there->cost, back->cost);
+    for (int end = 0; end < 2; end++) {
+        if (there->ports[end] != NO_PORT)
+            continue;
+        there->ports[end] = back->ports[1 - end];
+        there->port_names[end] = back->port_names[1 - end];
+    }
+}
+
+static void join_directions(Wiring *wiring) {
+    const Builder *builder = wiring->builder;
+    const int *way_back = directions_pair(builder->scratch, wiring->arcs, wiring->count,
+                                          builder->records->is_directed);
+    bool has_warned = false;
+    for (int index = 0; index < wiring->count; index++) {
+        int back = way_back[index];
+        if (back < index)
+            continue;
+        double cost = wiring->arcs[index].cost, back_cost = wiring->arcs[back].cost;
+        if (cost != back_cost && !has_warned)
+            report_warning(builder->diagnostics,
+                           builder_place(builder, record_at(wiring, index), "cost"),
+                           "this link costs %g one way and %g the other; every such link is "
+                           "routed at its lower cost both ways",
+                           cost, back_cost);
+        has_warned |= cost != back_cost;
+        join(&wiring->arcs[index], &wiring->arcs[back]);
+        wiring->uses[index] = MAX(wiring->uses[index], wiring->uses[back]);
+        wiring->uses[back] = USE_NONE;
+    }
+}
+
+// A user of a port is an end of a link record: twice the record's index, plus the end.
+static bool refuse_shared_port(const Wiring *wiring, int user, int first) {
+    const Builder *builder = wiring->builder;
+    const Link *link = &wiring->arcs[user / 2];
+    int end = user % 2;
+    const char *name = link->port_names[end];
+    report_error(builder->diagnostics,
+                 builder_place(builder, record_at(wiring, user / 2), PORT_KEYS[end]),
+                 "port %s of '%s' is used twice",
+                 name ? name : string_format(builder->scratch, "%d", link->ports[end]),
+                 builder->topology->nodes.at[link->ends[end]].id);
+    report_note(builder->diagnostics,
+                builder_place(builder, record_at(wiring, first / 2), PORT_KEYS[first % 2]),
+                "it is first used here");
+    return false;
+}
+
+// A controller may remember a cable that has since been moved, or see hosts through a link.
+static bool is_stale(const Wiring *wiring, int index) {
+    const Link *link = &wiring->arcs[index];
+    if (!wiring->builder->records->is_discovered || wiring->uses[index] == USE_FABRIC)
+        return false;
+    for (int end = 0; end < 2; end++) {
+        int user = ports_user(&wiring->taken_ports, link->ends[end], link->ports[end]);
+        if (user >= 0 && wiring->uses[user / 2] != USE_HOST)
+            return true;
+    }
+    return false;
+}
+
+static bool take_ports_of(Wiring *wiring, int index) {
+    const Link *link = &wiring->arcs[index];
+    for (int end = 0; end < 2; end++) {
+        if (link->ports[end] == NO_PORT)
+            continue;
+        int user = 2 * index + end;
+        int first = ports_take(wiring->builder->scratch, &wiring->taken_ports, link->ends[end],
+                               link->ports[end], user);
+        // Several hosts may sit behind one port.
+        if (first != user && wiring->uses[first / 2] < USE_HOST)
+            return refuse_shared_port(wiring, user, first);
+    }
+    return true;
+}
+
+static bool take_ports(Wiring *wiring) {
+    for (Use use = USE_FABRIC; use < USE_NONE; use++)
+        for (int index = 0; index < wiring->count; index++) {
+            if (wiring->uses[index] != use)
+                continue;
+            if (is_stale(wiring, index))
+                wiring->uses[index] = USE_NONE;
+            else if (!take_ports_of(wiring, index))
+                return false;
+        }
+    return true;
+}
+
+static bool take_listed_host_ports(Wiring *wiring) {
+    const Builder *builder = wiring->builder;
+    const Node *nodes = builder->topology->nodes.at;
+    EACH (node, builder->topology->nodes)
+        EACH (port, node->host_ports) {
+            int user = ports_take(builder->scratch, &wiring->taken_ports, (int)(node - nodes),
+                                  *port, INT_MAX);
+            if (user != INT_MAX && wiring->uses[user / 2] < USE_HOST)
+                return REFUSE(builder, record_at(wiring, user / 2), PORT_KEYS[user % 2],
+                              "port %d of '%s' is also among its \"host_ports\"", *port, node->id);
+        }
+    return true;
+}
+
+// A name keeps its number unless another port of the switch has it. A management port is not one
+// of the pipeline's.
+static void number_named_ports(Wiring *wiring, int index) {
+    Link *link = &wiring->arcs[index];
+    for (int end = 0; end < 2; end++) {
+        if (link->ports[end] > FIRST_NAME_CODE)
+            continue;
+        int port = ports_number_in_name(link->port_names[end]), user = 2 * index + end;
+        bool is_free = port != NO_PORT && ports_take(wiring->builder->scratch, &wiring->taken_ports,
+                                                     link->ends[end], port, user) == user;
+        link->ports[end] = is_free ? port : NO_PORT;
+    }
+}
+
+static void add_link(const Wiring *wiring, int index) {
+    Arena *arena = wiring->builder->arena;
+    Topology *topology = wiring->builder->topology;
+    const Link *link = &wiring->arcs[index];
+    if (wiring->uses[index] != USE_HOST) {
+        PUSH(arena, wiring->uses[index] == USE_DOWN ? &topology->down_links : &topology->links,
+             *link);
+        return;
+    }
+    int end = link->ends[0] == HOST;
+    Node *node = &topology->nodes.at[link->ends[end]];
+    node->has_hosts = true;
+    if (link->ports[end] != NO_PORT)
+        PUSH(arena, &node->host_ports, link->ports[end]);
+}
+
+// Planning on the wrong paths would look no different, so say when a likely metric goes unused.
+static bool warn_of_unused_metric(const Builder *builder, const json_t *record, const char *key) {
+    if ((strcasecmp(key, "weight") != 0 && strcasecmp(key, "metric") != 0) ||
+        value_number(json_object_get(record, key), true) == 1 || value_of(record, "cost"))
+        return false;
+    report_warning(builder->diagnostics, builder_place(builder, record, key),
+                   "routing ignores \"%s\"; call it \"cost\" to route by it", key);
+    return true;
+}
+
+static void warn_of_ignored_attributes(const Wiring *wiring) {
+    const Builder *builder = wiring->builder;
+    const char *const names[] = {"cost", PORT_KEYS[0], PORT_KEYS[1]}, *key;
+    bool is_misspelt[COUNT_OF(names)] = {0}, has_metric = false;
+    Fields fields;
+    size_t index;
+    json_t *record, *value;
+    json_array_foreach (builder->records->links, index, record)
+        json_object_foreach (record, key, value) {
+            if (field_named(&fields, key))
+                continue;
+            has_metric = has_metric || warn_of_unused_metric(builder, record, key);
+            for (size_t i = 0; i < COUNT_OF(names); i++)
+                is_misspelt[i] =
+                    is_misspelt[i] || warn_of_misspelling(builder, record, key, names[i]);
+        }
+}
+
+bool add_links(Builder *builder) {
+    int count = (int)json_array_size(builder->records->links);
+    Wiring wiring = {builder, NEW_ARRAY(builder->scratch, Link, count),
+                     NEW_ARRAY(builder->scratch, Use, count), .count = count};
+    for (int index = 0; index < count; index++)
+        if (!read_arc(&wiring, index))
+            return false;
+    join_directions(&wiring);
+    if (!take_ports(&wiring) || !take_listed_host_ports(&wiring))
+        return false;
+    for (int index = 0; index < count; index++)
+        if (wiring.uses[index] <= USE_HOST) {
+            number_named_ports(&wiring, index);
+            add_link(&wiring, index);
+        }
+    EACH (node, builder->topology->nodes)
+        ints_sort_unique(&node->host_ports);
+    warn_of_ignored_attributes(&wiring);
+    ports_assign(builder->scratch, builder->topology, &wiring.taken_ports);
+    return true;
+}

@@ -1,0 +1,30 @@
+// What a node's attributes mean, whether they come from a topology, an inventory or a job.
+#pragma once
+
+#include "topologies/topology.h"
+
+enum { MAX_ATTRIBUTES = 256 };
+
+typedef enum { DEVICE_SWITCH, DEVICE_HOST, DEVICE_MANAGEMENT } DeviceKind;
+
+// Accepts NULL.
+DeviceKind device_kind(const char *role);
+
+// What is wrong with `owner[key]`. There is no fault while `message` is NULL.
+typedef struct {
+    const char *message;
+    const json_t *owner;
+    const char *key;
+} Fault;
+
+// Sets what the record states and leaves the rest, so a later record overrides an earlier one.
+// The node keeps no pointer into the record.
+MUST_CHECK Fault node_describe(Arena *arena, Node *node, const json_t *record,
+                               bool numbers_are_text);
+// "stage" for the key "capacity_stage" or "capacity.stage", and otherwise NULL.
+const char *capacity_resource(const char *key);
+
+// The attribute in any letter case, as text; NULL if the node lacks it.
+const char *node_attribute(Arena *arena, const Node *node, const char *name);
+// Whether the attribute is one that p4span reads as true or false.
+bool attribute_is_flag(const char *name);
