@@ -1,4 +1,6 @@
 p4span_library(codegen USES slicer)
-p4span_embed(codegen codegen_types_template v1model/types.p4.in)
-p4span_embed(codegen codegen_parser_template v1model/parser.p4.in)
-p4span_embed(codegen codegen_controls_template v1model/controls.p4.in)
+foreach(template v1model/types v1model/controls v1model/parser
+                 tna/types tna/ingress tna/egress tna/parser)
+  string(REPLACE / _ symbol codegen_${template})
+  p4span_embed(codegen ${symbol} ${template}.p4.in)
+endforeach()

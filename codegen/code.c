@@ -32,6 +32,16 @@ const char *code_string(const Code *code) {
     return text_string(&code->text);
 }
 
+const char *decimal(Arena *arena, int number) {
+    return string_format(arena, "%d", number);
+}
+
+const char *hexadecimal(Arena *arena, Bits set) {
+    unsigned long long high = (uint64_t)(set >> 64), low = (uint64_t)set;
+    return high ? string_format(arena, "0x%llx%016llx", high, low)
+                : string_format(arena, "0x%llx", low);
+}
+
 const char *in_braces(Arena *arena, const char *lines) {
     Code code = code_start(arena);
     code_line(&code, "{");

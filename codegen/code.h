@@ -21,6 +21,8 @@ void code_block(Code *code, const char *lines);
 // The lines, with no line end after the last.
 const char *code_string(const Code *code);
 
+const char *decimal(Arena *arena, int number);
+const char *hexadecimal(Arena *arena, Bits set);
 const char *in_braces(Arena *arena, const char *lines);
 
 // Appends the lines, each but the first and the empty ones after `indent`.

@@ -158,6 +158,8 @@ void editor_prepend_to_block(Editor *editor, P4Range braces, const char *lines) 
 }
 
 void editor_append_to_block(Editor *editor, P4Range braces, const char *lines) {
+    if (!*lines)
+        return;
     size_t offset = editor->program->tokens.at[braces.last].span.start;
     bool starts_line = line_start(editor, offset) + strlen(indent_at(editor, offset)) ==
                        editor->program->text + offset;

@@ -98,9 +98,23 @@ static void spread_out(Slot *slots, const Candidate *candidates, size_t count, i
     }
 }
 
+static int words_for(int bits) {
+    return (bits + WORD_BITS - 1) / WORD_BITS;
+}
+
+// In order, each at the end of its own bytes. Returns the words that they take.
+static int place_apart(Slot *slots, const Candidate *candidates, size_t count) {
+    int end = 0;
+    for (size_t i = 0; i < count; i++) {
+        end += (candidates[i].bits + 7) / 8 * 8;
+        slots[candidates[i].value].offset = end - candidates[i].bits;
+    }
+    return words_for(end);
+}
+
 // Returns the words that the values take in all.
 static int pack_values(Arena *arena, const Slicing *slicing, const Deployment *deployment,
-                       Slot *slots) {
+                       bool keeps_values_apart, Slot *slots) {
     const Cut *cut = slicing->cut;
     BitsSet bitmaps = {0};
     bool is_listed = list_bitmaps(arena, &slicing->segments, deployment, &bitmaps);
@@ -114,6 +128,8 @@ static int pack_values(Arena *arena, const Slicing *slicing, const Deployment *d
         if (interfere(&candidate, &candidate))
             PUSH(arena, &candidates, candidate);
     }
+    if (keeps_values_apart)
+        return place_apart(slots, candidates.at, candidates.count);
     if (candidates.count)
         qsort(candidates.at, candidates.count, sizeof(Candidate), compare_widest_first);
     int bits = 0;
@@ -121,18 +137,19 @@ static int pack_values(Arena *arena, const Slicing *slicing, const Deployment *d
         int end = place(slots, candidates.at, &candidates.at[i]);
         bits = MAX(bits, end);
     }
-    int words = (bits + WORD_BITS - 1) / WORD_BITS;
+    int words = words_for(bits);
     spread_out(slots, candidates.at, candidates.count, words);
     return words;
 }
 
-bool layout_plan(Arena *arena, const Slicing *slicing, const Deployment *deployment, Layout *layout,
-                 Diagnostics *diagnostics) {
+bool layout_plan(Arena *arena, const Slicing *slicing, const Deployment *deployment,
+                 bool keeps_values_apart, Layout *layout, Diagnostics *diagnostics) {
     Arena *scratch = arena_child(arena);
     layout->slots = NEW_ARRAY(arena, Slot, slicing->cut->values.count);
-    layout->metadata_words = pack_values(scratch, slicing, deployment, layout->slots);
+    layout->metadata_words =
+        pack_values(scratch, slicing, deployment, keeps_values_apart, layout->slots);
     arena_destroy(scratch);
-    layout->bitmap_words = ((int)slicing->segments.count + WORD_BITS - 1) / WORD_BITS;
+    layout->bitmap_words = words_for((int)slicing->segments.count);
     layout->header_bytes =
         FIXED_BYTES + (layout->bitmap_words + layout->metadata_words) * WORD_BITS / 8;
     if (layout->header_bytes > MAX_HEADER_BYTES)

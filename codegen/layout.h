@@ -22,4 +22,4 @@ Bits runnable_segments(const Segments *segments, Bits held, bool is_first);
 // Two values share bits unless a packet could need both on one link. That holds for any order of
 // the deployment's switches, so a packet that strays from the job's paths is still read right.
 MUST_CHECK bool layout_plan(Arena *arena, const Slicing *slicing, const Deployment *deployment,
-                            Layout *layout, Diagnostics *diagnostics);
+                            bool keeps_values_apart, Layout *layout, Diagnostics *diagnostics);

@@ -9,6 +9,7 @@
 
 typedef struct {
     Arena *arena;
+    const struct Target *target;
     const Slicing *slicing;
     const Cut *cut;
     const Layout *layout;
@@ -18,17 +19,44 @@ typedef struct {
     bool *is_removed; // by token: it is in code that this switch does not have
 } Rewrite;
 
-// In order. Each takes in the edits that the ones before it made inside its ranges.
-void rewrite_calls_and_exits(Rewrite *rewrite);
+// What differs by architecture.
+typedef struct Target {
+    void (*rewrite_exits)(Rewrite *rewrite);
+    void (*rewrite_pipeline)(Rewrite *rewrite);
+    // Whether the segment runs here, given the name of the state. It may be an operand of &&.
+    const char *(*guard)(const Rewrite *rewrite, int segment, const char *state);
+    const char *is_first; // whether the packet entered here, to follow the name of the state
+    // Each value has whole bytes of its own in the header, so residents can travel as they are.
+    bool keeps_values_apart;
+} Target;
+
+extern const Target V1MODEL_TARGET, TNA_TARGET;
+
+// In order, with the target's two passes before and after rewrite_segments. Each takes in the
+// edits that the ones before it made inside its ranges.
+void rewrite_calls(Rewrite *rewrite);
 void rewrite_segments(Rewrite *rewrite);
-void rewrite_pipeline(Rewrite *rewrite);
 void rewrite_unused_declarations(Rewrite *rewrite);
+
+// pipeline.c
+// How a control whose first parameter is the headers names the Ethernet header.
+const char *ethernet_name(Arena *arena, const Ethernet *wire, const P4Decl *control);
+const char *read_ether_type(Arena *arena, const Ethernet *wire, const char *ethernet);
+const char *write_ether_type(Arena *arena, const Ethernet *wire, const char *ethernet,
+                             const char *value);
+void insert_before_exits(Rewrite *rewrite, const P4Stmts *exits, const char *lines);
+// Adds the state to the program's metadata, and its types before that and `other_user`.
+void declare_state(Rewrite *rewrite, const P4Decl *other_user, const char *types);
+void add_state_field(Rewrite *rewrite, const P4Decl *metadata);
 
 // values.c
 // How code names p4span's state, given its name for the metadata.
 const char *state_name(const Rewrite *rewrite, const char *metadata);
 // The field of the state that holds a value.
 const char *value_field(const Rewrite *rewrite, int value);
+// The field of the metadata that stands for the value in place of one of the state's, or NULL.
+const Variable *value_resident(const Rewrite *rewrite, int value);
+void write_value_fields(const Rewrite *rewrite, Code *code);
 // Whether a variable has to pass through the state, as opposed to simply keeping its value.
 bool value_is_needed(const Rewrite *rewrite, int value);
 const char *cast_to_bits(Arena *arena, const char *expression, const P4Type *type);
@@ -38,7 +66,3 @@ void write_copies_to_state(const Rewrite *rewrite, Code *code, const Transfers *
 // Saves what the part's loads overwrite, and makes them.
 void write_loads(const Rewrite *rewrite, Code *code, const Part *part);
 void write_restores(Code *code, const Part *part);
-
-// support.c
-const char *support_types(const Rewrite *rewrite);
-const char *support_controls(const Rewrite *rewrite);

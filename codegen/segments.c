@@ -47,7 +47,7 @@ static void add_epilogue_before(Rewrite *rewrite, const Part *part, const P4Stmt
 static void write_guarded(const Rewrite *rewrite, Code *code, const Part *part, const char *body) {
     const char *state = state_name(rewrite, part->stretch.metadata);
     Text guard = {.arena = rewrite->arena};
-    text_printf(&guard, "%s.run_%d", state, segment_id(rewrite, part->segment));
+    text_append(&guard, rewrite->target->guard(rewrite, part->segment, state));
     if (part->reached != NONE)
         text_printf(&guard, " && %s.%s == 1", state, value_field(rewrite, part->reached));
     EACH (value, part->skipped_by)
@@ -102,7 +102,7 @@ static void write_captures(const Rewrite *rewrite, Code *code, const Site *site)
     const char *state = state_name(rewrite, site->stretch.metadata);
     if (!rewrite->is_ingress || (!site->captures.count && site->reached == NONE))
         return;
-    code_line(code, "if (%s.is_first) {", state);
+    code_line(code, "if (%s.%s) {", state, rewrite->target->is_first);
     if (site->reached != NONE)
         code_line(code, "%s.%s = 1;", state, value_field(rewrite, site->reached));
     write_copies_to_state(rewrite, code, &site->captures, site->stretch.metadata);

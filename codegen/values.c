@@ -17,9 +17,24 @@ const char *value_field(const Rewrite *rewrite, int value) {
     return text_string(&field);
 }
 
+const Variable *value_resident(const Rewrite *rewrite, int value) {
+    if (rewrite->target->keeps_values_apart)
+        EACH (resident, rewrite->cut->residents)
+            if (resident->value == value)
+                return &resident->variable;
+    return NULL;
+}
+
+void write_value_fields(const Rewrite *rewrite, Code *code) {
+    for (int value = 0; value < (int)rewrite->cut->values.count; value++)
+        if (!value_resident(rewrite, value))
+            code_line(code, "bit<%d> %s;", rewrite->cut->values.at[value].bits,
+                      value_field(rewrite, value));
+}
+
 bool value_is_needed(const Rewrite *rewrite, int value) {
-    return rewrite->layout->slots[value].offset != NONE ||
-           rewrite->cut->values.at[value].from_first_switch;
+    return !value_resident(rewrite, value) && (rewrite->layout->slots[value].offset != NONE ||
+                                               rewrite->cut->values.at[value].from_first_switch);
 }
 
 const char *cast_to_bits(Arena *arena, const char *expression, const P4Type *type) {

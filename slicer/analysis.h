@@ -46,6 +46,7 @@ typedef struct {
     Arena *arena;
     const Trace *trace;
     const Wire *wire;
+    const SecondPass *second;
     const Markers *markers;
     Slicing *slicing;
     Bits tied;

@@ -67,6 +67,7 @@ typedef VEC(Descent) Descents;
 typedef struct {
     const P4Stmt *statement;
     const char *packet, *headers; // `headers` is the struct that holds the Ethernet header
+    const char *metadata;         // NULL if the program's metadata has no name there
     const char *standard;         // NULL if the standard metadata has no name there
 } EthernetUse;
 
@@ -79,15 +80,31 @@ typedef struct {
     Strings emitted_before; // paths of the headers that, if valid, come before it on the wire
 } Ethernet;
 
+// TNA's egress, with its own parser, deparser and metadata.
+typedef struct {
+    const P4Decl *parser, *control, *deparser, *metadata;
+    Ethernet ethernet;     // all zero if the parser takes nothing from the frame
+    const P4Stmt *prelude; // the parser's own statement that takes the intrinsic metadata, or NULL
+    P4Stmts exits;         // those after which the packet is still sent
+    bool is_bypassed;      // ingress may skip it, and it does nothing
+} SecondPass;
+
+// A field of the metadata that only segments use, so it can travel as it is, without the value's
+// captures, loads and stores. Its name is the path from the metadata: ".vote".
+typedef Transfer Resident;
+
 typedef struct Cut {
-    const P4Decl *ingress, *egress, *metadata;
+    const P4Decl *ingress, *deparser, *metadata;
+    const P4Decl *egress;     // NULL for TNA
+    const SecondPass *second; // NULL for v1model
     Ethernet ethernet;
     VEC(CarriedValue) values; // also those that only one segment uses
     VEC(Part) parts;          // in order of execution
     VEC(Site) sites;
     Descents descents;
-    VEC(const P4Stmt *) egress_exits; // those after which the packet is still sent
-    VEC(const P4Decl *) roaming;      // tables and state that a later switch may use for the first
+    VEC(Resident) residents;
+    P4Stmts exits; // from the last control before the deparser, with the packet still to be sent
+    VEC(const P4Decl *) roaming; // tables and state that a later switch may use for the first
     bool reads_packet_length;
     P4Exprs cpu_ports; // constant ports on which packets do not start with their Ethernet header
 } Cut;

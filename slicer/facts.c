@@ -55,13 +55,14 @@ void facts_collect(Analysis *analysis) {
     const Trace *trace = analysis->trace;
     Slicing *slicing = analysis->slicing;
     Cut *cut = analysis->cut;
-    cut->ingress = trace->blocks[STAGE_INGRESS];
-    cut->egress = trace->blocks[STAGE_EGRESS];
+    cut->ingress = trace->blocks.at[STAGE_INGRESS];
+    cut->egress = trace->blocks.at[STAGE_EGRESS];
+    cut->deparser = trace->blocks.at[STAGE_DEPARSER];
+    cut->second = analysis->second;
     cut->metadata = trace->metadata->type->decl;
     cut->ethernet = analysis->wire->ethernet;
     cut->cpu_ports = analysis->wire->cpu_ports;
-    EACH (jump, trace->egress_exits)
-        PUSH(analysis->arena, &cut->egress_exits, *jump);
+    cut->exits = trace->exits;
     cut->descents = trace->descents;
     note_effects(analysis);
     EACH (value, cut->values) {

@@ -1,6 +1,7 @@
 #include "slicer/slicer.h"
 
 #include "slicer/facts.h"
+#include "slicer/second_pass.h"
 
 static void (*const PASSES[])(Analysis *) = {
     find_variance,  tie_by_effects,   find_sites,          find_dependencies,
@@ -69,11 +70,20 @@ const Slicing *slicer_slice(Arena *arena, const P4Program *program, Diagnostics 
         !check_scope_markers(&trace, &markers, diagnostics) ||
         !wire_describe(arena, &trace, &wire, diagnostics))
         return NULL;
+    const SecondPass *second =
+        trace.second ? second_pass_describe(arena, trace.second, &trace, &wire, diagnostics) : NULL;
+    if (trace.second && !second)
+        return NULL;
+    slicing->architecture = trace.architecture->kind;
     EACH (segment, markers.segments)
         PUSH(arena, &slicing->segments, *segment);
     slicing->facts = NEW_ARRAY(arena, SegmentFacts, markers.segments.count);
-    Analysis analysis = {
-        .arena = arena, .trace = &trace, .wire = &wire, .markers = &markers, .slicing = slicing};
+    Analysis analysis = {.arena = arena,
+                         .trace = &trace,
+                         .wire = &wire,
+                         .second = second,
+                         .markers = &markers,
+                         .slicing = slicing};
     while (!run_round(&analysis))
         continue;
     if (!check_no_cycle(arena, slicing, diagnostics))

@@ -26,8 +26,11 @@ typedef struct {
     Bits writers, readers;
 } CarriedValue;
 
+typedef enum { ARCHITECTURE_V1MODEL, ARCHITECTURE_TNA } ArchitectureKind;
+
 typedef struct {
     const P4Program *program;
+    ArchitectureKind architecture;
     Segments segments;   // empty for a program without markers
     SegmentFacts *facts; // by segment
     VEC(CarriedValue) carried;

@@ -7,7 +7,7 @@ typedef struct {
     int multicast;
     int stateful_output; // it changes a packet according to earlier packets
     int observed_update; // the last that updates state whose value a segment uses
-    Ints forwarding;     // all the steps that read or write the egress port, marked ones too
+    Ints forwarding;     // all the steps that read or write what a drop sets, marked ones too
     Ints lookups;        // and all those that apply a table
 } Observers;
 
@@ -67,7 +67,7 @@ static bool is_recomputed(const Analysis *analysis, const Step *verify) {
 // A checksum comes out the same at the host whichever switch changed the fields under it.
 static bool is_blind_to_fields(const Analysis *analysis, const Step *step) {
     if (step->kind == STEP_UPDATE_CHECKSUM)
-        return !(analysis->step_taint[step->guard] & TAINT_VARIES) &&
+        return (step->guard == NONE || !(analysis->step_taint[step->guard] & TAINT_VARIES)) &&
                !is_read_by_unmarked_code(analysis, &step->writes);
     int error = trace_standard_leaf(analysis->trace, "checksum_error");
     return step->kind == STEP_VERIFY_CHECKSUM &&
@@ -97,8 +97,11 @@ static void observe_unmarked(const Analysis *analysis, Observers *observers, int
 
 static Observers find_observers(const Analysis *analysis) {
     const Trace *trace = analysis->trace;
-    int port = trace_standard_leaf(trace, "egress_spec");
-    int group = trace_standard_leaf(trace, "mcast_grp");
+    const Architecture *architecture = trace->architecture;
+    int dropping = trace_standard_leaf(trace, architecture->drop_field);
+    int groups[MOST_FIELDS];
+    for (size_t i = 0; i < MOST_FIELDS; i++)
+        groups[i] = trace_standard_leaf(trace, architecture->group_fields[i]);
     Observers observers = {
         ints_filled(analysis->scratch, trace->leaves.count, NONE), NONE, NONE, NONE, {0}, {0}};
     int last_update = NONE;
@@ -112,10 +115,11 @@ static Observers find_observers(const Analysis *analysis) {
         if (step->region == NONE && step->updates_state)
             last_update = index;
         segments_see_state |= step->region != NONE && (analysis->step_taint[index] & TAINT_STATE);
-        if (ints_contain(&step->writes, group))
-            observers.multicast = index;
-        if (ints_contain(&step->writes, port) || ints_contain(&step->writes, group) ||
-            ints_contain(&step->reads, port) || ints_contain(&step->reads, group))
+        for (size_t i = 0; i < MOST_FIELDS; i++)
+            if (ints_contain(&step->writes, groups[i]))
+                observers.multicast = index;
+        if (step_touches(step, dropping) ||
+            (architecture->groups_override_drops && step_touches(step, groups[0])))
             PUSH(analysis->scratch, &observers.forwarding, index);
     }
     for (size_t leaf = 0; leaf < trace->leaves.count; leaf++)
@@ -179,7 +183,7 @@ static void check_drop(Analysis *analysis, const Observers *observers, int index
         bool follows = step->stage == drop->stage && trace_can_follow(trace, index, *other);
         if (!drop->is_final && (follows || step->region == drop->region))
             tie_step(analysis, drop, "its drop may be overridden", *other,
-                     "this uses the egress port; to free the segment, forward before it or exit "
+                     "this can undo or see it; to free the segment, forward before it or exit "
                      "after the drop");
     }
 }

@@ -1,11 +1,29 @@
-// Follows a v1model program from its parser to its deparser.
+// Follows a program from its parser to its deparser.
 #include <limits.h>
 #include <strings.h>
 
 #include "slicer/walker.h"
 
+Step *trace_add_unmarked(Arena *arena, Trace *trace, P4Range range) {
+    PUSH(arena, &trace->steps,
+         (Step){.kind = STEP_COMPUTE,
+                .stage = STAGE_DEPARSER,
+                .range = range,
+                .guard = NONE,
+                .region = NONE,
+                .enclosure = NONE,
+                .parse_node = NONE,
+                .varies = true});
+    return &LAST(trace->steps);
+}
+
 int trace_standard_leaf(const Trace *trace, const char *field) {
-    return location_field(trace->standard, field)->first_leaf;
+    EACH (root, trace->standard) {
+        const Location *found = field ? location_field(*root, field) : NULL;
+        if (found)
+            return found->first_leaf;
+    }
+    return NONE;
 }
 
 bool trace_can_follow(const Trace *trace, int earlier, int later) {
@@ -22,62 +40,60 @@ bool extent_has(const Trace *trace, const Extent *extent, StepKind kind) {
     return false;
 }
 
-static bool find_blocks(Trace *trace, Place fallback, Diagnostics *diagnostics) {
-    const P4Decl *main = trace->program->main;
-    if (!main)
-        return FAIL(diagnostics, fallback, "this program has segments but no 'main'");
-    Place place = p4_place(trace->program, main->range);
-    const P4Exprs *arguments = &main->value->arguments;
-    if (!string_equal(main->value->decl->name, "V1Switch") || arguments->count != STAGE_COUNT)
-        return FAIL(diagnostics, place,
-                    "p4span distributes v1model programs, whose main is a V1Switch, not a %s",
-                    main->value->decl->name);
-    static const size_t parameter_counts[STAGE_COUNT] = {4, 2, 3, 3, 2, 2};
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
-        const P4Decl *block = arguments->at[stage] ? p4_block_of(arguments->at[stage]) : NULL;
-        if (!block || !block->has_body || block->parameters.count != parameter_counts[stage] ||
-            (block->kind == P4_DECL_PARSER) != (stage == STAGE_PARSER))
-            return FAIL(diagnostics, place, "argument %d does not fit V1Switch", stage + 1);
-        trace->blocks[stage] = block;
-    }
-    if (trace->blocks[STAGE_INGRESS] == trace->blocks[STAGE_EGRESS])
-        return FAIL(diagnostics, place, "ingress and egress must be two different controls");
-    return true;
+// The blocks' parameters of one type stand for one thing.
+static Location *standard_root(Arena *arena, Trace *trace, const P4Decl *parameter) {
+    EACH (root, trace->standard)
+        if ((*root)->type->decl == parameter->type->decl)
+            return *root;
+    PUSH(
+        arena, &trace->standard,
+        location_create(arena, &trace->leaves, parameter->name, parameter->type, STORAGE_STANDARD));
+    return LAST(trace->standard);
 }
 
 static bool create_roots(Arena *arena, Trace *trace, Diagnostics *diagnostics) {
-    static const char *const needed[] = {"ingress_port", "egress_spec",   "egress_port",
-                                         "mcast_grp",    "packet_length", "checksum_error"};
-    Location **roots[] = {&trace->headers, &trace->metadata, &trace->standard};
-    const Storage storage[] = {STORAGE_PACKET, STORAGE_PRIVATE, STORAGE_STANDARD};
-    const P4Decl *ingress = trace->blocks[STAGE_INGRESS];
-    Place place = p4_place(trace->program, ingress->range);
+    Location **roots[] = {&trace->headers, &trace->metadata};
+    const Storage storage[] = {STORAGE_PACKET, STORAGE_PRIVATE};
+    const P4Decl *ingress = trace->blocks.at[STAGE_INGRESS],
+                 *egress = trace->blocks.at[STAGE_EGRESS];
+    const P4Decl *control = ingress ? ingress : egress;
+    Place place = p4_place(trace->program, control->range);
+    if (ingress == egress)
+        return FAIL(diagnostics, place, "ingress and egress must be two different controls");
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        const P4Decl *parameter = ingress->parameters.at[i];
+        const P4Decl *parameter = control->parameters.at[i];
         if (parameter->type->kind != P4_TYPE_STRUCT)
             return FAIL(diagnostics, p4_place(trace->program, parameter->range),
                         "'%s' must be a struct", parameter->name);
         *roots[i] =
             location_create(arena, &trace->leaves, parameter->name, parameter->type, storage[i]);
     }
-    for (size_t i = 0; i < COUNT_OF(needed); i++)
-        if (!location_field(trace->standard, needed[i]))
-            return FAIL(diagnostics, place, "the last parameter must be standard_metadata_t");
     if (trace->headers->type->decl == trace->metadata->type->decl)
         return FAIL(diagnostics, place, "headers and metadata must be two different structs");
+    for (size_t i = COUNT_OF(roots); i < control->parameters.count; i++)
+        standard_root(arena, trace, control->parameters.at[i]);
+    if (ingress && trace_standard_leaf(trace, trace->architecture->chosen_port) == NONE)
+        return FAIL(diagnostics, place,
+                    "'%s' must take all the architecture's metadata as parameters", control->name);
     trace->unparsed = location_create(arena, &trace->leaves, "the packet", NULL, STORAGE_PRIVATE);
+    trace->beyond = location_create(arena, &trace->leaves, "egress", NULL, STORAGE_STATE);
     return true;
 }
 
 static void walk_stage(Walker *walker, Stage stage) {
     Trace *trace = walker->trace;
-    const P4Decl *block = trace->blocks[stage];
+    const P4Decl *block = trace->blocks.at[stage];
     const Binding *globals = walker->scope;
-    Location *const roots[] = {trace->headers, trace->metadata, trace->standard};
+    Location *const roots[] = {trace->headers, trace->metadata};
     size_t first = stage == STAGE_PARSER || stage == STAGE_DEPARSER; // after the packet
     walker_bind(walker, block, NULL, false);
-    for (size_t i = 0; i < COUNT_OF(roots) && first + i < block->parameters.count; i++)
-        walker_bind(walker, block->parameters.at[first + i], roots[i], stage != STAGE_DEPARSER);
+    for (size_t i = first; i < block->parameters.count; i++) {
+        const P4Decl *parameter = block->parameters.at[i];
+        Location *root = i - first < COUNT_OF(roots)
+                             ? roots[i - first]
+                             : standard_root(walker->arena, trace, parameter);
+        walker_bind(walker, parameter, root, parameter->direction != P4_IN);
+    }
     walker->stage = stage;
     walker->exit_flag = walker_variable(walker, "exit", NULL)->first_leaf;
     walker->frame = (Frame){.decl = block, .instance = -1 - (int)stage};
@@ -90,16 +106,39 @@ static void walk_stage(Walker *walker, Stage stage) {
     walker->scope = globals;
 }
 
-static bool scan_names(Walker *walker) {
-    EACH (token, walker->trace->program->tokens) {
-        if (token->in_library)
-            continue;
-        walker->names_multicast |= string_equal(token->text, "mcast_grp");
-        if (strncasecmp(token->text, "p4span", strlen("p4span")) == 0)
-            return FAIL(walker->diagnostics, token->place,
+static bool check_names(const P4Program *program, Diagnostics *diagnostics) {
+    EACH (token, program->tokens)
+        if (!token->in_library && strncasecmp(token->text, "p4span", strlen("p4span")) == 0)
+            return FAIL(diagnostics, token->place,
                         "names that start with 'p4span' are kept for generated code");
-    }
     return true;
+}
+
+static bool groups_may_override_drops(const Trace *trace) {
+    const Architecture *architecture = trace->architecture;
+    EACH (token, trace->program->tokens)
+        if (architecture->groups_override_drops && !token->in_library &&
+            string_equal(token->text, architecture->group_fields[0]))
+            return true;
+    return false;
+}
+
+// `shared` has what the passes have in common.
+static bool walk_pass(const Walker *shared, Trace *trace) {
+    Walker walker = *shared;
+    walker.trace = trace;
+    const P4Decl *egress = trace->blocks.at[STAGE_EGRESS];
+    trace->last = egress ? egress : trace->blocks.at[STAGE_INGRESS];
+    if (!create_roots(walker.arena, trace, walker.diagnostics))
+        return false;
+    EACH (decl, trace->program->declarations)
+        if ((*decl)->kind == P4_DECL_INSTANCE)
+            walk_instance(&walker, *decl);
+    PUSH(walker.arena, &trace->arms, (Arm){NONE, INT_MAX, INT_MAX});
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (trace->blocks.at[stage])
+            walk_stage(&walker, stage);
+    return !walker.diagnostics->error;
 }
 
 static bool check_regions_run(const Walker *walker) {
@@ -113,26 +152,26 @@ static bool check_regions_run(const Walker *walker) {
 
 bool trace_program(Arena *arena, const P4Program *program, const Markers *markers, Trace *trace,
                    Diagnostics *diagnostics) {
-    *trace = (Trace){.program = program};
+    *trace = (Trace){.program = program,
+                     .architecture =
+                         architecture_of(program, markers->segments.at[0].place, diagnostics)};
+    Trace *second = arena_copy(arena, trace, sizeof *trace);
+    if (!trace->architecture ||
+        !trace->architecture->find_blocks(program, &trace->blocks, &second->blocks, diagnostics) ||
+        !check_names(program, diagnostics))
+        return false;
     Walker walker = {.arena = arena,
                      .diagnostics = diagnostics,
                      .markers = markers,
-                     .trace = trace,
                      .guard = NONE,
                      .region = NONE,
                      .enclosure = NONE,
-                     .region_seen = NEW_ARRAY(arena, bool, markers->regions.count)};
-    if (!find_blocks(trace, markers->segments.at[0].place, diagnostics) ||
-        !create_roots(arena, trace, diagnostics) || !scan_names(&walker))
-        return false;
+                     .region_seen = NEW_ARRAY(arena, bool, markers->regions.count),
+                     .groups_may_override_drops = groups_may_override_drops(trace)};
     EACH (marked, markers->regions)
         map_set(arena, &walker.region_by_token, &marked->range.first, sizeof(int),
                 (int)(marked - markers->regions.at));
-    EACH (decl, program->declarations)
-        if ((*decl)->kind == P4_DECL_INSTANCE)
-            walk_instance(&walker, *decl);
-    PUSH(arena, &trace->arms, (Arm){NONE, INT_MAX, INT_MAX});
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        walk_stage(&walker, stage);
-    return !diagnostics->error && check_regions_run(&walker);
+    trace->second = second->blocks.at[STAGE_PARSER] ? second : NULL;
+    return walk_pass(&walker, trace) && (!trace->second || walk_pass(&walker, second)) &&
+           check_regions_run(&walker);
 }

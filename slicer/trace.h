@@ -2,18 +2,9 @@
 // table, action, function and sub-control opened up. Sets of locations hold indices of leaves.
 #pragma once
 
+#include "slicer/architecture.h"
 #include "slicer/locations.h"
 #include "slicer/markers.h"
-
-typedef enum {
-    STAGE_PARSER,
-    STAGE_VERIFY,
-    STAGE_INGRESS,
-    STAGE_EGRESS,
-    STAGE_CHECKSUM,
-    STAGE_DEPARSER,
-    STAGE_COUNT,
-} Stage;
 
 typedef enum {
     STEP_COMPUTE,
@@ -103,12 +94,17 @@ typedef struct {
     const Binding *scope;
 } PacketUse;
 
-typedef struct {
+typedef struct Trace {
     const P4Program *program;
-    const P4Decl *blocks[STAGE_COUNT];
+    const Architecture *architecture;
+    Blocks blocks;
+    const P4Decl *last;         // of ingress and egress, the later that the blocks have
+    const struct Trace *second; // TNA's egress, or NULL
     Locations leaves;
-    Location *headers, *metadata, *standard;
+    Location *headers, *metadata;
+    Locations standard; // the architecture's metadata
     Location *unparsed; // what a lookahead reads
+    Location *beyond;   // stands for any state that the packet meets after the deparser
     VEC(Step) steps;
     VEC(Region) regions;
     VEC(Enclosure) enclosures;
@@ -116,7 +112,8 @@ typedef struct {
     VEC(PacketUse) parse, emits;     // the parser starts at the first
     VEC(const P4Expr *) struct_uses; // expressions that use a struct as one value
     Locations structs_used;          // and those structs
-    VEC(const P4Stmt *) egress_exits;
+    P4Stmts exits;                   // as in a Cut
+    P4Stmts preludes;                // as in a SecondPass
     Descents descents;
     const P4Expr *cpu_port;
 } Trace;
@@ -124,8 +121,14 @@ typedef struct {
 MUST_CHECK bool trace_program(Arena *arena, const P4Program *program, const Markers *markers,
                               Trace *trace, Diagnostics *diagnostics);
 
-// The leaf of a field of the standard metadata.
+// Appends a step for what happens to the packet after the deparser. Its result differs by switch.
+Step *trace_add_unmarked(Arena *arena, Trace *trace, P4Range range);
+// The leaf of a field of the architecture's metadata, or NONE.
 int trace_standard_leaf(const Trace *trace, const char *field);
+static inline bool step_touches(const Step *step, int leaf) {
+    return ints_contain(&step->reads, leaf) || ints_contain(&step->writes, leaf);
+}
+
 // Whether one packet can take both steps, in that order.
 bool trace_can_follow(const Trace *trace, int earlier, int later);
 // Whether any of the extent's steps is of that kind.

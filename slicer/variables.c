@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     int leaf;
+    bool is_first;    // no roaming segment uses an earlier one
     bool is_pristine; // nothing but roaming segments has written it
     VEC(Use) uses;
     int value;
@@ -20,9 +21,11 @@ typedef struct {
 typedef struct {
     Analysis *analysis;
     VEC(Version) versions;
-    int *current;    // by leaf: its version, or NONE
-    int *last_write; // by leaf: so far, by a step that does not roam
-    int *last_use;   // by leaf: of all the steps that do not roam
+    int *current;           // by leaf: its version, or NONE
+    bool *has_version;      // by leaf
+    int *last_write;        // by leaf: so far, by a step that does not roam
+    int *last_unmarked_use; // by leaf: of the unmarked steps after the parser
+    int *last_use;          // by leaf: of all the steps that do not roam
 } Carrier;
 
 Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *type) {
@@ -72,7 +75,9 @@ static Use *add_use(Carrier *carrier, int leaf, int unit) {
     if (carrier->current[leaf] == NONE) {
         carrier->current[leaf] = (int)carrier->versions.count;
         PUSH(scratch, &carrier->versions,
-             (Version){leaf, carrier->last_write[leaf] == NONE, {0}, NONE});
+             (Version){
+                 leaf, !carrier->has_version[leaf], carrier->last_write[leaf] == NONE, {0}, NONE});
+        carrier->has_version[leaf] = true;
     }
     Version *version = &carrier->versions.at[carrier->current[leaf]];
     if (!version->uses.count || LAST(version->uses).unit != unit)
@@ -96,6 +101,13 @@ static void add_uses(Carrier *carrier, int index) {
         add_use(carrier, *leaf, index)->defines = true;
 }
 
+static void note_use(Carrier *carrier, int leaf, int step) {
+    const Analysis *analysis = carrier->analysis;
+    carrier->last_use[leaf] = step;
+    if (analysis->roles[step] != ROLE_TIED && analysis->trace->steps.at[step].stage != STAGE_PARSER)
+        carrier->last_unmarked_use[leaf] = step;
+}
+
 static void find_versions(Carrier *carrier) {
     const Analysis *analysis = carrier->analysis;
     const Trace *trace = analysis->trace;
@@ -109,9 +121,10 @@ static void find_versions(Carrier *carrier) {
         if (analysis->roles[index] == ROLE_ROAMING)
             continue;
         EACH (leaf, trace->steps.at[index].reads)
-            carrier->last_use[*leaf] = index;
+            note_use(carrier, *leaf, index);
         EACH (leaf, trace->steps.at[index].writes) {
-            carrier->last_use[*leaf] = carrier->last_write[*leaf] = index;
+            note_use(carrier, *leaf, index);
+            carrier->last_write[*leaf] = index;
             carrier->current[*leaf] = NONE;
         }
     }
@@ -206,13 +219,35 @@ static void carry_version(Carrier *carrier, Version *version) {
     }
 }
 
+// The first switch is done with such a field before any roaming segment uses it, and the others
+// leave it alone, so it has one version.
+static void note_if_resident(Carrier *carrier, const Version *version) {
+    Analysis *analysis = carrier->analysis;
+    const Location *metadata = analysis->trace->metadata;
+    const Location *location = analysis->trace->leaves.at[version->leaf];
+    int first_use = analysis->units.at[version->uses.at[0].unit].region.extent.first_step;
+    if (version->value == NONE || !location_contains(metadata, location) ||
+        location_header(location) || p4_type_bits(location->type) <= 0 ||
+        cut_named_values(analysis->scratch, analysis->trace->program, location->type).count ||
+        carrier->last_unmarked_use[version->leaf] != NONE ||
+        carrier->last_use[version->leaf] > first_use || !version->is_first)
+        return;
+    PUSH(analysis->arena, &analysis->cut->residents,
+         (Resident){{location_path(analysis->arena, location, metadata), location->type, false},
+                    version->value});
+}
+
 void carry_variables(Analysis *analysis) {
     size_t leaves = analysis->trace->leaves.count;
     Carrier carrier = {.analysis = analysis,
                        .current = ints_filled(analysis->scratch, leaves, NONE),
                        .last_write = ints_filled(analysis->scratch, leaves, NONE),
+                       .has_version = NEW_ARRAY(analysis->scratch, bool, leaves),
+                       .last_unmarked_use = ints_filled(analysis->scratch, leaves, NONE),
                        .last_use = ints_filled(analysis->scratch, leaves, NONE)};
     find_versions(&carrier);
-    EACH (version, carrier.versions)
+    EACH (version, carrier.versions) {
         carry_version(&carrier, version);
+        note_if_resident(&carrier, version);
+    }
 }

@@ -44,15 +44,17 @@ static void note_write(Analysis *analysis, const Step *step, int leaf) {
 }
 
 static void taint_arrivals(Analysis *analysis) {
-    static const char *const ports[] = {"ingress_port", "egress_spec", "egress_port"};
     const Trace *trace = analysis->trace;
     for (size_t leaf = 0; leaf < trace->leaves.count; leaf++) {
         analysis->leaves[leaf] = (LeafFacts){0, NEVER, NONE, NONE, NONE};
         if (trace->leaves.at[leaf]->storage == STORAGE_STANDARD)
             taint_leaf(analysis, (int)leaf, TAINT_VARIES, NONE);
     }
-    for (size_t i = 0; i < COUNT_OF(ports); i++)
-        taint_leaf(analysis, trace_standard_leaf(trace, ports[i]), TAINT_PORT, NONE);
+    for (size_t i = 0; i < MOST_FIELDS; i++) {
+        int port = trace_standard_leaf(trace, trace->architecture->ports[i]);
+        if (port != NONE)
+            taint_leaf(analysis, port, TAINT_PORT, NONE);
+    }
     analysis->reshaped_by = analysis->wire->mismatch ? &analysis->wire->mismatch->range : NULL;
     EACH (step, trace->steps) {
         analysis->roles[step - trace->steps.at] = role_of(analysis, step);

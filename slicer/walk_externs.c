@@ -1,5 +1,6 @@
-// What v1model's externs do to the data flow.
+// What the architectures' externs do to the data flow.
 #include <fnmatch.h>
+#include <strings.h>
 
 #include "slicer/walker.h"
 
@@ -9,8 +10,9 @@ typedef struct {
     const char *refusal;
 } Behaviour;
 
-static const char RERUNS[] = "p4span cannot distribute a program that clones, resubmits or "
-                             "recirculates packets: the copy would lose its place in the program";
+static const char RERUNS[] =
+    "p4span cannot distribute a program that clones, mirrors, resubmits or "
+    "recirculates packets: the copy would lose its place in the program";
 
 static const Behaviour BEHAVIOURS[] = {
     {"hash", STEP_COMPUTE, NULL},
@@ -33,6 +35,21 @@ static const Behaviour BEHAVIOURS[] = {
     {"truncate", STEP_UNKNOWN,
      "p4span cannot distribute a program that truncates packets: the length would count the "
      "header between switches"},
+    // TNA
+    {"Hash", STEP_COMPUTE, NULL},
+    {"MathUnit", STEP_COMPUTE, NULL},
+    {"Checksum", STEP_COMPUTE, NULL},
+    {"Parser*", STEP_COMPUTE, NULL},
+    {"min", STEP_COMPUTE, NULL},
+    {"max", STEP_COMPUTE, NULL},
+    {"funnel_shift_right", STEP_COMPUTE, NULL},
+    {"sizeIn*", STEP_COMPUTE, NULL},
+    {"is_validated", STEP_COMPUTE, NULL},
+    {"Random", STEP_RANDOM, NULL},
+    {"*Counter", STEP_REPORT, NULL},
+    {"Digest", STEP_REPORT, NULL},
+    {"Mirror", STEP_UNKNOWN, RERUNS},
+    {"Resubmit", STEP_UNKNOWN, RERUNS},
 };
 
 static Behaviour find_behaviour(const P4Program *program, const P4Decl *method) {
@@ -48,17 +65,40 @@ void walk_drop(Walker *walker, P4Range range) {
     walker->drop = walker_step(walker, STEP_DROP, range, (Ints){0});
 }
 
-// The control plane sets a custom CRC switch by switch.
+// The control plane sets a custom CRC switch by switch, and the compiler draws a random one.
 static bool names_switch_algorithm(const P4Expr *argument) {
     if (!argument || !argument->type || !argument->type->decl ||
-        !string_equal(argument->type->decl->name, "HashAlgorithm"))
+        !string_starts_with(argument->type->decl->name, "HashAlgorithm"))
         return false;
     return argument->kind != P4_EXPR_TYPE_MEMBER || strstr(argument->name, "custom") ||
-           string_equal(argument->name, "random");
+           strcasecmp(argument->name, "random") == 0;
 }
 
-static int walk_arguments(Walker *walker, const P4Expr *call, StepKind kind, size_t first) {
-    Ints reads = {0};
+static const P4Expr *first_constructor_argument(const Location *instance) {
+    const P4Decl *decl = instance ? instance->decl : NULL;
+    return decl && decl->value->arguments.count ? decl->value->arguments.at[0] : NULL;
+}
+
+// A RegisterAction's own code runs on the register that it was made with.
+static Location *enter_register_action(Walker *walker, Location *instance, Ints *reads) {
+    const P4Expr *argument = first_constructor_argument(instance);
+    if (!argument || !instance->decl->members.count)
+        return instance;
+    for (int i = instance->decl->range.first; i <= instance->decl->range.last; i++) {
+        const P4Token *token = &walker->trace->program->tokens.at[i];
+        const Location *used = token->refers ? walker_find(walker, token->refers) : NULL;
+        // The fields that it names, if it takes them from a struct.
+        for (; used && string_equal(token[1].text, ".") && location_field(used, token[2].text);
+             token += 2)
+            used = location_field(used, token[2].text);
+        if (used && used->storage != STORAGE_STATE)
+            walker_add_leaves(walker, used, reads);
+    }
+    return walk_access(walker, argument, reads).location;
+}
+
+static int walk_arguments(Walker *walker, const P4Expr *call, StepKind kind, size_t first,
+                          Ints reads) {
     VEC(Access) targets = {0};
     bool varies = kind == STEP_STATE || kind == STEP_RANDOM || kind == STEP_UNKNOWN;
     for (size_t i = first; i < call->arguments.count; i++) {
@@ -85,23 +125,42 @@ static void walk_checksum(Walker *walker, const P4Expr *call, StepKind kind) {
     walk_reads(walker, call->arguments.at[0], &condition);
     Choice choice =
         choice_begin(walker, walker_step(walker, STEP_CONDITION, call->range, condition));
-    walk_arguments(walker, call, kind, 1);
+    walk_arguments(walker, call, kind, 1, (Ints){0});
     choice_next(walker, &choice);
     choice_end(walker, &choice);
 }
 
+bool walk_checksum_update(Walker *walker, const P4Stmt *assignment) {
+    const P4Expr *call = assignment->assign.value;
+    if (walker->stage != STAGE_DEPARSER || call->kind != P4_EXPR_CALL || !call->decl ||
+        !call->decl->parent || !string_equal(call->decl->parent->name, "Checksum"))
+        return false;
+    Ints reads = {0};
+    Access target = walk_value(walker, assignment->assign.target, &reads);
+    walker_write(walker, walk_arguments(walker, call, STEP_UPDATE_CHECKSUM, 0, reads), target);
+    return true;
+}
+
 static void walk_plain_call(Walker *walker, const P4Expr *call, StepKind kind, Ints *reads) {
     const P4Decl *type = call->decl->parent;
-    const Location *state =
+    Ints inputs = {0};
+    Location *state =
         type ? walk_access(walker, call->operands.at[0]->operands.at[0], reads).location : NULL;
+    if (kind == STEP_STATE)
+        state = enter_register_action(walker, state, &inputs);
     if (kind == STEP_STATE && !state)
         walker_refuse(walker, call->range,
                       "p4span cannot tell which instance this is: declare it with a name");
-    int step = walk_arguments(walker, call, kind, 0);
+    // A parser's checksum or counter holds what its earlier calls gave it.
+    Access running = {kind == STEP_COMPUTE && walker->stage == STAGE_PARSER ? state : NULL, true};
+    walker_add_leaves(walker, running.location, &inputs);
+    int step = walk_arguments(walker, call, kind, 0, inputs);
+    walker_write(walker, step, running);
     LAST(walker->trace->steps).state = state;
+    LAST(walker->trace->steps).varies |= names_switch_algorithm(first_constructor_argument(state));
     LAST(walker->trace->steps).updates_state =
         kind == STEP_STATE && type &&
-        !(string_equal(type->name, "register") && string_equal(call->decl->name, "read"));
+        !(strcasestr(type->name, "register") && string_equal(call->decl->name, "read"));
     Location *result = walker_variable(walker, call->decl->name, NULL);
     walker_write(walker, step, (Access){result, false});
     walker_add_leaves(walker, result, reads);

@@ -116,6 +116,10 @@ static void walk_extract(Walker *walker, const P4Expr *call, Ints *steering) {
     Location *header = walk_access(walker, call->arguments.at[0], steering).location;
     if (call->arguments.count > 1)
         walk_reads(walker, call->arguments.at[1], steering);
+    if (header && header->storage == STORAGE_STANDARD) {
+        PUSH(walker->arena, &walker->trace->preludes, (P4Stmt *)walker->own_statement);
+        return;
+    }
     if (header && header->storage == STORAGE_PACKET) {
         use.header = header;
     } else {
@@ -138,6 +142,12 @@ void narrow_lookahead(Walker *walker, const P4Expr *member) {
     }
 }
 
+static bool skips_port_metadata(const Trace *trace, const P4Expr *amount) {
+    int64_t bits;
+    return trace->blocks.at[STAGE_INGRESS] && p4_constant(amount, &bits) &&
+           bits == trace->architecture->port_metadata_bits && !has_extracted(trace);
+}
+
 void walk_packet_method(Walker *walker, const P4Expr *call, Ints *reads) {
     const char *method = call->decl->name;
     Ints steering = {0};
@@ -154,7 +164,8 @@ void walk_packet_method(Walker *walker, const P4Expr *call, Ints *reads) {
         walker_add_leaves(walker, walker->trace->unparsed, reads);
     } else if (string_equal(method, "advance")) {
         walk_reads(walker, call->arguments.at[0], &steering);
-        walker_parse_node(walker, describe_use(walker, PARSE_DISCARD, call));
+        if (!skips_port_metadata(walker->trace, call->arguments.at[0]))
+            walker_parse_node(walker, describe_use(walker, PARSE_DISCARD, call));
     } else {
         walker_refuse(walker, call->range,
                       "this would count the header between switches: read the standard "

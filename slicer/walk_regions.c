@@ -82,6 +82,8 @@ static void walk_enclosure(Walker *walker, const P4Stmt *statement, bool is_bare
 static const char *why_region_cannot_start(const Walker *walker, int marked) {
     if (walker->stage != STAGE_INGRESS && walker->stage != STAGE_EGRESS)
         return "only ingress and egress code can be marked: every switch runs the rest";
+    if (!walker->trace->blocks.at[STAGE_INGRESS])
+        return "on Tofino only ingress code can be marked: egress does not see its variables";
     if (walker->region_seen[marked])
         return "this region's control is applied more than once, but a segment runs once: mark "
                "the applications instead";

@@ -2,8 +2,6 @@
 #include "slicer/regions.h"
 #include "slicer/walker.h"
 
-enum { DROP_PORT = 511 };
-
 void walk_declaration(Walker *walker, const P4Decl *decl) {
     if (decl->kind != P4_DECL_VARIABLE)
         return;
@@ -17,41 +15,54 @@ void walk_declaration(Walker *walker, const P4Decl *decl) {
 }
 
 // Whether the variable is that field of the standard metadata, and the value a constant.
-static bool is_constant_port(Walker *walker, const P4Expr *variable, const char *field,
-                             const P4Expr *value, int64_t *port) {
-    if (variable->kind != P4_EXPR_MEMBER || !is_variable(variable) || !p4_constant(value, port))
+static bool is_constant_for(Walker *walker, const P4Expr *variable, const char *field,
+                            const P4Expr *value, int64_t *number) {
+    if (variable->kind != P4_EXPR_MEMBER || !is_variable(variable) || !p4_constant(value, number))
         return false;
     const P4Expr *holder = variable->operands.at[0];
-    return holder->kind == P4_EXPR_NAME && string_equal(variable->name, field) &&
-           walker_find(walker, holder->decl) == walker->trace->standard;
+    const Location *root = holder->kind == P4_EXPR_NAME ? walker_find(walker, holder->decl) : NULL;
+    return root && root->storage == STORAGE_STANDARD && string_equal(variable->name, field);
+}
+
+static bool assigns_constant(Walker *walker, const P4Stmt *statement, const char *field,
+                             int64_t *number) {
+    return !statement->assign.is_compound &&
+           is_constant_for(walker, statement->assign.target, field, statement->assign.value,
+                           number);
 }
 
 static void walk_assignment(Walker *walker, const P4Stmt *statement) {
+    const Architecture *architecture = walker->trace->architecture;
+    if (walk_checksum_update(walker, statement))
+        return;
     Ints reads = {0};
     Access target = walk_value(walker, statement->assign.target, &reads);
     if (statement->assign.is_compound)
         walker_add_leaves(walker, target.location, &reads);
     walk_reads(walker, statement->assign.value, &reads);
-    int64_t port = 0;
-    bool picks_port = !statement->assign.is_compound &&
-                      is_constant_port(walker, statement->assign.target, "egress_spec",
-                                       statement->assign.value, &port);
-    if (picks_port && port == DROP_PORT && !walker->names_multicast) {
+    int64_t number = 0;
+    if (assigns_constant(walker, statement, architecture->drop_field, &number) &&
+        architecture->drops(number) && !walker->groups_may_override_drops) {
         walk_drop(walker, statement->range);
         return;
     }
     walker_write(walker, walker_step(walker, STEP_COPY, statement->range, reads), target);
-    if (picks_port && walker->stage == STAGE_INGRESS)
+    if (walker->stage == STAGE_INGRESS &&
+        assigns_constant(walker, statement, architecture->chosen_port, &number))
         walker->exit_port = statement->assign.value;
 }
 
-static void note_egress_exit(Walker *walker, const P4Stmt *statement) {
+static void note_last_exit(Walker *walker, const P4Stmt *statement) {
     if (walker->frame.depth == 0)
-        PUSH(walker->arena, &walker->trace->egress_exits, statement);
+        PUSH(walker->arena, &walker->trace->exits, (P4Stmt *)statement);
     else
-        walker_refuse(walker, statement->range,
-                      "this exit would skip the code that puts the header on the packet: move it "
-                      "to the egress control's own apply block");
+        walker_refuse(
+            walker, statement->range,
+            string_format(
+                walker->arena,
+                "this exit would skip the code that puts the header on the packet: move it "
+                "to the apply block of '%s' itself",
+                walker->trace->last->name));
 }
 
 static void note_region_jump(Walker *walker, const P4Stmt *statement, int flag) {
@@ -85,8 +96,8 @@ static void walk_jump(Walker *walker, const P4Stmt *statement) {
         walker_step(walker, STEP_FINAL_EXIT, statement->range, (Ints){0});
         return;
     }
-    if (exits && walker->stage == STAGE_EGRESS)
-        note_egress_exit(walker, statement);
+    if (exits && trace->blocks.at[walker->stage] == trace->last)
+        note_last_exit(walker, statement);
     int flag = exits ? walker->exit_flag : walker->frame.return_flag;
     int step = walker_step(walker, STEP_JUMP, statement->range, (Ints){0});
     PUSH(walker->arena, &trace->steps.at[step].writes, flag);
@@ -113,9 +124,10 @@ static int walk_if(Walker *walker, const P4Stmt *statement) {
     Choice choice = choice_begin(walker, walk_condition(walker, condition));
     int64_t port;
     if (condition->kind == P4_EXPR_BINARY && condition->op == P4_OP_EQUAL &&
-        is_constant_port(walker, condition->operands.at[0],
-                         walker->stage == STAGE_INGRESS ? "egress_spec" : "egress_port",
-                         condition->operands.at[1], &port))
+        is_constant_for(walker, condition->operands.at[0],
+                        walker->stage == STAGE_INGRESS ? walker->trace->architecture->chosen_port
+                                                       : "egress_port",
+                        condition->operands.at[1], &port))
         walker->exit_port = condition->operands.at[1];
     walk_body(walker, statement->branch.then);
     choice_next(walker, &choice);
@@ -170,6 +182,8 @@ int walk_statement(Walker *walker, const P4Stmt *statement) {
     const Binding *outer = walker->scope;
     Ints unused = {0};
     walker->statement = statement;
+    if (walker->frame.depth == 0)
+        walker->own_statement = statement;
     switch (statement->kind) {
     case P4_STMT_IF:
         return walk_if(walker, statement);

@@ -20,7 +20,8 @@ typedef struct {
     Stage stage;
     Frame frame;
     const Binding *scope;
-    const P4Stmt *statement; // the innermost one
+    const P4Stmt *statement;     // the innermost one
+    const P4Stmt *own_statement; // the innermost of the pipeline block's own
     int guard, region, enclosure, arm, parse_node, exit_flag;
     Ints skipped_by;
     int drop;                // a step that has surely dropped the packet by now, or NONE
@@ -32,7 +33,7 @@ typedef struct {
     Map region_by_token, instances;
     Locations instance_state;
     bool *region_seen;
-    bool names_multicast;
+    bool groups_may_override_drops;
     size_t work;
 } Walker;
 
@@ -96,6 +97,8 @@ void walk_block_body(Walker *walker, const P4Decl *block);
 
 // walk_externs.c
 void walk_extern(Walker *walker, const P4Expr *call, Ints *reads);
+// Follows `field = checksum.update(...)` in a deparser. Returns false for any other assignment.
+bool walk_checksum_update(Walker *walker, const P4Stmt *assignment);
 void walk_drop(Walker *walker, P4Range range);
 
 // walk_parser.c

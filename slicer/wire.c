@@ -49,11 +49,14 @@ static bool looks_like_ethernet(const Location *header) {
 
 static bool describe_use(Reader *reader, const PacketUse *use, EthernetUse *described) {
     const P4Expr *packet = use->call->operands.at[0]->operands.at[0];
+    const Locations *standard = &reader->trace->standard;
     *described = (EthernetUse){
         .statement = use->statement,
         .packet = packet->name,
         .headers = location_spell(reader->arena, reader->ethernet->parent, use->scope, false),
-        .standard = location_spell(reader->arena, reader->trace->standard, use->scope, true)};
+        .metadata = location_spell(reader->arena, reader->trace->metadata, use->scope, true),
+        .standard = location_spell(reader->arena, standard->count ? standard->at[0] : NULL,
+                                   use->scope, true)};
     if (!described->statement || !described->headers)
         return REFUSE(reader, use->call->range,
                       "p4span's header goes right after this one, so this must run "
@@ -120,7 +123,7 @@ static bool find_ethernet(Reader *reader) {
             return false;
     }
     if (!reader->ethernet)
-        return REFUSE(reader, trace->blocks[STAGE_PARSER]->range,
+        return REFUSE(reader, trace->blocks.at[STAGE_PARSER]->range,
                       "the parser must extract an Ethernet header, as p4span's follows it");
     Ethernet *ethernet = &reader->wire->ethernet;
     const Location *holder = reader->ethernet->parent;
@@ -174,7 +177,7 @@ static bool read_deparser(Reader *reader) {
         PUSH(reader->arena, &reader->wire->ethernet.emits, described);
     }
     if (!reader->wire->is_sent[reader->ethernet->first_leaf])
-        return REFUSE(reader, trace->blocks[STAGE_DEPARSER]->range,
+        return REFUSE(reader, trace->blocks.at[STAGE_DEPARSER]->range,
                       "the deparser must emit the Ethernet header, as p4span's follows it");
     return true;
 }
@@ -248,8 +251,7 @@ static bool check_additions_go_unseen(Reader *reader) {
     const P4Field *type = reader->wire->ethernet.type;
     int leaf = type ? location_field(reader->ethernet, type->name)->first_leaf : NONE;
     EACH (step, trace->steps)
-        if (step->stage > STAGE_EGRESS &&
-            (ints_contain(&step->reads, leaf) || ints_contain(&step->writes, leaf)))
+        if (step->stage > STAGE_EGRESS && step_touches(step, leaf))
             return REFUSE(reader, step->range,
                           "the EtherType is p4span's own after egress: keep a copy in metadata");
     return true;

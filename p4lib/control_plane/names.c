@@ -113,10 +113,20 @@ static P4Object *visit_instance(Walk *walk, Scope *scope, const P4Decl *instance
     static const struct {
         const char *type;
         P4ObjectKind kind;
-    } externs[] = {{"register", P4_OBJECT_REGISTER},      {"counter", P4_OBJECT_COUNTER},
-                   {"direct_counter", P4_OBJECT_COUNTER}, {"meter", P4_OBJECT_METER},
-                   {"direct_meter", P4_OBJECT_METER},     {"action_profile", P4_OBJECT_PROFILE},
-                   {"action_selector", P4_OBJECT_PROFILE}};
+    } externs[] = {{"register", P4_OBJECT_REGISTER},
+                   {"counter", P4_OBJECT_COUNTER},
+                   {"direct_counter", P4_OBJECT_COUNTER},
+                   {"meter", P4_OBJECT_METER},
+                   {"direct_meter", P4_OBJECT_METER},
+                   {"action_profile", P4_OBJECT_PROFILE},
+                   {"action_selector", P4_OBJECT_PROFILE},
+                   {"Register", P4_OBJECT_REGISTER},
+                   {"Counter", P4_OBJECT_COUNTER},
+                   {"DirectCounter", P4_OBJECT_COUNTER},
+                   {"Meter", P4_OBJECT_METER},
+                   {"DirectMeter", P4_OBJECT_METER},
+                   {"ActionProfile", P4_OBJECT_PROFILE},
+                   {"ActionSelector", P4_OBJECT_PROFILE}};
     const char *name = full_name(walk, scope, instance);
     visit_construction(walk, scope, instance->value, name);
     for (size_t i = 0; i < COUNT_OF(externs) && instance->type->kind == P4_TYPE_EXTERN; i++)

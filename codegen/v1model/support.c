@@ -1,51 +1,39 @@
-// Fills in the types and controls that p4span adds to a program.
-#include "codegen/rewrite.h"
+// Fills in the types and controls that p4span adds to a v1model program.
+#include "codegen/v1model/v1model.h"
 
-extern const char codegen_types_template[], codegen_controls_template[];
-
-static const char *number(const Rewrite *rewrite, int value) {
-    return string_format(rewrite->arena, "%d", value);
-}
-
-static const char *hexadecimal(const Rewrite *rewrite, Bits set) {
-    unsigned long long high = (uint64_t)(set >> 64), low = (uint64_t)set;
-    return high ? string_format(rewrite->arena, "0x%llx%016llx", high, low)
-                : string_format(rewrite->arena, "0x%llx", low);
-}
+extern const char codegen_v1model_types[], codegen_v1model_controls[];
 
 static const char *state_fields(const Rewrite *rewrite) {
     Code code = code_start(rewrite->arena);
     EACH_BIT (index, rewrite->held)
         code_line(&code, "bool run_%d;", rewrite->slicing->segments.at[index].id);
-    for (int value = 0; value < (int)rewrite->cut->values.count; value++)
-        code_line(&code, "bit<%d> %s;", rewrite->cut->values.at[value].bits,
-                  value_field(rewrite, value));
+    write_value_fields(rewrite, &code);
     return code_string(&code);
 }
 
-const char *support_types(const Rewrite *rewrite) {
+const char *v1model_types(const Rewrite *rewrite) {
     int metadata_bits = rewrite->layout->metadata_words * WORD_BITS;
     bool has_type = rewrite->cut->ethernet.type;
     const Blank blanks[] = {
         {"ether_type", SERVICE_ETHER_TYPE},
         {"leading_type", has_type ? "" : "bit<16> ether_type;"},
         {"trailing_type", has_type ? "bit<16> ether_type; // the packet's own" : ""},
-        {"bitmap_bits", number(rewrite, rewrite->layout->bitmap_words * WORD_BITS)},
+        {"bitmap_bits", decimal(rewrite->arena, rewrite->layout->bitmap_words * WORD_BITS)},
         {"metadata_field",
          metadata_bits ? string_format(rewrite->arena, "bit<%d> values;", metadata_bits) : ""},
         {"state_fields", state_fields(rewrite)},
     };
-    return template_fill(rewrite->arena, codegen_types_template, blanks);
+    return template_fill(rewrite->arena, codegen_v1model_types, blanks);
 }
 
 static const char *liveness_test(const Rewrite *rewrite, const CarriedValue *value) {
-    const char *readers = hexadecimal(rewrite, value->readers);
+    const char *readers = hexadecimal(rewrite->arena, value->readers);
     const char *is_wanted =
         string_format(rewrite->arena, "(p4span.finished & %s) != %s", readers, readers);
     if (value->from_first_switch)
         return is_wanted;
     return string_format(rewrite->arena, "(p4span.finished & %s) != 0 && %s",
-                         hexadecimal(rewrite, value->writers), is_wanted);
+                         hexadecimal(rewrite->arena, value->writers), is_wanted);
 }
 
 static const char *copy_values(const Rewrite *rewrite, bool into_header) {
@@ -76,10 +64,11 @@ static void write_pick(const Rewrite *rewrite, Code *code, int index) {
     const Segment *segment = &rewrite->slicing->segments.at[index];
     code_line(code, "if (p4span.%s && (p4span.finished & %s) == %s) {",
               segment->first_switch_only ? "is_first" : "in_service",
-              hexadecimal(rewrite, segment->after | bit(index)),
-              hexadecimal(rewrite, segment->after));
+              hexadecimal(rewrite->arena, segment->after | bit(index)),
+              hexadecimal(rewrite->arena, segment->after));
     code_line(code, "p4span.run_%d = true;", segment->id);
-    code_line(code, "p4span.finished = p4span.finished | %s;", hexadecimal(rewrite, bit(index)));
+    code_line(code, "p4span.finished = p4span.finished | %s;",
+              hexadecimal(rewrite->arena, bit(index)));
     code_line(code, "}");
 }
 
@@ -107,14 +96,15 @@ static const char *counter_type(const P4Program *program) {
     return "counter";
 }
 
-const char *support_controls(const Rewrite *rewrite) {
+const char *v1model_controls(const Rewrite *rewrite) {
     const Blank blanks[] = {
         {"counter", counter_type(rewrite->slicing->program)},
-        {"version", number(rewrite, HEADER_VERSION)},
-        {"program_id", number(rewrite, PROGRAM_ID)},
-        {"metadata_words", number(rewrite, rewrite->layout->metadata_words)},
-        {"bitmap_words", number(rewrite, rewrite->layout->bitmap_words)},
-        {"all_segments", hexadecimal(rewrite, bits_below((int)rewrite->slicing->segments.count))},
+        {"version", decimal(rewrite->arena, HEADER_VERSION)},
+        {"program_id", decimal(rewrite->arena, PROGRAM_ID)},
+        {"metadata_words", decimal(rewrite->arena, rewrite->layout->metadata_words)},
+        {"bitmap_words", decimal(rewrite->arena, rewrite->layout->bitmap_words)},
+        {"all_segments",
+         hexadecimal(rewrite->arena, bits_below((int)rewrite->slicing->segments.count))},
         {"admit", rewrite->is_ingress ? "p4span.in_service = true;\np4span.is_first = true;"
                                       : "// The job's traffic does not enter at this switch."},
         {"unpack", copy_values(rewrite, false)},
@@ -122,5 +112,5 @@ const char *support_controls(const Rewrite *rewrite) {
         {"schedule", schedule(rewrite)},
         {"drop_unfinished", rewrite->drop_unfinished ? "mark_to_drop(p4span_standard);" : ""},
     };
-    return template_fill(rewrite->arena, codegen_controls_template, blanks);
+    return template_fill(rewrite->arena, codegen_v1model_controls, blanks);
 }
