@@ -156,7 +156,7 @@ static void append_part(Text *body, const char *boundary, const char *field, Fil
     text_printf(body, "--%s\r\nContent-Disposition: form-data; name=\"%s\"; filename=\"", boundary,
                 field);
     for (const char *at = file.name; *at; at++)
-        text_printf(body, strchr("\"\r\n", *at) ? "%%%02X" : "%c", *at);
+        text_printf(body, strchr("\"\r\n", *at) ? "%%%02X" : "%c", *at); // as browsers do
     text_append(body, "\"\r\n\r\n");
     text_append_bytes(body, file.bytes, file.length);
     text_append(body, "\r\n");

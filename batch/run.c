@@ -27,7 +27,7 @@ typedef struct {
     Summary *summary;
     Tally *tally;
     VEC(Child) children;
-    bool is_stopping;
+    bool is_stopping, is_journal_broken;
     sigset_t awaited, mask_before;
 } Run;
 
@@ -130,12 +130,14 @@ static void finish(Run *run, Child child, int status) {
         stop(run);
     }
     // A job that was stopped has not failed.
-    if (run->is_stopping && json_object_get(record, "error")) {
+    if (run->is_journal_broken || (run->is_stopping && json_object_get(record, "error"))) {
         json_decref(record);
     } else if (summary_add(run->summary, child.job, record)) {
         count(run->tally, record);
         run->options->on_progress(run->options->context, run->tally, record);
     } else {
+        // No record may follow one that was written in part.
+        run->is_journal_broken = true;
         stop(run);
     }
     arena_destroy(scratch);

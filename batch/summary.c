@@ -22,19 +22,18 @@ static bool refuse(const Summary *summary, const char *why) {
                 summary->folder, why);
 }
 
-// A line that a kill or a full disk cut short is no record, so its job runs again.
+// A last line that a kill or a full disk cut short is no record, so its job runs again.
 static bool take_records(Summary *summary, const char *text) {
     Map by_name = {0};
     EACH (job, summary->batch->jobs)
         map_intern_name(summary->arena, &by_name, job->name, job - summary->batch->jobs.at);
     for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
         json_t *record = json_loadb(text, end - text, 0, NULL);
-        if (!record)
-            continue;
         int format = 0;
         const char *name = "";
-        json_unpack(json_owned_by(summary->arena, record), "{si ss}", "format", &format, "name",
-                    &name);
+        if (record)
+            json_unpack(json_owned_by(summary->arena, record), "{si ss}", "format", &format, "name",
+                        &name);
         if (format != SUMMARY_FORMAT)
             return refuse(summary, "its " JOURNAL " is another program's, or a later release's");
         int job = map_get_name(&by_name, name);
