@@ -1,0 +1,42 @@
+// The page's own routing, against a search of every path.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Network } from "../../web/page/network/model.js";
+import { CheapestPaths } from "../../web/page/network/paths.js";
+
+/** @import { Switch } from "../../web/page/network/model.js" */
+
+let seed = 1;
+/** @param {number} limit */
+const below = (limit) => (seed = (seed * 48271) % 0x7fffffff) % limit;
+
+/** Costs are in tenths. @param {Switch[]} path @param {Switch} target @param {number} cost
+ * @returns {{ids: string, cost: number}[]} */
+function allPaths(path, target, cost) {
+  const last = path[path.length - 1];
+  if (last === target) return [{ ids: path.map(({ id }) => id).join(), cost }];
+  return [...last.neighbours]
+    .filter(([next]) => !path.includes(next))
+    .flatMap(([next, step]) => allPaths([...path, next], target, cost + Math.round(10 * step)));
+}
+
+test("a pair's paths are all the cheapest ones, each once", () => {
+  for (let round = 0; round < 300; round++) {
+    const nodes = Array.from({ length: 7 }, (_, id) => ({ id }));
+    const links = Array.from({ length: 4 + below(14) }, () => ({
+      source: below(7),
+      target: below(7),
+      cost: (1 + below(3)) / 10,
+    }));
+    const [source, target] = new Network({ nodes, links }).switches;
+    const all = allPaths([source], target, 0);
+    const least = Math.min(...all.map(({ cost }) => cost));
+    const paths = new CheapestPaths(source, target);
+    const found = Array.from({ length: paths.count }, (_, index) => paths.path(index));
+    assert.deepEqual(
+      found.map((path) => path.map(({ id }) => id).join()).sort(),
+      all.flatMap(({ ids, cost }) => (cost === least ? ids : [])).sort(),
+    );
+  }
+});

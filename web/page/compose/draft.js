@@ -1,0 +1,108 @@
+// The job being written. It is a job's own JSON, so that the form and the editor cannot disagree.
+import { encodePath, readTopology, request, requestJson, storedTopology } from "../api.js";
+
+/** The keys of a job that name one file. A file may also be named by another, or by none. */
+export const ROLES = ["program", "model", "entries", "topology"];
+const RIVALS = ["program", "model", "segments"];
+const STORED = "stored:";
+
+/** @type {{job: Job, example?: string}} It outlives the view, so that going back loses nothing. */
+export const draft = { job: {} };
+
+/** @param {Job} job @param {string} [example] */
+export function startFrom(job, example) {
+  draft.job = job;
+  draft.example = example;
+}
+
+/** @returns {Promise<Record<string, string[]>>} The names of each example's files. */
+export const listExamples = () => requestJson("examples/index.json");
+
+/** Every string in a value. @param {unknown} value @returns {string[]} */
+export function stringsIn(value) {
+  if (typeof value === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** @param {string} example @param {string} name */
+const examplePath = (example, name) => encodePath(`examples/${example}/${name}`);
+
+/** @param {string} example @param {string[]} names */
+export async function loadExample(example, names) {
+  const job = await requestJson(examplePath(example, "job.json"));
+  const named = stringsIn(job);
+  const files = names
+    .filter((name) => named.includes(name) || name.endsWith(".p4"))
+    .map(async (name) => [name, await contentOf(await fetchBlob(examplePath(example, name)))]);
+  startFrom({ ...job, files: Object.fromEntries(await Promise.all(files)) }, example);
+}
+
+/** @param {string} path */
+const fetchBlob = async (path) => (await request(path)).blob();
+
+/** @param {Blob} blob @returns {Promise<FileContent>} */
+export async function contentOf(blob) {
+  const bytes = new Uint8Array(await blob.arrayBuffer());
+  try {
+    if (!bytes.includes(0)) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    // It is no text, so it travels as it is.
+  }
+  return { base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+}
+
+/** @param {FileContent} content */
+const bodyOf = (content) =>
+  typeof content === "string"
+    ? content
+    : Uint8Array.from(atob(content.base64), (character) => character.charCodeAt(0));
+
+/** Sets a key of the job, or removes it if the value is empty. @param {string} key @param {unknown} value */
+export function setKey(key, value) {
+  if (value === undefined || value === "" || value === false) delete draft.job[key];
+  else draft.job[key] = value;
+}
+
+/** @param {string} name */
+export const roleOf = (name) => ROLES.find((role) => [draft.job[role]].flat().includes(name));
+
+/** @param {string} name @param {string | undefined} role */
+export function setRole(name, role) {
+  const { job } = draft;
+  const before = roleOf(name);
+  if (before) {
+    const others = [job[before]].flat().filter((each) => each !== name);
+    setKey(before, others.length > 1 ? others : others[0]);
+  }
+  if (!role) return;
+  if (RIVALS.includes(role)) for (const rival of RIVALS) delete job[rival];
+  job[role] = role === "entries" && job.entries ? [job.entries, name].flat() : name;
+}
+
+/** @param {string} name */
+export function removeFile(name) {
+  setRole(name, undefined);
+  delete draft.job.files?.[name];
+}
+
+/** What decides the network: it need not be read again while this stays the same. */
+export function topologySource() {
+  const { topology, files = {} } = draft.job;
+  if (typeof topology !== "string") return topology && { body: JSON.stringify(topology) };
+  return Object.hasOwn(files, topology)
+    ? { name: topology, body: files[topology] }
+    : { body: topology.trim() };
+}
+
+/** @param {{name?: string, body: FileContent}} source */
+export function fetchTopology({ name, body }) {
+  return name === undefined && typeof body === "string" && body.startsWith(STORED)
+    ? storedTopology(body.slice(STORED.length))
+    : readTopology(bodyOf(body), name);
+}
+
+/** The job with its files last, where they do not hide its settings. */
+export function jobText() {
+  const { files = {}, ...settings } = draft.job;
+  return JSON.stringify(Object.keys(files).length ? { ...settings, files } : settings, null, 2);
+}

@@ -1,0 +1,132 @@
+// Capacities, weights and options. A control that is left empty leaves its key out of the job.
+import { html } from "../dom.js";
+import { card, choice, field, hint } from "../widgets.js";
+import { draft, setKey, stringsIn } from "./draft.js";
+
+/** @import { Attributes } from "../dom.js" */
+/** @import { Form } from "./view.js" */
+
+const WEIGHTS = { copies: "Per copy", resources: "Per resource unit", hops: "Per mean hop" };
+const BASES = { "": "none", "builtin:l2": "Ethernet switch", "builtin:ipv4": "IPv4 router" };
+const UNFINISHED = { "": "as suits it", drop: "drop", forward: "forward" };
+// A marker such as "@!stage, 3!@". Those that start with these words state no need.
+const NEED = /@!\s*(?!(?:slice|s|end|e|previous|pre)\s*,)([a-z]\w*)\s*,\s*[\d.]+\s*!@/gi;
+
+/** Typing changes the job without redrawing the form, which would take the focus away.
+ * @param {string} label @param {unknown} value @param {(value: number | undefined) => void} set
+ * @param {Attributes} [attributes] */
+function numberField(label, value, set, attributes) {
+  const input = html("input", {
+    type: "number",
+    min: 0,
+    step: "any",
+    value: typeof value === "number" && value,
+    "data-key": `number ${label}`,
+    oninput: () => set(input.value === "" ? undefined : input.valueAsNumber),
+    ...attributes,
+  });
+  return field(label, input);
+}
+
+/** @param {"capacity" | "weights"} key @param {string} name @param {string} label @param {string} placeholder */
+const amountField = (key, name, label, placeholder) =>
+  numberField(
+    label,
+    draft.job[key]?.[name],
+    (amount) => {
+      const amounts = Object.entries({ ...draft.job[key], [name]: amount });
+      const stated = amounts.filter(([, each]) => each !== undefined);
+      setKey(key, stated.length > 0 && Object.fromEntries(stated));
+    },
+    { placeholder },
+  );
+
+/** Those that the job states, and those that its segments need. */
+function resourceNames() {
+  const { capacity, files, segments } = draft.job;
+  const marked = stringsIn(files).flatMap((text) => [...text.matchAll(NEED)]);
+  const needed = [
+    ...marked.map((match) => match[1].toLowerCase()),
+    ...[segments ?? []].flat().flatMap((segment) => Object.keys(segment?.needs ?? {})),
+  ];
+  const stated = Object.keys(capacity ?? {});
+  const folded = stated.map((name) => name.toLowerCase());
+  const names = new Set([...stated, ...needed.filter((name) => !folded.includes(name))]);
+  return names.size ? [...names] : ["stage", "memory"];
+}
+
+/** @param {Form} form */
+export function capacityCard(form) {
+  const adder = html("input", {
+    placeholder: "name",
+    "data-key": "new resource",
+    onchange() {
+      const name = adder.value.trim();
+      if (name) form.change(() => setKey("capacity", { ...draft.job.capacity, [name]: 0 }));
+    },
+  });
+  const own = form.network?.switches.some((node) => Object.keys(node.capacity).length);
+  return card(
+    "Free on each switch",
+    html(
+      "div",
+      { class: "fields" },
+      resourceNames().map((name) => amountField("capacity", name, name, "0")),
+      field("Add a resource", adder),
+    ),
+    own && hint("Where the topology gives a switch its own capacity, that holds."),
+  );
+}
+
+export const weightsCard = () =>
+  card(
+    "Cost",
+    html(
+      "div",
+      { class: "fields" },
+      Object.entries(WEIGHTS).map(([name, label]) => amountField("weights", name, label, "1")),
+    ),
+  );
+
+/** @param {string} key @param {string} label @param {Attributes} attributes */
+const numberOption = (key, label, attributes) =>
+  numberField(label, draft.job[key], (value) => setKey(key, value), attributes);
+
+/** @param {string} key @param {string} label @param {Record<string, string>} labels */
+const choiceOption = (key, label, labels) =>
+  field(
+    label,
+    choice(labels, String(draft.job[key] ?? ""), (value) => setKey(key, value), {
+      "data-key": key,
+    }),
+  );
+
+export function optionsCard() {
+  const { job } = draft;
+  const control = html("input", {
+    value: typeof job.auto_slice === "string" && job.auto_slice,
+    placeholder: "by markers",
+    spellcheck: "false",
+    "data-key": "auto_slice",
+    oninput: () => setKey("auto_slice", control.value.trim()),
+  });
+  const verify = html("input", {
+    type: "checkbox",
+    checked: Boolean(job.verify),
+    "data-key": "verify",
+    onchange: () => setKey("verify", verify.checked),
+  });
+  return card(
+    "Options",
+    html(
+      "div",
+      { class: "fields" },
+      numberOption("time_limit", "Time limit, s", { placeholder: "10" }),
+      numberOption("min_switches", "Fewest switches", { placeholder: "1", min: 1, step: 1 }),
+      choiceOption("unfinished", "Unfinished packets", UNFINISHED),
+      choiceOption("base", "Base program", BASES),
+      field("Control to slice", control),
+    ),
+    html("label", {}, verify, " Verify the generated code against the program"),
+  );
+}

@@ -1,0 +1,153 @@
+// The form for a new job, beside a drawing of its network.
+import { problemOf, submitJob } from "../api.js";
+import { fill, html } from "../dom.js";
+import { Network } from "../network/model.js";
+import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
+import { jobTexts, problemView } from "../problem.js";
+import { amountList, button, hint, redraw, row } from "../widgets.js";
+import { draft, fetchTopology, jobText, listExamples, topologySource } from "./draft.js";
+import { editJob } from "./editor.js";
+import { filesCard } from "./files.js";
+import { droppedUploads, takeUploads } from "./intake.js";
+import { capacityCard, optionsCard, weightsCard } from "./settings.js";
+import { flows, togglePicked, trafficCard } from "./traffic.js";
+
+/** @type {((form: Form) => HTMLElement)[]} */
+const CARDS = [filesCard, trafficCard, capacityCard, weightsCard, optionsCard];
+
+export class Form {
+  /** @type {Network | undefined} */
+  network;
+  /** @type {NetworkView | undefined} */
+  #view;
+  /** @type {ReturnType<typeof topologySource>} */
+  #source;
+  #leavingNetwork = new AbortController();
+  #isSubmitting = false;
+  #trouble = html("div", { class: "stack" });
+  #stage = html("section", { class: "stage", "aria-label": "Network" });
+  #cards = html("div", { class: "form" });
+
+  /** @param {Record<string, string[]>} examples @param {AbortSignal} signal */
+  constructor(examples, signal) {
+    this.examples = examples;
+    const preview = html("div", { class: "preview" }, this.#trouble, this.#stage);
+    this.element = html("div", { class: "composer" }, this.#cards, preview);
+    this.#showEmpty();
+    signal.addEventListener("abort", () => this.#leavingNetwork.abort());
+    addEventListener("dragover", (event) => event.preventDefault(), { signal });
+    addEventListener("drop", (event) => this.#drop(event), { signal });
+  }
+
+  /** Takes a step that changes the draft, and brings the page up to date. @param {() => unknown} [step] */
+  async change(step) {
+    fill(this.#trouble);
+    try {
+      await step?.();
+      // A control that was left by a click or by Tab must still be there when that arrives.
+      await pointerRest();
+      this.#draw();
+      await this.#loadNetwork();
+    } catch (error) {
+      this.#complain(error);
+    }
+  }
+
+  /** @param {unknown} error */
+  #complain(error) {
+    fill(this.#trouble, problemView(problemOf(error), jobTexts(draft.job.files, jobText())));
+    this.#trouble.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {DragEvent} event */
+  #drop(event) {
+    const transfer = event.dataTransfer;
+    if (!transfer?.types.includes("Files")) return;
+    event.preventDefault();
+    this.change(async () => takeUploads(await droppedUploads(transfer)));
+  }
+
+  #showEmpty(text = "Choose an example, drop a topology or name a generator.") {
+    fill(this.#stage, html("div", { class: "empty" }, hint(text)));
+  }
+
+  #draw() {
+    const actions = row(
+      button("Plan", () => this.#submit(), { class: "primary wide", "data-key": "plan" }),
+      button("Edit as JSON", () => editJob(this), { "data-key": "json" }),
+    );
+    redraw(
+      this.#cards,
+      CARDS.map((draw) => draw(this)),
+      actions,
+    );
+    if (!this.network) return;
+    const ends = this.network.ends(flows());
+    this.#view?.show({
+      lookOf: (node) => ({ classes: ["filled", ...endsOf(ends, node)].join(" ") }),
+      describe: (node) =>
+        [...endsOf(ends, node), amountList(node.capacity)].filter(Boolean).join(" · "),
+    });
+  }
+
+  async #loadNetwork() {
+    const source = topologySource();
+    if (source?.body === this.#source?.body && source?.name === this.#source?.name) return;
+    this.#source = source;
+    this.#leavingNetwork.abort();
+    const { signal } = (this.#leavingNetwork = new AbortController());
+    this.network = this.#view = undefined;
+    this.#showEmpty(source && "Reading the network…");
+    try {
+      const topology = source && (await fetchTopology(source));
+      if (topology && !signal.aborted) this.#showNetwork(new Network(topology), signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      this.#showEmpty("This network cannot be drawn.");
+      this.#complain(error);
+    }
+    await pointerRest();
+    this.#draw();
+  }
+
+  /** @param {Network} network @param {AbortSignal} signal */
+  #showNetwork(network, signal) {
+    this.network = network;
+    this.#view = new NetworkView(
+      network,
+      (picked) => this.change(() => togglePicked(network, picked)),
+      signal,
+    );
+    fill(this.#stage, legend(ENDS_LEGEND), this.#view.element);
+  }
+
+  async #submit() {
+    // What a number field cannot read would otherwise be left out of the job without a word.
+    const inputs = [...this.#cards.querySelectorAll("input")];
+    if (this.#isSubmitting || !inputs.every((input) => input.reportValidity())) return;
+    this.#isSubmitting = true;
+    try {
+      location.hash = `#/jobs/${(await submitJob(jobText())).id}`;
+    } catch (error) {
+      this.#complain(error);
+    }
+    this.#isSubmitting = false;
+  }
+}
+
+/** Resolves once no button of the pointer is down, and the events of its release are over. */
+async function pointerRest() {
+  const tick = () => new Promise((resolve) => setTimeout(resolve, 10));
+  do await tick();
+  while (document.querySelector(".form :active"));
+}
+
+/** @param {HTMLElement} main @param {AbortSignal} signal */
+export async function showComposer(main, signal) {
+  document.title = "New job · p4span";
+  const examples = await listExamples();
+  signal.throwIfAborted();
+  const form = new Form(examples, signal);
+  fill(main, html("h1", { class: "unseen" }, "New job"), form.element);
+  await form.change();
+}

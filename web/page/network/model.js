@@ -1,0 +1,115 @@
+// A topology, indexed for drawing, selecting and routing.
+
+/**
+ * @typedef {object} Switch
+ * @property {string} id
+ * @property {number} index
+ * @property {string} name The label, or else the id.
+ * @property {string} role Empty if it has none.
+ * @property {boolean} hasHosts
+ * @property {Amounts} capacity
+ * @property {Point | undefined} position
+ * @property {Map<Switch, number>} neighbours With the least cost of a link to each.
+ */
+/** @typedef {{x: number, y: number}} Point */
+
+/**
+ * Sorts items into lists by a key, in order of first appearance.
+ * @template Item, Key
+ * @param {Iterable<Item>} items
+ * @param {(item: Item) => Key} keyOf
+ */
+export function groupBy(items, keyOf) {
+  /** @type {Map<Key, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** @param {number[]} values */
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** @param {number[]} values */
+export const mean = (values) => sum(values) / values.length;
+
+/** @param {Selectors | undefined} selectors @returns {string[]} */
+export function selectorList(selectors) {
+  if (selectors === undefined) return [];
+  return Array.isArray(selectors) ? selectors.flatMap(selectorList) : [String(selectors)];
+}
+
+export class Network {
+  /** @param {NodeLink} topology */
+  constructor({ nodes, links }) {
+    /** @type {Switch[]} */
+    this.switches = nodes.map((node, index) => ({
+      id: String(node.id),
+      index,
+      name: node.label ?? String(node.id),
+      role: node.role ?? "",
+      hasHosts: node.has_hosts ?? false,
+      capacity: node.capacity ?? {},
+      position: node.pos && { x: node.pos[0], y: node.pos[1] },
+      neighbours: new Map(),
+    }));
+    this.byId = new Map(this.switches.map((node) => [node.id, node]));
+    this.byName = groupBy(this.switches, (node) => node.name);
+    this.byRole = groupBy(this.switches, (node) => node.role);
+    this.linkCount = links.length;
+    for (const { source, target, cost = 1 } of links) {
+      const [a, b] = this.named([String(source), String(target)]);
+      if (a === b || cost >= (a.neighbours.get(b) ?? Infinity)) continue;
+      a.neighbours.set(b, cost);
+      b.neighbours.set(a, cost);
+    }
+  }
+
+  /** The switch with that id, or the only one with that label. @param {string} name */
+  find(name) {
+    const labelled = this.byName.get(name);
+    return this.byId.get(name) ?? (labelled?.length === 1 ? labelled[0] : undefined);
+  }
+
+  /** @param {string[]} ids */
+  named(ids) {
+    return ids.flatMap((id) => this.byId.get(id) ?? []);
+  }
+
+  /** How a person would name a switch in a selector. @param {Switch} node */
+  selectorOf(node) {
+    return this.find(node.name) === node ? node.name : node.id;
+  }
+
+  /** The selectors that name a kind of switch. */
+  roleSelectors() {
+    const roles = [...this.byRole.keys()].filter(Boolean);
+    if (this.switches.some((node) => node.hasHosts)) roles.push("host-facing");
+    return [...roles.map((role) => `role:${role}`), "*"];
+  }
+
+  /** @param {Selectors | undefined} selectors @returns {Switch[]} */
+  select(selectors) {
+    return selectorList(selectors).flatMap((selector) => {
+      const node = this.find(selector);
+      if (node) return node;
+      if (selector === "*") return this.switches;
+      if (selector === "role:host-facing") return this.switches.filter((each) => each.hasHosts);
+      return (
+        (selector.startsWith("role:") && this.byRole.get(selector.slice("role:".length))) || []
+      );
+    });
+  }
+
+  /** Where the traffic enters and leaves. @param {Flow[]} traffic */
+  ends(traffic) {
+    return {
+      ingress: new Set(this.select(traffic.map((flow) => flow.from))),
+      egress: new Set(this.select(traffic.map((flow) => flow.to))),
+    };
+  }
+}

@@ -1,0 +1,101 @@
+// A job without a placement: the paths and switches at fault, and the changes that would help.
+import { startFrom } from "../compose/draft.js";
+import { html } from "../dom.js";
+import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
+import { amountList, button, card, hint, table } from "../widgets.js";
+
+/** @import { Switch } from "../network/model.js" */
+/** @import { Placement } from "./placement.js" */
+
+const MOST_PATHS = 20;
+const MOST_SWITCHES = 50;
+
+/** @param {string} label @param {Job} job */
+function tryButton(label, job) {
+  function open() {
+    startFrom(structuredClone(job));
+    location.hash = "#/";
+  }
+  return button(label, open, { class: "primary" });
+}
+
+/** The job with more capacity where the conflict asks for it.
+ * @param {Placement} placement @param {[string, Amounts][]} extras @returns {Job} */
+function enlarged(placement, extras) {
+  const { job, network } = placement;
+  const changes = extras.map(([id, extra]) => {
+    const usage = network.named([id]).flatMap((node) => placement.usage(node));
+    const raised = usage
+      .filter(({ name }) => Object.hasOwn(extra, name))
+      .map(({ name, capacity }) => [name, capacity + extra[name]]);
+    const own = job.switches?.[id];
+    return [id, { ...own, capacity: { ...own?.capacity, ...Object.fromEntries(raised) } }];
+  });
+  return { ...job, switches: { ...job.switches, ...Object.fromEntries(changes) } };
+}
+
+/** @param {Placement} placement */
+function remedies(placement) {
+  const { plan, job, network } = placement;
+  const extras = Object.entries(plan.conflict?.extra_capacity ?? {});
+  const rows = extras
+    .slice(0, MOST_SWITCHES)
+    .map(([id, extra]) => [network.byId.get(id)?.name ?? id, amountList(extra)]);
+  const { min_switches, scope } = plan.conflict ?? {};
+  const seconds = 6 * Number(job.time_limit ?? 10);
+  return [
+    extras.length > 0 && [
+      table(["Switch", "Needs this much more"], rows),
+      extras.length > rows.length && hint(`and ${extras.length - rows.length} more switches`),
+      tryButton("Edit a copy with this capacity", enlarged(placement, extras)),
+    ],
+    min_switches !== undefined &&
+      tryButton(`Leave out paths under ${min_switches} switches`, { ...job, min_switches }),
+    scope !== undefined && hint("Or loosen the scope of the state, as the reason says."),
+    plan.status === "unknown" &&
+      tryButton(`Edit a copy with ${seconds} seconds`, { ...job, time_limit: seconds }),
+  ].filter(Boolean);
+}
+
+/** @type {import("./view.js").Panel} */
+export function conflictView({ placement, signal }) {
+  const { plan, network, ends } = placement;
+  const paths = (plan.conflict?.paths ?? []).slice(0, MOST_PATHS).map((ids) => network.named(ids));
+  const atFault = new Set(plan.conflict?.switches);
+  const extras = new Map(Object.entries(plan.conflict?.extra_capacity ?? {}));
+  /** @param {Switch} node */
+  const shortfall = (node) =>
+    extras.has(node.id) ? `+ ${amountList(extras.get(node.id) ?? {})}` : "";
+  const view = new NetworkView(network, ([node]) => view.setCurrent(node), signal);
+  view.show({
+    paths,
+    pathClass: "at-fault",
+    lookOf: (node) => ({
+      caption: shortfall(node),
+      classes: [...endsOf(ends, node), atFault.has(node.id) ? "at-fault" : ""].join(" "),
+    }),
+    describe: (node) => amountList(node.capacity),
+  });
+  const pathList = paths.map((path) => html("li", {}, path.map(({ name }) => name).join(" → ")));
+  const fixes = remedies(placement);
+  return html(
+    "div",
+    { class: "split" },
+    html(
+      "section",
+      { class: "stage", "aria-label": "Network" },
+      legend([...ENDS_LEGEND, ["at-fault", "at fault"]]),
+      view.element,
+    ),
+    html(
+      "div",
+      { class: "stack" },
+      card(
+        plan.status === "infeasible" ? "Why there is no plan" : "No plan was found in time",
+        html("p", { class: "reason" }, plan.reason),
+        html("ul", { class: "paths", "aria-label": "Paths at fault" }, pathList),
+      ),
+      fixes.length > 0 && card("What would help", fixes),
+    ),
+  );
+}

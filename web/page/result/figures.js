@@ -1,0 +1,83 @@
+// A plan's numbers, and what else it has to say.
+import { html } from "../dom.js";
+import { sum } from "../network/model.js";
+import { bar, card, counted, hint, number, table } from "../widgets.js";
+
+/** @import { Panel } from "./view.js" */
+
+const MOST_PAIRS = 8;
+
+/** @type {Panel} */
+export function figures({ placement: { plan, network } }) {
+  const { metrics, cost = 0, lower_bound = 0, fabric_mtu } = plan;
+  const items = [
+    [
+      number(cost),
+      lower_bound < cost
+        ? `cost; none is below ${number(lower_bound)}`
+        : "cost, the least possible",
+    ],
+    [
+      `${number(metrics.switches_used)} of ${number(network.switches.length)}`,
+      "switches hold segments",
+    ],
+    [number(metrics.copies), `copies of ${counted(plan.segments.length, "segment")}`],
+    [number(metrics.mean_hops), "hops to finish, on average"],
+    [number(metrics.paths), metrics.paths === 1 ? "path covered" : "paths covered"],
+    fabric_mtu ? [`${metrics.header_bytes} bytes`, `of header; fabric MTU ${fabric_mtu}`] : [],
+  ];
+  return html(
+    "ul",
+    { class: "figures" },
+    items.map(([value, label]) => value && html("li", {}, html("b", {}, value), label)),
+  );
+}
+
+/** @type {Panel} */
+export function hopsCard({ placement: { plan } }) {
+  const counts = plan.hop_distribution ?? [];
+  const rows = counts.map((count, index) => [
+    `hop ${index + 1}`,
+    bar([{ share: count / Math.max(...counts) }]),
+    number(count),
+    `${number(Math.round((1000 * count) / sum(counts)) / 10)}%`,
+  ]);
+  return card(
+    "Hops to finish",
+    hint("Where on their way the paths finish the program."),
+    html("div", { class: "histogram" }, table(["Switch", "", "Paths", "Share"], rows)),
+  );
+}
+
+/** @param {Pair[]} pairs @param {number} count @param {string} what */
+function pairsRemark(pairs, count, what) {
+  const shown = pairs.slice(0, MOST_PAIRS).map(({ from, to }) => `${from} → ${to}`);
+  const rest = count > shown.length ? ` and ${number(count - shown.length)} more` : "";
+  return count > 0 && `${counted(count, "pair")} ${what}: ${shown.join(", ")}${rest}.`;
+}
+
+/** @type {Panel} */
+export function remarks({ placement: { plan } }) {
+  const fate = plan.unfinished ? `, and the switches ${plan.unfinished} their packets` : "";
+  const sentences = [
+    ...(plan.notes ?? []),
+    pairsRemark(plan.unrouted, plan.unrouted_count, "of the traffic had no route"),
+    pairsRemark(
+      plan.exposed ?? [],
+      plan.exposed_count ?? 0,
+      `outside the traffic would leave the program unfinished${fate}`,
+    ),
+  ].filter(Boolean);
+  const checks = Object.entries(plan.verification ?? {}).map(([key, value]) => [
+    key.replaceAll("_", " "),
+    typeof value === "object" ? JSON.stringify(value) : value.toLocaleString("en"),
+  ]);
+  return [
+    checks.length > 0 && card("Verification", table(["Check", "Result"], checks)),
+    sentences.length > 0 &&
+      card(
+        "Notes",
+        sentences.map((sentence) => html("p", {}, sentence)),
+      ),
+  ];
+}

@@ -1,0 +1,126 @@
+// A job's own page: its progress while it runs, and then its plan or its error.
+import { jobPath, request, requestJson, requestText } from "../api.js";
+import { startFrom } from "../compose/draft.js";
+import { fill, html } from "../dom.js";
+import { cancelJob, isActive } from "../jobs.js";
+import { Network } from "../network/model.js";
+import { jobTexts, problemView } from "../problem.js";
+import { action, card, counted, hint, number, row, save, statusBadge } from "../widgets.js";
+import { conflictView } from "./conflict.js";
+import { figures, hopsCard, remarks } from "./figures.js";
+import { placedView } from "./placed.js";
+import { Placement } from "./placement.js";
+import { segmentsCard } from "./segments.js";
+
+/**
+ * @typedef {object} Result
+ * @property {string} id
+ * @property {Placement} placement
+ * @property {AbortSignal} signal Ends the view.
+ */
+/** @typedef {(result: Result) => import("../dom.js").Child} Panel */
+
+const POLL = "?wait=0.5";
+
+/** @type {Panel} */
+const charts = (result) => html("div", { class: "halves" }, segmentsCard(result), hopsCard(result));
+
+/** From the top of the page down. @type {Record<"placed" | "unplaced", Panel[]>} */
+const PANELS = {
+  placed: [figures, placedView, charts, remarks],
+  unplaced: [conflictView, segmentsCard, remarks],
+};
+
+/** @param {JobState} state */
+function heading(state) {
+  const { id } = state;
+  async function edit() {
+    startFrom(await requestJson(jobPath(id, "/job")));
+    location.hash = "#/";
+  }
+  /** @param {string} name @param {string} rest */
+  const download = async (name, rest) =>
+    save(name, await (await request(jobPath(id, rest))).blob());
+  return html(
+    "header",
+    { class: "job" },
+    row(
+      html("h1", {}, "Job"),
+      html("a", { href: `#/jobs/${id}`, class: "mono", title: "The link to this job" }, id),
+      statusBadge(state),
+    ),
+    row(
+      isActive(state) && action("Cancel", () => cancelJob(id)),
+      action("Edit a copy", edit),
+      state.state === "done" && action("plan.json", () => download("plan.json", "/plan")),
+      state.cost !== undefined &&
+        action("Download bundle", () => download(`p4span-${id}.tar.gz`, "/bundle.tar.gz"), {
+          class: "primary",
+        }),
+    ),
+  );
+}
+
+/** @param {JobState} state */
+function progressPhrase({ state, progress }) {
+  if (!progress) return state === "queued" ? "Waiting for a worker." : "Starting.";
+  const { phase, cost, lower_bound } = progress;
+  return typeof cost === "number"
+    ? `${phase}: the best plan so far costs ${number(cost)}, and none is below ${number(lower_bound ?? 0)}.`
+    : `${phase}: no plan yet.`;
+}
+
+/** @param {HTMLElement} main @param {string} id @param {AbortSignal} signal */
+async function followToEnd(main, id, signal) {
+  const phrase = html("p", { role: "status" });
+  /** @type {JobState} */
+  let state = await requestJson(jobPath(id, "?wait=0.2"), { signal });
+  for (let shown; isActive(state); state = await requestJson(jobPath(id, POLL), { signal })) {
+    if (shown !== state.state) {
+      fill(
+        main,
+        heading(state),
+        card("Planning", html("progress", { "aria-label": "Planning" }), phrase),
+      );
+    }
+    shown = state.state;
+    fill(phrase, progressPhrase(state));
+  }
+  return state;
+}
+
+/** @param {Problem[]} warnings @param {import("../problem.js").TextOf} textOf */
+const warningList = (warnings, textOf) =>
+  warnings.length > 0 &&
+  html(
+    "details",
+    { class: "notice warning" },
+    html("summary", {}, counted(warnings.length, "warning")),
+    warnings.map((warning) => problemView(warning, textOf, "warning")),
+  );
+
+/** @param {HTMLElement} main @param {string} id @param {AbortSignal} signal */
+export async function showJob(main, id, signal) {
+  document.title = `Job ${id} · p4span`;
+  const state = await followToEnd(main, id, signal);
+  const [text, plan, topology] = await Promise.all([
+    requestText(jobPath(id, "/job"), { signal }),
+    state.state === "done" && requestJson(jobPath(id, "/plan"), { signal }),
+    state.state === "done" && requestJson(jobPath(id, "/topology"), { signal }),
+  ]);
+  /** @type {Job} */
+  const job = JSON.parse(text);
+  const textOf = jobTexts(job.files, text);
+  if (!plan) {
+    const why = state.error ? problemView(state.error, textOf) : hint("This job was cancelled.");
+    fill(main, heading(state), why);
+    return;
+  }
+  const result = { id, placement: new Placement(job, plan, new Network(topology)), signal };
+  fill(
+    main,
+    heading(state),
+    warningList(state.warnings ?? [], textOf),
+    PANELS[plan.cost === undefined ? "unplaced" : "placed"].map((panel) => panel(result)),
+  );
+}

@@ -1,0 +1,116 @@
+// The JSON that the page exchanges with the service: see docs/job.md, plan.md and rest.md.
+
+type Amounts = Record<string, number>;
+type Selectors = string | number | Selectors[];
+
+type FileContent = string | { base64: string };
+
+interface Flow {
+  from: Selectors;
+  to: Selectors;
+}
+
+interface Job {
+  program?: string;
+  model?: string;
+  segments?: Partial<Segment>[];
+  entries?: string | string[];
+  forwarding?: Record<string, string | string[]>;
+  topology?: string | object;
+  traffic?: Flow[];
+  capacity?: Amounts;
+  weights?: Amounts;
+  switches?: Record<string, { capacity?: Amounts }>;
+  files?: Record<string, FileContent>;
+  [key: string]: unknown;
+}
+
+interface NodeLink {
+  nodes: {
+    id: string | number;
+    role?: string;
+    label?: string;
+    pos?: [number, number];
+    has_hosts?: boolean;
+    capacity?: Amounts;
+  }[];
+  links: { source: string | number; target: string | number; cost?: number }[];
+}
+
+interface Problem {
+  detail: string;
+  file?: string;
+  line?: number;
+  column?: number;
+  notes?: Problem[];
+}
+
+interface JobState {
+  id: string;
+  state: "queued" | "running" | "done" | "failed" | "cancelled";
+  created?: string;
+  status?: Plan["status"];
+  cost?: number;
+  reason?: string;
+  progress?: { phase: string; cost?: number | null; lower_bound?: number | null };
+  warnings?: Problem[];
+  error?: Problem;
+}
+
+interface Segment {
+  id: number;
+  after: number[];
+  needs: Amounts;
+  scope?: string;
+  first_switch_only?: boolean;
+}
+
+interface CarriedValue {
+  name: string;
+  offset: number;
+  bits: number;
+  from_first_switch: boolean;
+  writers: number[];
+  readers: number[];
+}
+
+interface Conflict {
+  paths: string[][];
+  switches: string[];
+  extra_capacity: Record<string, Amounts>;
+  scope?: unknown;
+  min_switches?: number;
+}
+
+interface PlannedSwitch {
+  segments: number[];
+  ingress?: boolean;
+  program?: string;
+  entries?: string;
+}
+
+interface Pair {
+  from: string;
+  to: string;
+}
+
+interface Plan {
+  status: "optimal" | "feasible" | "infeasible" | "unknown";
+  reason?: string;
+  conflict?: Conflict;
+  notes?: string[];
+  verification?: Record<string, string | number | boolean | object>;
+  cost?: number;
+  lower_bound?: number;
+  metrics: Record<string, number>;
+  hop_distribution?: number[];
+  fabric_mtu?: number;
+  unfinished?: string;
+  header?: { bytes: number; metadata_words: number; fields: CarriedValue[] };
+  segments: Segment[];
+  switches: Record<string, PlannedSwitch>;
+  exposed_count?: number;
+  exposed?: Pair[];
+  unrouted_count: number;
+  unrouted: Pair[];
+}
