@@ -17,8 +17,7 @@ static bool read_topology(const Reader *reader) {
         topology = topology_load(reader->arena, &job->files, source, field_place(reader, field),
                                  reader->diagnostics);
     } else {
-        return field_mismatch(reader, field,
-                              "a file name, a generator, a controller or node-link JSON");
+        return field_mismatch(reader, field, "a file name, a generator or node-link JSON");
     }
     return topology && read_switches(reader, topology);
 }
