@@ -1,4 +1,4 @@
-// Executes a v1model program on packets, as BMv2's simple_switch does.
+// Executes a program on packets: v1model as BMv2's simple_switch does, and a subset of TNA.
 #pragma once
 
 #include "p4lib/entries.h"
@@ -16,7 +16,8 @@ typedef struct P4Switch P4Switch;
 
 typedef enum {
     P4_EVENT_STATE,  // the parser entered the state `decl`
-    P4_EVENT_BRANCH, // `statement`, an `if` or `switch`, took `arm`: 0 is `then`, or the first case
+    P4_EVENT_BRANCH, // `statement`, an `if` or `switch`, took `arm`: 0 is `then`, or the first
+                     // case; the number of cases if none fits
     P4_EVENT_LOOKUP, // the table `decl`, called `name`, matched `command`; or its own entry number
                      // `arm`; or nothing, with `arm` -1 and `command` NULL
     P4_EVENT_WRITE,  // `statement` left `value` in the field or variable `name`
@@ -39,6 +40,8 @@ typedef struct {
     bool is_marked; // it happens within one of the run's `marked` statements
 } P4Event;
 
+typedef VEC(P4Event) P4Events;
+
 typedef struct {
     // Optional, by token: the statements that start there are marked, and so is all that they call.
     const bool *marked;
@@ -48,23 +51,37 @@ typedef struct {
     bool is_steered;
     int steered_port;
     uint64_t timestamp; // microseconds, for the standard metadata's times
-    uint64_t seed;      // `random` is a function of this, its place in the text and its bounds
+    uint64_t seed;      // `random` is a function of this, the words of its call and its bounds
     void (*observe)(void *context, const P4Event *event); // optional
     void *context;
 } P4Run;
 
-// Refuses a program that is not for v1model or uses a feature that the interpreter lacks, by name.
+// Refuses a program whose architecture or features the interpreter lacks, by name.
 MUST_CHECK P4Switch *p4_switch_create(Arena *arena, const P4Program *program,
                                       Diagnostics *diagnostics);
 // Another switch with the same program and entries, and state as it was when they were loaded. It
 // costs far less than creating one, whatever the sizes of the registers.
 P4Switch *p4_switch_copy(Arena *arena, const P4Switch *original);
-// The commands must outlive the switch.
+// Adds to the commands loaded before, and undoes what packets have done to the state. Other copies
+// do not change. The commands must outlive the switch.
 MUST_CHECK bool p4_switch_load(P4Switch *device, const P4Commands *commands,
                                Diagnostics *diagnostics);
 // Appends the packets that leave, allocated in `arena`.
 MUST_CHECK bool p4_switch_process(Arena *arena, P4Switch *device, P4Packet packet, const P4Run *run,
                                   P4Packets *out, Diagnostics *diagnostics);
+
+typedef struct {
+    uint64_t value; // a counter's packets, or the low 64 bits of a register
+    uint64_t bytes; // a counter's
+} P4Cell;
+
+// Reads a counter or register by its control-plane name, or an ending of it that follows a dot.
+// False if the program uses none of that name, or the index is out of range.
+MUST_CHECK bool p4_switch_read(const P4Switch *device, const char *name, uint64_t index,
+                               P4Cell *cell);
+// Every STATE, BRANCH and LOOKUP event that the switch has, once each, whether or not a packet can
+// reach it. Only the run's `marked` is used.
+P4Events p4_switch_coverable(Arena *arena, const P4Switch *device, const P4Run *run);
 
 // Makes up at most `most` packets, of 60 bytes or more, that arrive on `port` and between them
 // reach as many of the switch's parser states, branches and table entries as can be found. The same

@@ -1,0 +1,394 @@
+// Carrying out the control plane's commands.
+#include "p4lib/interpret/settings.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Code *code;
+    Settings *settings;
+    const P4Command *command;
+    const Object *object; // the command's target
+    Contents *contents;   // its own
+    const char *object_name;
+} Loader;
+
+#define REFUSE(loader, ...) FAIL((loader)->diagnostics, (loader)->command->place, __VA_ARGS__)
+
+static int64_t number(const Loader *loader, size_t index) {
+    return index < loader->command->numbers.count ? loader->command->numbers.at[index] : 0;
+}
+
+static bool verb_has(const Loader *loader, const char *part) {
+    return strstr(loader->command->verb, part);
+}
+
+static void append_value(Arena *arena, Words *words, P4Value value) {
+    size_t start = words->count;
+    for (int i = 0; i < words_for(value.bits); i++)
+        PUSH(arena, words, 0);
+    words_from_bytes(words->at + start, value.bytes, (8 - value.bits % 8) % 8, value.bits);
+}
+
+// Tables.
+
+static Contents *profile_of(const Loader *loader) {
+    const Table *table = loader->object->table;
+    return table && table->profile ? &loader->settings->contents[table->profile->index]
+                                   : loader->contents;
+}
+
+static bool check_handle(const Loader *loader, const char *what, int64_t handle, size_t count) {
+    return (size_t)handle < count ||
+           REFUSE(loader, "there is no %s %lld yet; they are numbered from 0 as they are created",
+                  what, (long long)handle);
+}
+
+static bool read_choice(const Loader *loader, Choice *choice) {
+    *choice = (Choice){.action = loader->command->action};
+    EACH (parameter, choice->action->parameters)
+        if ((*parameter)->direction == P4_DIRECTIONLESS && (*parameter)->type->fields.count)
+            return REFUSE(loader, "the interpreter lacks entries for parameters that have fields");
+    EACH (value, loader->command->parameters)
+        append_value(loader->arena, &choice->data, *value);
+    return true;
+}
+
+static bool read_outcome(const Loader *loader, Entry *entry) {
+    entry->command = loader->command;
+    entry->member = entry->group = -1;
+    if (loader->command->action)
+        return read_choice(loader, &entry->choice);
+    const Contents *profile = profile_of(loader);
+    if (verb_has(loader, "_with_group")) {
+        entry->group = (int)number(loader, 0);
+        return check_handle(loader, "group", number(loader, 0), profile->groups.count);
+    }
+    entry->member = (int)number(loader, 0);
+    return check_handle(loader, "member", number(loader, 0), profile->members.count);
+}
+
+static void read_match(Arena *arena, const Table *table, Entry *entry, Key key, P4Match match) {
+    Word small[4] = {0};
+    int words = words_for(key.bits);
+    Word *value = words <= 2 ? small : NEW_ARRAY(arena, Word, 2 * words), *other = value + words;
+    size_t padding = (8 - key.bits % 8) % 8;
+    words_from_bytes(value, match.value.bytes, padding, key.bits);
+    if (match.kind == P4_MATCH_TERNARY || match.kind == P4_MATCH_RANGE)
+        words_from_bytes(other, match.other.bytes, padding, key.bits);
+    else
+        words_fill(other, match.kind == P4_MATCH_LPM ? key.bits - match.prefix_length : 0,
+                   key.bits);
+    entry_match(arena, table, entry, key, value, other, match.kind == P4_MATCH_RANGE);
+}
+
+static bool add_entry(Loader *loader) {
+    const Table *table = loader->object->table;
+    if (loader->contents->entries.count >= table->size)
+        return REFUSE(loader, "table '%s' is full, as its size is %zu; give it a larger 'size'",
+                      loader->object->name, table->size);
+    Entry entry = entry_create(loader->arena, table);
+    for (size_t i = 0; i < table->keys.count; i++)
+        read_match(loader->arena, table, &entry, table->keys.at[i], loader->command->keys.at[i]);
+    entry.rank =
+        table->has_priorities ? loader->command->priority : entry_prefix_rank(table, &entry);
+    if (!read_outcome(loader, &entry))
+        return false;
+    PUSH(loader->arena, &loader->contents->entries, entry);
+    return true;
+}
+
+static bool set_default(Loader *loader) {
+    return read_outcome(loader, &loader->contents->otherwise);
+}
+
+static bool reset_default(Loader *loader) {
+    loader->contents->otherwise =
+        (Entry){.choice = loader->object->table->otherwise, .member = -1, .group = -1};
+    return true;
+}
+
+static bool clear(Loader *loader) {
+    const P4Table *text = loader->object->decl->table;
+    if (!text || !text->entries_are_const)
+        loader->contents->entries.count = 0;
+    loader->contents->cells = (Cells){0};
+    return true;
+}
+
+static bool create_member(Loader *loader) {
+    Choice choice;
+    if (!read_choice(loader, &choice))
+        return false;
+    PUSH(loader->arena, &profile_of(loader)->members, choice);
+    return true;
+}
+
+static bool create_group(Loader *loader) {
+    PUSH(loader->arena, &profile_of(loader)->groups, (Ints){0});
+    return true;
+}
+
+static bool join_group(Loader *loader) {
+    Contents *profile = profile_of(loader);
+    if (!check_handle(loader, "member", number(loader, 0), profile->members.count) ||
+        !check_handle(loader, "group", number(loader, 1), profile->groups.count))
+        return false;
+    Ints *group = &profile->groups.at[number(loader, 1)];
+    PUSH(loader->arena, group, (int)number(loader, 0));
+    ints_sort_unique(group);
+    return true;
+}
+
+static bool change_value_set(Loader *loader) {
+    const Table *table = loader->object->table;
+    Entries *entries = &loader->contents->entries;
+    Entry entry = entry_create(loader->arena, table);
+    entry.command = loader->command;
+    read_match(loader->arena, table, &entry, table->keys.at[0],
+               (P4Match){.value = loader->command->parameters.at[0]});
+    if (verb_has(loader, "add"))
+        PUSH(loader->arena, entries, entry);
+    else
+        for (size_t i = entries->count; i-- > 0;)
+            if (!words_compare(entries->at[i].value, entry.value, table->keys.at[0].bits))
+                entries->at[i] = entries->at[--entries->count];
+    return true;
+}
+
+// Registers, counters and meters.
+
+Word *cells_find(const Cells *cells, Word index) {
+    int offset = map_get(&cells->offsets, &index, sizeof index);
+    return offset < 0 ? NULL : cells->words.at + offset;
+}
+
+Word *cells_add(Arena *arena, Cells *cells, Word index, const Word *initial, int words) {
+    map_set(arena, &cells->offsets, &index, sizeof index, (int)cells->words.count);
+    for (int i = 0; i < MAX(1, words); i++)
+        PUSH(arena, &cells->words, initial[i]);
+    return cells->words.at + cells->words.count - MAX(1, words);
+}
+
+static Word *fresh_cell(Loader *loader, Word index) {
+    Slot initial = loader->object->initial;
+    Word *cell = cells_add(loader->arena, &loader->contents->cells, index,
+                           loader->code->image.at + initial.at, initial.words);
+    return memset(cell, 0, initial.words * sizeof(Word));
+}
+
+static bool write_cell(Loader *loader) {
+    if (!loader->object->initial.bits)
+        return REFUSE(loader, "the interpreter lacks writes to registers that have fields");
+    Word *cell = fresh_cell(loader, number(loader, 0));
+    for (int i = 0; i < loader->object->initial.words; i++)
+        cell[i] = number(loader, i + 1);
+    return true;
+}
+
+// The rates are the command's last two words.
+static bool set_rates(Loader *loader) {
+    const char *word = strchr(loader->command->text, '\0');
+    Bucket buckets[2];
+    for (int i = 2; i-- > 0;) {
+        char *colon;
+        word = memrchr(loader->command->text, ' ', word - loader->command->text);
+        buckets[i] = (Bucket){.rate = strtod(word, &colon)};
+        buckets[i].burst = strtoull(colon + 1, NULL, 10);
+    }
+    if (verb_has(loader, "array"))
+        loader->contents->cells = (Cells){0};
+    memcpy(fresh_cell(loader, verb_has(loader, "array") ? ALL_CELLS : (Word)number(loader, 0)),
+           buckets, sizeof buckets);
+    return true;
+}
+
+// Multicast and mirroring.
+
+const MulticastGroup *settings_group(const Settings *settings, int64_t id) {
+    EACH (group, settings->groups)
+        if (group->id == id)
+            return group;
+    return NULL;
+}
+
+const MirrorSession *settings_session(const Settings *settings, int64_t id) {
+    EACH (session, settings->sessions)
+        if (session->id == id)
+            return session;
+    return NULL;
+}
+
+static MulticastGroup *named_group(Loader *loader) {
+    MulticastGroup *group = (MulticastGroup *)settings_group(loader->settings, number(loader, 0));
+    if (!group)
+        report_error(loader->diagnostics, loader->command->place,
+                     "there is no multicast group %lld; mc_mgrp_create must come first",
+                     (long long)number(loader, 0));
+    return group;
+}
+
+static bool create_multicast_group(Loader *loader) {
+    if (!settings_group(loader->settings, number(loader, 0)))
+        PUSH(loader->arena, &loader->settings->groups, (MulticastGroup){.id = number(loader, 0)});
+    return true;
+}
+
+static bool destroy_multicast_group(Loader *loader) {
+    MulticastGroup *group = named_group(loader);
+    if (group)
+        *group = loader->settings->groups.at[--loader->settings->groups.count];
+    return group;
+}
+
+static Ints ports_of(const Loader *loader) {
+    Ints ports = {0};
+    for (size_t i = 1; i < loader->command->numbers.count; i++)
+        PUSH(loader->arena, &ports, (int)number(loader, i));
+    ints_sort_unique(&ports);
+    return ports;
+}
+
+// A node takes the lowest handle that is free.
+static bool create_node(Loader *loader) {
+    MulticastNode node = {(int)number(loader, 0), ports_of(loader), true};
+    if (strchr(loader->command->text, '|') && strchr(loader->command->text, '|')[1])
+        return REFUSE(loader, "the interpreter lacks link aggregation groups");
+    EACH (old, loader->settings->nodes)
+        if (!old->exists) {
+            *old = node;
+            return true;
+        }
+    PUSH(loader->arena, &loader->settings->nodes, node);
+    return true;
+}
+
+static void leave_group(MulticastGroup *group, int64_t node) {
+    size_t kept = 0;
+    EACH (member, group->nodes)
+        if (*member != node)
+            group->nodes.at[kept++] = *member;
+    group->nodes.count = kept;
+}
+
+static bool change_node(Loader *loader) {
+    int64_t handle = number(loader, 0);
+    if (!check_handle(loader, "node", handle, loader->settings->nodes.count))
+        return false;
+    MulticastNode *node = &loader->settings->nodes.at[handle];
+    node->ports = ports_of(loader);
+    node->exists = verb_has(loader, "update");
+    if (!node->exists)
+        EACH (group, loader->settings->groups)
+            leave_group(group, handle);
+    return true;
+}
+
+static bool associate_node(Loader *loader) {
+    MulticastGroup *group = named_group(loader);
+    if (!group || !check_handle(loader, "node", number(loader, 1), loader->settings->nodes.count))
+        return false;
+    if (verb_has(loader, "dissociate"))
+        leave_group(group, number(loader, 1));
+    else
+        ints_add(loader->arena, &group->nodes, (int)number(loader, 1));
+    return true;
+}
+
+static bool set_session(Loader *loader) {
+    Settings *settings = loader->settings;
+    MirrorSession *old = (MirrorSession *)settings_session(settings, number(loader, 0));
+    if (old)
+        *old = settings->sessions.at[--settings->sessions.count];
+    int to = (int)number(loader, 1);
+    bool is_group = verb_has(loader, "_mc");
+    if (!verb_has(loader, "delete"))
+        PUSH(loader->arena, &settings->sessions,
+             (MirrorSession){number(loader, 0), is_group ? -1 : to, is_group ? to : -1});
+    return true;
+}
+
+// By a part of the verb; the first that fits. Queues never fill here, so their limits do nothing.
+static const struct {
+    const char *part;
+    bool (*run)(Loader *);
+} verbs[] = {{"table_add", add_entry},
+             {"add_member_to_group", join_group},
+             {"table_indirect_add", add_entry},
+             {"reset_default", reset_default},
+             {"set_default", set_default},
+             {"_clear", clear},
+             {"_reset", clear},
+             {"create_member", create_member},
+             {"create_group", create_group},
+             {"pvs_", change_value_set},
+             {"_write", write_cell},
+             {"set_rates", set_rates},
+             {"mc_mgrp_create", create_multicast_group},
+             {"mc_mgrp_destroy", destroy_multicast_group},
+             {"mc_node_create", create_node},
+             {"sociate", associate_node},
+             {"mc_node_", change_node},
+             {"mirroring_", set_session},
+             {"set_queue_", NULL}};
+
+// The instance of the target that has the name, or else the first.
+static void find_target(Loader *loader) {
+    const P4Command *command = loader->command;
+    if (loader->object && loader->object->decl == command->target &&
+        loader->object_name == command->target_name)
+        return;
+    loader->object = NULL;
+    loader->object_name = command->target_name;
+    EACH (each, loader->code->objects) {
+        const Object *object = *each, *profile = object->table ? object->table->profile : NULL;
+        if (object->decl == command->target &&
+            (!loader->object || string_equal(object->name, command->target_name) ||
+             (profile && string_equal(profile->name, command->target_name))))
+            loader->object = object;
+    }
+    if (loader->object)
+        loader->contents = &loader->settings->contents[loader->object->index];
+}
+
+static bool run_command(Loader *loader) {
+    if (loader->command->target) {
+        find_target(loader);
+        if (!loader->object) // only code that cannot run uses it
+            return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (verb_has(loader, verbs[i].part))
+            return !verbs[i].run || verbs[i].run(loader);
+    return REFUSE(loader, "the interpreter lacks the command '%s'", loader->command->verb);
+}
+
+const Settings *settings_build(Arena *arena, const Code *code, const Settings *earlier,
+                               const P4Commands *commands, Diagnostics *diagnostics) {
+    Settings *settings = NEW(arena, Settings);
+    Loader loader = {arena, diagnostics, code, .settings = settings};
+    settings->contents = NEW_ARRAY(arena, Contents, code->objects.count);
+    EACH (object, code->objects)
+        if ((*object)->table) {
+            loader.object = *object;
+            loader.contents = &settings->contents[(*object)->index];
+            reset_default(&loader);
+            EACH (entry, (*object)->table->entries)
+                PUSH(arena, &loader.contents->entries, *entry);
+        }
+    if (earlier)
+        EACH (command, earlier->commands)
+            PUSH(arena, &settings->commands, *command);
+    EACH (command, *commands)
+        PUSH(arena, &settings->commands, command);
+    EACH (command, settings->commands) {
+        loader.command = *command;
+        if (!run_command(&loader))
+            return NULL;
+    }
+    EACH (object, code->objects)
+        if ((*object)->table)
+            contents_index(arena, (*object)->table, &settings->contents[(*object)->index]);
+    return settings;
+}
