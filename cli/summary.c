@@ -6,6 +6,13 @@
 
 enum { MOST_GROUPS = 24, MOST_NAMES = 4, BAR_COLUMNS = 30 };
 
+static size_t programmable_count(const Topology *topology) {
+    size_t count = 0;
+    EACH (node, topology->nodes)
+        count += !node->is_passive;
+    return count;
+}
+
 static void say_placement(Invocation *call, const Outcome *outcome) {
     Arena *arena = call->arena;
     Groups groups = group_switches(arena, outcome->job->topology, outcome->plan->held);
@@ -31,12 +38,14 @@ static void say_metrics(Invocation *call, const Outcome *outcome) {
     say(call, "Metrics");
     say_row(call, "paths", "%s", counted(call->arena, plan->paths, "in-out path", "in-out paths"));
     say_row(call, "switches used", "%d of %zu", plan->switches_used,
-            outcome->job->topology->nodes.count);
+            programmable_count(outcome->job->topology));
     say_row(call, "copies", "%d, of %s (%s)", plan->copies,
             counted(call->arena, segments, "segment", "segments"),
             counted(call->arena, plan->copies - (int)segments, "duplicate", "duplicates"));
     say_row(call, "resource units", "%.10g", plan->resource_units);
     say_row(call, "mean hops", "%.4g", plan->mean_hops);
+    if (outcome->job->latency)
+        say_row(call, "mean latency", "%.6g", plan->mean_latency);
     if (outcome->generated)
         say_row(call, "header", "%d bytes, so links between switches need an MTU of %d",
                 outcome->generated->header_bytes, fabric_mtu(outcome->generated));
@@ -62,7 +71,8 @@ static void say_pairs(Invocation *call, const Outcome *outcome, const char *head
     if (!pairs->count)
         return;
     say_blank_line(call);
-    say(call, "%s: %s %s", heading, counted(call->arena, pairs->count, "pair", "pairs"), meaning);
+    say(call, "%s: %s%s %s", heading, pairs->is_partial ? "at least " : "",
+        counted(call->arena, pairs->count, "pair", "pairs"), meaning);
     say(call, "  %s", pairs_phrase(call->arena, outcome->job->topology, pairs));
 }
 
@@ -107,6 +117,20 @@ static void say_ties(Invocation *call, const Job *job) {
     }
 }
 
+static void say_notes(Invocation *call, const Outcome *outcome) {
+    if (outcome->job->notes.count) {
+        say_blank_line(call);
+        say(call, "Notes");
+    }
+    EACH (note, outcome->job->notes)
+        say(call, "  %s", *note);
+    const char *verdict = json_string_value(json_object_get(outcome->verification, "summary"));
+    if (verdict) {
+        say_blank_line(call);
+        say(call, "Verification: %s", verdict);
+    }
+}
+
 static void say_verdict(Invocation *call, const Plan *plan, double seconds) {
     const char *status = plan_status_name(plan->status);
     if (!plan_has_placement(plan)) {
@@ -136,11 +160,12 @@ void say_summary(Invocation *call, const Outcome *outcome, double seconds, const
     say_pairs(call, outcome, "Unrouted", &plan->unrouted, "of the traffic with no route");
     if (outcome->generated)
         say_assigned_ports(call, outcome->job);
+    say_notes(call, outcome);
     say_blank_line(call);
     if (outcome->generated)
         say(call, "Wrote plan.json, %s and entries for %s to %s",
             counted(call->arena, outcome->generated->programs.count, "program", "programs"),
-            counted(call->arena, outcome->job->topology->nodes.count, "switch", "switches"),
+            counted(call->arena, programmable_count(outcome->job->topology), "switch", "switches"),
             folder);
     else
         say(call, "Wrote plan.json to %s", folder);

@@ -11,14 +11,19 @@ static const char *const JOB_KEYS[] = {
     "program",  "segments",   "entries",    "forwarding",     "include_dirs", "defines",
     "cpu_port", "topology",   "capacity",   "traffic",        "min_switches", "unfinished",
     "weights",  "time_limit", "gap",        "files",          "switches",     "inventory",
-    "model",    "base",       "auto_slice", "entries_format", "verify",       NULL,
+    "model",    "base",       "auto_slice", "entries_format", "verify",       "routing", "paths", "max_hops", "max_header_bytes", "latency", "pin", "bar", NULL,
 };
 static const char *const PROGRAM_KEYS[] = {"entries",    "forwarding",     "include_dirs",
                                            "defines",    "cpu_port",       "base",
-                                           "auto_slice", "entries_format", "verify"};
+                                           "auto_slice", "entries_format", "verify", "max_header_bytes"};
 
 Place job_key_place(const Job *job, const char *key) {
     return json_key_place(job->document, job->document->root, key);
+}
+
+const char *traffic_key(const Job *job) {
+    json_t *root = job->document->root;
+    return !json_object_get(root, "traffic") && json_object_get(root, "paths") ? "paths" : "traffic";
 }
 
 const char *unfinished_name(Unfinished unfinished) {
@@ -50,14 +55,14 @@ static bool check_program_or_segments(const Reader *reader) {
 }
 
 static bool read_weights(const Reader *reader) {
-    static const char *const keys[] = {"copies", "resources", "hops", NULL};
+    static const char *const keys[] = {"copies", "resources", "hops", "latency", NULL};
     Field field = field_top(reader, "weights");
     Weights *weights = &reader->job->weights;
     return field_object(reader, field, keys) &&
            field_amount(reader, field_of(field.value, "copies"), MAX_WEIGHT, &weights->copies) &&
            field_amount(reader, field_of(field.value, "resources"), MAX_WEIGHT,
                         &weights->resources) &&
-           field_amount(reader, field_of(field.value, "hops"), MAX_WEIGHT, &weights->hops);
+           field_amount(reader, field_of(field.value, "hops"), MAX_WEIGHT, &weights->hops) && field_amount(reader, field_of(field.value, "latency"), MAX_WEIGHT, &weights->latency);
 }
 
 static bool read_limits(const Reader *reader) {
@@ -70,6 +75,8 @@ static bool read_limits(const Reader *reader) {
     return field_amount(reader, field_top(reader, "gap"), 1, &job->gap) &&
            field_integer(reader, field_top(reader, "min_switches"), 1, INT_MAX,
                          &job->traffic.min_switches) &&
+field_integer(reader, field_top(reader, "max_hops"), 1, MAX_SWITCHES, &job->max_hops) &&
+field_integer(reader, field_top(reader, "max_header_bytes"), 1, UINT16_MAX, &job->max_header_bytes) &&
            field_integer(reader, field_top(reader, "cpu_port"), 0, MAX_PORT, &job->cpu_port);
 }
 
@@ -115,7 +122,7 @@ static bool read_outline(const Reader *reader) {
            check_program_or_segments(reader) &&
            field_require(reader, field_top(reader, "topology"),
                          "give a file, a generator such as \"fat-tree:4\", or node-link JSON") &&
-           field_require(reader, field_top(reader, "traffic"),
+           field_require(reader, field_top(reader, traffic_key(reader->job)),
                          "say where packets enter and leave, as in "
                          "[{\"from\": \"role:edge\", \"to\": \"role:core\"}]") &&
            read_weights(reader) && read_limits(reader) && read_unfinished(reader) &&
@@ -129,7 +136,7 @@ static Job *default_job(Arena *arena, const JsonDocument *document, const char *
         .document = document,
         .files.folder = folder,
         .traffic.min_switches = 1,
-        .weights = {.copies = 1, .resources = 1, .hops = 1},
+        .weights = {.copies = 1, .resources = 1, .hops = 1, .latency = 1},
         .time_limit = 10,
         .gap = 1e-4,
         .cpu_port = NO_CPU_PORT,
@@ -153,6 +160,6 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
     bool is_read =
         read_network(&reader) &&
         (field_top(&reader, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
-        match_needs(&reader) && read_traffic(&reader);
+        match_needs(&reader) && read_traffic(&reader) && read_rules(&reader);
     return is_read ? reader.job : NULL;
 }

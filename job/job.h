@@ -24,6 +24,10 @@ typedef struct {
     const Topology *topology;
     Resources *capacity; // by node
     Traffic traffic;
+    // As in Problem, and zero where the job does not state them.
+    Bits *barred;
+    double *latency;
+    int max_hops, max_header_bytes;
     Weights weights;
     double time_limit, gap;
     Unfinished unfinished;
@@ -47,5 +51,7 @@ MUST_CHECK bool job_check_outline(Arena *arena, const JsonDocument *document,
 
 // Where the job file has a top-level key, or where the file starts if it lacks the key.
 Place job_key_place(const Job *job, const char *key);
+// "traffic", or "paths" for a job that has only those.
+const char *traffic_key(const Job *job);
 // "drop" or "forward".
 const char *unfinished_name(Unfinished unfinished);

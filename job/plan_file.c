@@ -31,10 +31,49 @@ static void put_metrics(PlanWriter *writer, const Generated *generated) {
             metrics, json_pack("{si si so sf}", "switches_used", plan->switches_used, "copies",
                                plan->copies, "resource_units", number_to_json(plan->resource_units),
                                "mean_hops", plan->mean_hops));
+        if (writer->job->latency)
+            json_object_set_new(metrics, "mean_latency", number_to_json(plan->mean_latency));
         json_object_set_new(metrics, "header_bytes",
                             json_integer(generated ? generated->header_bytes : 0));
     }
     put_member(writer, "metrics", metrics);
+}
+
+static json_t *conflict_paths_to_json(const Topology *topology, const Paths *paths, bool *is_named) {
+    json_t *list = json_array();
+    EACH (path, *paths) {
+        json_t *ids = json_array();
+        EACH (node, *path) {
+            json_array_append_new(ids, text_to_json(topology->nodes.at[*node].id));
+            is_named[*node] = true;
+        }
+        json_array_append_new(list, ids);
+    }
+    return list;
+}
+
+static void put_conflict(PlanWriter *writer) {
+    const Conflict *conflict = &writer->plan->conflict;
+    const Topology *topology = writer->job->topology;
+    bool *is_named = NEW_ARRAY(writer->out.arena, bool, topology->nodes.count);
+    json_t *paths = conflict_paths_to_json(topology, &conflict->paths, is_named);
+    json_t *switches = json_array(), *extra = json_object();
+    for (size_t node = 0; node < topology->nodes.count; node++) {
+        const char *id = topology->nodes.at[node].id;
+        if (is_named[node])
+            json_array_append_new(switches, text_to_json(id));
+        if (conflict->extra_capacity && conflict->extra_capacity[node].count)
+            json_object_set_new(extra, id, amounts_to_json(&conflict->extra_capacity[node]));
+    }
+    json_t *object = json_pack("{so so so sb}", "paths", paths, "switches", switches,
+                               "extra_capacity", extra, "extra_suffices", conflict->extra_suffices);
+    if (conflict->min_switches)
+        json_object_set_new(object, "min_switches", json_integer(conflict->min_switches));
+    if (conflict->scope)
+        json_object_update_new(
+            object, json_pack("{ss so}", "scope", conflict->scope, "scope_of",
+                              segment_ids_to_json(&writer->job->segments, conflict->rescoped)));
+    put_member(writer, "conflict", object);
 }
 
 static void put_hop_distribution(PlanWriter *writer) {
@@ -83,6 +122,8 @@ static void put_segments(PlanWriter *writer) {
 }
 
 static void put_pairs(PlanWriter *writer, const char *key, const PairList *pairs) {
+    if (pairs->is_partial)
+        text_printf(&writer->out, ",\n  \"%s_is_partial\": true", key);
     text_printf(&writer->out, ",\n  \"%s_count\": %zu,\n  \"%s\": [", key, pairs->count, key);
     EACH (pair, pairs->listed) {
         start_line(writer, pair - pairs->listed.at);
@@ -144,6 +185,8 @@ Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *fil
     put_member(&writer, "status", json_string(plan_status_name(plan->status)));
     if (plan->reason)
         put_member(&writer, "reason", text_to_json(plan->reason));
+    if (plan->status == PLAN_INFEASIBLE)
+        put_conflict(&writer);
     if (plan_has_placement(plan))
         put_member(&writer, "cost", number_to_json(plan->cost));
     if (plan->status != PLAN_INFEASIBLE)

@@ -54,3 +54,4 @@ MUST_CHECK bool read_segments(const Reader *reader);
 MUST_CHECK bool read_software(const Reader *reader); // in place of read_segments
 MUST_CHECK bool match_needs(const Reader *reader);
 MUST_CHECK bool read_traffic(const Reader *reader);
+MUST_CHECK bool read_rules(const Reader *reader);

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+#include "codegen/layout.h"
+
+// The added EtherType, the version, the program id and the two counts.
+enum { FIXED_HEADER_BYTES = 6, WORD_BYTES = WORD_BITS / 8 };
+
 // The part of the time limit that is kept back for generating and writing the bundle.
 static double seconds_after_search(const Job *job) {
     const double seconds_per_switch_file = 1e-4;
@@ -9,22 +14,95 @@ static double seconds_after_search(const Job *job) {
     return MIN(0.01 * job->time_limit + writing, 0.25 * job->time_limit);
 }
 
-const Plan *job_search(Arena *arena, const Job *job, const JobRequest *request,
-                       Diagnostics *diagnostics) {
-    Problem problem = {
+static bool limit_header(Arena *arena, const Job *job, HeaderLimit *limit, Diagnostics *diagnostics) {
+    if (!job->max_header_bytes)
+        return true;
+    int bitmap_words = ((int)job->segments.count + WORD_BITS - 1) / WORD_BITS;
+    int least = FIXED_HEADER_BYTES + bitmap_words * WORD_BYTES;
+    if (job->max_header_bytes < least)
+        return FAIL(diagnostics, job_key_place(job, "max_header_bytes"),
+                    "the header takes %d bytes before it carries any value, so \"max_header_bytes\" "
+                    "cannot be less", least);
+    limit->max_bits = (job->max_header_bytes - least) / WORD_BYTES * WORD_BITS;
+    EACH (value, job->slicing->carried)
+        PUSH(arena, &limit->values,
+             (HeaderValue){value->bits, value->from_first_switch, value->writers, value->readers});
+    return true;
+}
+
+static bool state_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *diagnostics) {
+    *problem = (Problem){
         .topology = job->topology,
         .capacity = job->capacity,
         .traffic = job->traffic,
-        .traffic_place = job_key_place(job, "traffic"),
+        .traffic_place = job_key_place(job, traffic_key(job)),
         .segments = job->segments,
+        .barred = job->barred,
+        .latency = job->latency,
+        .max_hops = job->max_hops,
         .weights = job->weights,
         .gap = job->gap,
-        .deadline = request->started + job->time_limit - seconds_after_search(job),
-        .on_progress = request->on_progress,
-        .context = request->context,
     };
+    return limit_header(arena, job, &problem->header, diagnostics);
+}
+
+static bool header_is_too_large(Arena *arena, const Job *job, const Plan *plan) {
+    if (!job->max_header_bytes || !plan_has_placement(plan))
+        return false;
+    Deployment deployment = {.cpu_port = job->cpu_port};
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        PUSH(arena, &deployment.switches,
+             (SwitchSetup){.software = job->software[node],
+                           .held = plan->held[node],
+                           .is_ingress = plan->is_ingress[node]});
+    // What keeps the code from being generated at all is reported when the bundle is made.
+    const Generated *generated = codegen_generate(arena, &deployment, diagnostics_create(arena));
+    return generated && generated->header_bytes > job->max_header_bytes;
+}
+
+// The planner limits the bits that are carried at one time, but a value keeps its place in the
+// header, so gaps can push the layout past that. A lower limit leaves room for the gaps. It also
+// rules out plans that might have fitted, so only the first search proves anything.
+static const Plan *make_room_for_gaps(Arena *arena, const Job *job, Problem problem,
+                                      const Plan *first, Diagnostics *diagnostics) {
+    const Plan *last = first;
+    do {
+        problem.header.max_bits -= WORD_BITS;
+        last = problem.header.max_bits >= 0 ? planner_solve(arena, &problem, diagnostics)
+                                            : NEW(arena, Plan);
+    } while (last && last->held && header_is_too_large(arena, job, last));
+    if (!last)
+        return NULL;
+    Plan *plan = arena_copy(arena, last->held ? last : first, sizeof(Plan));
+    plan->lower_bound = MIN(first->lower_bound, plan->cost);
+    plan->status = plan->lower_bound >= plan->cost * (1 - job->gap) ? PLAN_OPTIMAL : PLAN_FEASIBLE;
+    if (!last->held) {
+        plan->status = PLAN_UNKNOWN;
+        plan->reason = "No plan was found whose values pack into \"max_header_bytes\", though there "
+                       "are plans that carry few enough bits. Raise it by a few words.";
+    }
+    return plan;
+}
+
+const Plan *job_search(Arena *arena, const Job *job, const JobRequest *request,
+                       Diagnostics *diagnostics) {
+    Problem problem;
+    if (!state_problem(arena, job, &problem, diagnostics))
+        return NULL;
+    problem.deadline = request->started + job->time_limit - seconds_after_search(job);
+    problem.on_progress = request->on_progress;
+    problem.context = request->context;
     if (request->on_progress &&
         !request->on_progress(request->context, (Progress){"routing", INFINITY, 0}))
         problem.deadline = clock_seconds();
-    return planner_solve(arena, &problem, diagnostics);
+    const Plan *plan = planner_solve(arena, &problem, diagnostics);
+    return plan && header_is_too_large(arena, job, plan)
+               ? make_room_for_gaps(arena, job, problem, plan, diagnostics)
+               : plan;
+}
+
+bool job_export_lp(Arena *arena, const Job *job, const char *path, Diagnostics *diagnostics) {
+    Problem problem;
+    return state_problem(arena, job, &problem, diagnostics) &&
+           planner_export_lp(arena, &problem, path, diagnostics);
 }

@@ -5,3 +5,6 @@
 
 MUST_CHECK const Plan *job_search(Arena *arena, const Job *job, const JobRequest *request,
                                   Diagnostics *diagnostics);
+// Writes the same problem for other solvers, in the CPLEX LP format.
+MUST_CHECK bool job_export_lp(Arena *arena, const Job *job, const char *path,
+                              Diagnostics *diagnostics);

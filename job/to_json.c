@@ -19,6 +19,13 @@ json_t *text_to_json(const char *text) {
     return value;
 }
 
+json_t *amounts_to_json(const Resources *resources) {
+    json_t *amounts = json_object();
+    EACH (resource, *resources)
+        json_object_set_new(amounts, resource->name, number_to_json(resource->amount));
+    return amounts;
+}
+
 json_t *segment_ids_to_json(const Segments *segments, Bits set) {
     json_t *ids = json_array();
     EACH_BIT (index, set)
@@ -28,11 +35,8 @@ json_t *segment_ids_to_json(const Segments *segments, Bits set) {
 
 json_t *segment_to_json(const Segments *segments, int index) {
     const Segment *segment = &segments->at[index];
-    json_t *needs = json_object();
-    EACH (need, segment->needs)
-        json_object_set_new(needs, need->name, number_to_json(need->amount));
     json_t *object = json_pack("{si so so}", "id", segment->id, "after",
-                               segment_ids_to_json(segments, segment->after), "needs", needs);
+                               segment_ids_to_json(segments, segment->after), "needs", amounts_to_json(&segment->needs));
     if (segment->scope != SCOPE_LOCAL)
         json_object_set_new(object, "scope", json_string(scope_name(segment->scope)));
     if (segment->first_switch_only)

@@ -6,6 +6,7 @@
 
 // Text that is not UTF-8, which JSON cannot hold, gets '?' for each byte outside ASCII.
 json_t *text_to_json(const char *text);
+json_t *amounts_to_json(const Resources *resources);
 json_t *segment_ids_to_json(const Segments *segments, Bits set);
 json_t *segment_to_json(const Segments *segments, int index);
 // Adds "file", and "line" and "column", as far as the place has them.

@@ -1,15 +1,16 @@
 #include "planner/automaton.h"
 
-#include <math.h>
+#include "planner/bypass.h"
+#include "planner/survey.h"
+#include "planner/unfold.h"
 
-#include "planner/demand.h"
-
-enum { NONE = -1, NODES_BETWEEN_POLLS = 20000 };
+enum { NONE = -1, NODES_BETWEEN_POLLS = 4000 };
 
 // A state as the searches find it, leading away from their origins.
 typedef struct {
     int node;
     bool is_origin, is_end;
+    double weight;
     int first_child, child_count;
     int same_hash;    // an earlier draft with the same hash, or NONE
     uint64_t seen_in; // the last comparison that marked it
@@ -32,9 +33,7 @@ typedef struct {
     Map draft_by_hash;
     uint64_t comparisons;
     // The current search, by index in its order.
-    bool *ends;
-    Future *futures;
-    int *dominator;
+    VEC(Future) futures;
     VEC(Child) children;
 } Builder;
 
@@ -50,19 +49,27 @@ static bool has_children(Builder *builder, const Draft *draft, const Future *fut
     return true;
 }
 
-static int intern_draft(Builder *builder, int node, bool is_end, const Future *future) {
-    uint64_t hash = future->hash + 2 * (uint64_t)node + is_end;
+static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
+    const Future *future = &builder->futures.at[step];
+    int node = paths->graph.order[step];
+    bool is_end = paths->ends[step];
+    double weight = paths->weights[step];
+    uint64_t hash;
+    memcpy(&hash, &weight, sizeof hash);
+    hash += future->hash + 2 * (uint64_t)node + is_end;
     int newest =
         builder->drafts.count ? map_get(&builder->draft_by_hash, &hash, sizeof hash) : NONE;
     for (int index = newest; index != NONE; index = builder->drafts.at[index].same_hash) {
         const Draft *draft = &builder->drafts.at[index];
-        if (draft->node == node && draft->is_end == is_end && has_children(builder, draft, future))
+        if (draft->node == node && draft->is_end == is_end && draft->weight == weight &&
+            has_children(builder, draft, future))
             return index;
     }
     int index = (int)builder->drafts.count;
     PUSH(builder->arena, &builder->drafts,
          (Draft){.node = node,
                  .is_end = is_end,
+                 .weight = weight,
                  .first_child = (int)builder->draft_children.count,
                  .child_count = future->child_count,
                  .same_hash = newest});
@@ -72,43 +79,23 @@ static int intern_draft(Builder *builder, int node, bool is_end, const Future *f
     return index;
 }
 
-static bool is_on_a_path(const Builder *builder, int index) {
-    return builder->ends[index] || builder->futures[index].child_count;
-}
-
-static void add_paths(Builder *builder, const PathGraph *graph) {
-    builder->children.count = 0;
+static void add_paths(Builder *builder, const InOutPaths *paths) {
+    const PathGraph *graph = &paths->graph;
+    builder->children.count = builder->futures.count = 0;
     for (int index = 0; index < graph->count; index++)
-        builder->futures[index] = (Future){.last_child = NONE};
+        PUSH(builder->arena, &builder->futures, (Future){.last_child = NONE});
     for (int index = graph->count - 1; index >= 0; index--) {
-        if (!is_on_a_path(builder, index))
+        if (!paths->ends[index] && !builder->futures.at[index].child_count)
             continue;
-        int draft = intern_draft(builder, graph->order[index], builder->ends[index],
-                                 &builder->futures[index]);
+        int draft = intern_draft(builder, paths, index);
         builder->drafts.at[draft].is_origin |= index == 0;
         uint64_t hash = random_mix((uint64_t)draft + 1);
         for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++) {
-            Future *parent = &builder->futures[graph->before[i]];
+            Future *parent = &builder->futures.at[graph->before[i]];
             PUSH(builder->arena, &builder->children, (Child){draft, parent->last_child});
             *parent = (Future){parent->hash + hash, (int)builder->children.count - 1,
                                parent->child_count + 1};
         }
-    }
-}
-
-// Where paths join, the nodes passed on the way back to their common dominator have a way around.
-static void mark_bypassed(Builder *builder, const PathGraph *graph, bool *bypassed) {
-    for (int index = 1; index < graph->count; index++) {
-        if (!is_on_a_path(builder, index))
-            continue;
-        int common = graph->before[graph->first_before[index]];
-        for (int i = graph->first_before[index] + 1; i < graph->first_before[index + 1]; i++)
-            for (int other = graph->before[i]; other != common;) {
-                int *later = other > common ? &other : &common;
-                bypassed[graph->order[*later]] = true;
-                *later = builder->dominator[*later];
-            }
-        builder->dominator[index] = common;
     }
 }
 
@@ -137,7 +124,8 @@ static void link_states(Arena *arena, const Builder *builder, bool backwards, St
         State *state = &states[index];
         state->node = draft->node;
         state->starts = backwards ? draft->is_end : draft->is_origin;
-        state->ends = backwards ? draft->is_origin : draft->is_end;
+        state->is_due = state->ends = backwards ? draft->is_origin : draft->is_end;
+        state->weight = backwards ? state->ends : draft->weight;
         *towards_origin(state, !backwards) =
             (StateList){children + draft->first_child, draft->child_count};
         EACH (child, *towards_origin(state, !backwards)) {
@@ -147,30 +135,38 @@ static void link_states(Arena *arena, const Builder *builder, bool backwards, St
     }
 }
 
-static void count_walks(Arena *arena, Automaton *automaton) {
+void automaton_index(Arena *arena, Automaton *automaton) {
     State *states = automaton->states;
+    automaton->states_of = NEW_ARRAY(arena, Ints, automaton->node_count);
+    automaton->arc_count = 0;
     for (int index = 0; index < automaton->state_count; index++) {
         State *state = &states[index];
         state->prefixes = state->starts;
         EACH (previous, state->before)
             state->prefixes += states[*previous].prefixes;
-        automaton->paths += state->ends ? state->prefixes : 0;
+        automaton->arc_count += state->before.count;
         PUSH(arena, &automaton->states_of[state->node], index);
     }
     for (int index = automaton->state_count - 1; index >= 0; index--) {
         State *state = &states[index];
+        state->onward = 0;
         EACH (next, state->after)
-            state->onward += states[*next].ends + states[*next].onward;
-        automaton->crossing[state->node] += state->prefixes * (state->ends + state->onward);
+            state->onward += states[*next].weight + states[*next].onward;
     }
 }
 
-// Whole costs add up exactly, so a search from either end finds the same paths.
-static bool costs_are_whole(const Topology *topology) {
-    EACH (link, topology->links)
-        if (link->cost != floor(link->cost) || link->cost > 1e6)
-            return false;
-    return true;
+static void count_paths(Arena *scratch, Automaton *automaton) {
+    double *endings = NEW_ARRAY(scratch, double, automaton->state_count);
+    for (int index = automaton->state_count - 1; index >= 0; index--) {
+        const State *state = &automaton->states[index];
+        endings[index] = state->ends;
+        EACH (next, state->after)
+            endings[index] += endings[*next];
+        automaton->paths += state->prefixes * state->ends;
+        automaton->volume += state->prefixes * state->weight;
+        automaton->crossing[state->node] += state->prefixes * endings[index];
+        automaton->load[state->node] += state->prefixes * (state->weight + state->onward);
+    }
 }
 
 static bool has_per_pair_state(const Segments *segments) {
@@ -180,18 +176,18 @@ static bool has_per_pair_state(const Segments *segments) {
     return false;
 }
 
-static bool search_all(Builder *builder, const Problem *problem, const Demand *demand,
-                       bool *bypassed, Watch *watch) {
-    Router *router = router_create(builder->arena, problem->topology);
-    bool wants_bypassed = has_per_pair_state(&problem->segments);
+// `bypasses` may be NULL.
+static bool search_all(Builder *builder, Routes *routes, Bypasses *bypasses, Watch *watch) {
+    const Ints *origins = routes_sources(routes);
     int since_poll = 0;
-    EACH (origin, demand->origins) {
-        const PathGraph *graph = router_search(router, *origin);
-        demand_mark_ends(demand, graph, builder->ends);
-        add_paths(builder, graph);
-        if (wants_bypassed)
-            mark_bypassed(builder, graph, bypassed);
-        since_poll += graph->count;
+    EACH (origin, *origins) {
+        const InOutPaths *paths = routes_from(routes, *origin);
+        if (!paths)
+            return false;
+        add_paths(builder, paths);
+        if (bypasses)
+            bypasses_add(bypasses, paths);
+        since_poll += paths->graph.count;
         if (since_poll >= NODES_BETWEEN_POLLS && watch_expired(watch))
             return false;
         since_poll %= NODES_BETWEEN_POLLS;
@@ -202,28 +198,28 @@ static bool search_all(Builder *builder, const Problem *problem, const Demand *d
 const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *watch) {
     Arena *scratch = arena_child(arena);
     int node_count = (int)problem->topology->nodes.count;
-    Demand by_source = demand_index(scratch, problem, false);
-    Demand by_target = demand_index(scratch, problem, true);
-    bool backwards =
-        by_target.origins.count < by_source.origins.count && costs_are_whole(problem->topology);
-    Builder builder = {.arena = scratch,
-                       .ends = NEW_ARRAY(scratch, bool, node_count),
-                       .futures = NEW_ARRAY(scratch, Future, node_count),
-                       .dominator = NEW_ARRAY(scratch, int, node_count)};
-    bool *bypassed = NEW_ARRAY(arena, bool, node_count);
+    Survey survey = survey_create(scratch, problem);
+    Builder builder = {.arena = scratch};
+    Bypasses *bypasses = has_per_pair_state(&problem->segments)
+                             ? bypasses_create(scratch, node_count, &problem->traffic.routing)
+                             : NULL;
     Automaton *automaton = NULL;
-    if (search_all(&builder, problem, backwards ? &by_target : &by_source, bypassed, watch)) {
+    if (search_all(&builder, survey.routes, bypasses, watch)) {
         automaton = NEW(arena, Automaton);
         *automaton = (Automaton){.states = NEW_ARRAY(arena, State, builder.drafts.count),
                                  .state_count = (int)builder.drafts.count,
                                  .node_count = node_count,
-                                 .arc_count = builder.draft_children.count,
-                                 .states_of = NEW_ARRAY(arena, Ints, node_count),
                                  .crossing = NEW_ARRAY(arena, double, node_count),
-                                 .bypassed = bypassed};
-        link_states(arena, &builder, backwards, automaton->states);
-        count_walks(arena, automaton);
+                                 .load = NEW_ARRAY(arena, double, node_count),
+                                 .is_ingress = survey_ingress(arena, problem),
+                                 .bypassed = NEW_ARRAY(arena, bool, node_count)};
+        link_states(arena, &builder, survey.backwards, automaton->states);
+        automaton_index(arena, automaton);
+        count_paths(scratch, automaton);
+        if (bypasses)
+            bypasses_mark(bypasses, automaton->bypassed);
     }
     arena_destroy(scratch);
-    return automaton;
+    return automaton && problem->max_hops ? unfold_to_depth(arena, automaton, problem->max_hops)
+                                          : automaton;
 }

@@ -12,20 +12,26 @@ typedef struct {
 typedef struct {
     int node;
     bool starts, ends;
+    bool is_due; // the program must be finished on leaving: a path ends, or reaches `max_hops`
     StateList before, after;
     double prefixes; // walks from a start up to here
-    double onward;   // ways to go on from here to an end, by at least one link
+    double weight;   // in a mean, of each path that ends here
+    double onward;   // the weights of the ways to go on from here to an end, by at least one link
 } State;
 
 typedef struct {
     State *states; // each after those before it
     int state_count, node_count;
     size_t arc_count;
-    double paths;
-    Ints *states_of;  // by node
-    double *crossing; // by node: the paths through it
-    bool *bypassed;   // by node: some pair has a path through it and another around it
+    double paths, volume; // their number, and their weights in all
+    Ints *states_of;      // by node
+    double *crossing;     // by node: the paths through it
+    double *load;         // by node: the weights of those
+    bool *is_ingress;     // by node: the traffic names it as a source, with paths or without
+    bool *bypassed;       // by node: some pair has a path through it and another around it
 } Automaton;
 
-// Returns NULL if the watch expires.
+// Returns NULL if the watch expires, or if a source has too many paths to list.
 const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *watch);
+// Derives `states_of`, `arc_count` and each state's `prefixes` and `onward` from the rest.
+void automaton_index(Arena *arena, Automaton *automaton);

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-#include "planner/search.h"
+#include "planner/conflict.h"
+#include "planner/trial.h"
 
-enum { NONE = -1, MIN_SWITCHES_TO_TRY = 8 };
+enum { MIN_SWITCHES_TO_TRY = 8, MOST_NAMED = 4 };
 
 static const char *node_name(const Model *model, int node) {
     return model->problem->topology->nodes.at[node].id;
@@ -46,7 +47,7 @@ static bool explain_oversized(Text *text, const Model *model, int piece) {
             break;
         }
     }
-    text_append(text, ". Split it, or give the switches more capacity.");
+    text_append(text, ". Splitting it would help.");
     return true;
 }
 
@@ -63,98 +64,106 @@ static bool explain_first_switch(Text *text, const Model *model, int node) {
     return true;
 }
 
-// The path with the least in all of an amount by node. Writes it as "a > b > c".
-static double leanest_path(Text *path, const Model *model, const double *amounts) {
-    const Automaton *automaton = model->automaton;
-    double *least = NEW_ARRAY(path->arena, double, automaton->state_count);
-    int *next = NEW_ARRAY(path->arena, int, automaton->state_count);
-    int first = NONE;
-    for (int index = automaton->state_count - 1; index >= 0; index--) {
-        const State *state = &automaton->states[index];
-        next[index] = NONE;
-        EACH (other, state->after)
-            if (!state->ends && (next[index] == NONE || least[*other] < least[next[index]]))
-                next[index] = *other;
-        least[index] = amounts[state->node] + (state->ends ? 0 : least[next[index]]);
-        if (state->starts && (first == NONE || least[index] < least[first]))
-            first = index;
+static const char *path_name(Arena *arena, const Model *model, const Ints *path) {
+    Text text = {.arena = arena};
+    EACH (node, *path)
+        text_printf(&text, "%s%s", node > path->at ? " > " : "", node_name(model, *node));
+    return text_string(&text);
+}
+
+static bool explain_lone_path(Text *text, const Model *model, const Ints *whole) {
+    Ints path = *whole;
+    const char *name = path_name(text->arena, model, whole), *part = "";
+    if (model->problem->max_hops && path.count > (size_t)model->problem->max_hops) {
+        path.count = model->problem->max_hops;
+        part = " within \"max_hops\"";
     }
-    for (int index = first; index != NONE; index = next[index])
-        text_printf(path, "%s%s", index == first ? "" : " > ",
-                    node_name(model, automaton->states[index].node));
-    return least[first];
-}
-
-static bool explain_small_path(Text *text, const Model *model, int resource) {
-    double *amounts = NEW_ARRAY(text->arena, double, model->node_count);
-    for (int node = 0; node < model->node_count; node++)
-        amounts[node] = model_capacity(model, node, resource);
-    Text path = {.arena = text->arena};
-    double has = leanest_path(&path, model, amounts);
-    double need = model_need(model, model->everything, resource);
-    if (amount_fits(need, has))
-        return false;
-    text_printf(text, "The path %s has %.12g %s in all, for a program that needs %.12g.",
-                text_string(&path), has, model->resources.at[resource], need);
-    return true;
-}
-
-static bool explain_homeless(Text *text, const Model *model, int piece) {
-    double *fits = NEW_ARRAY(text->arena, double, model->node_count);
-    for (int node = 0; node < model->node_count; node++)
-        fits[node] = model_shortage(model, node, bit(piece) | model->required[node]) < 0;
-    Text path = {.arena = text->arena};
-    if (leanest_path(&path, model, fits) > 0)
-        return false;
-    text_printf(text, "No switch of the path %s has room for %s.", text_string(&path),
-                segment_names(text->arena, model, bit(piece)));
-    return true;
-}
-
-static bool explain_capacity(Text *text, const Model *model) {
-    for (int node = 0; node < model->node_count; node++)
-        if (explain_first_switch(text, model, node))
-            return true;
-    for (int resource = 0; resource < (int)model->resources.count; resource++)
-        if (explain_small_path(text, model, resource))
-            return true;
-    EACH_BIT (piece, model->everything)
-        if (explain_homeless(text, model, piece))
-            return true;
+    for (int resource = 0; resource < (int)model->resources.count; resource++) {
+        double has = 0, need = model_need(model, model->everything, resource);
+        EACH (node, path)
+            has += model_capacity(model, *node, resource);
+        if (amount_fits(need, has))
+            continue;
+        text_printf(text, "The path %s has %.12g %s in all%s, for a program that needs %.12g.",
+                    name, has, model->resources.at[resource], part, need);
+        return true;
+    }
+    EACH_BIT (piece, model->everything) {
+        bool has_room = false;
+        EACH (node, path)
+            has_room |= model_shortage(model, *node, bit(piece) | model->required[*node]) < 0;
+        if (has_room)
+            continue;
+        text_printf(text, "No switch of the path %s%s has room for %s.", name, part,
+                    segment_names(text->arena, model, bit(piece)));
+        return true;
+    }
     return false;
 }
 
-static bool has_plan(Arena *arena, const Problem *problem, Watch *watch) {
-    Arena *scratch = arena_child(arena);
-    Watch quiet = *watch;
-    quiet.is_trial = true;
-    const Automaton *automaton = automaton_build(scratch, problem, &quiet);
-    bool found = automaton && automaton->state_count &&
-                 isfinite(search_run(scratch, model_create(scratch, problem, automaton),
-                                     GOAL_ANY_QUICKLY, &quiet)
-                              .cost);
-    watch->expired = quiet.expired;
-    arena_destroy(scratch);
-    return found;
+static void explain_paths(Text *text, const Model *model, const Paths *paths) {
+    text_append(text, "No placement runs the segments in order on ");
+    text_append(text, !paths->count ? "all paths" : paths->count == 1 ? "the path " : "the paths ");
+    for (size_t i = 0; i < MIN(paths->count, MOST_NAMED); i++)
+        text_printf(text, "%s%s", i ? ", " : "", path_name(text->arena, model, &paths->at[i]));
+    if (paths->count > MOST_NAMED)
+        text_printf(text, " and %zu more", paths->count - MOST_NAMED);
+    text_append(text, paths->count == 1 ? "." : " at once.");
 }
 
-static bool works_with_scope(Arena *arena, const Model *model, Bits pieces, StateScope scope,
-                             Watch *watch) {
+static void explain_cause(Text *text, const Model *model, const Paths *paths) {
+    EACH_BIT (piece, model->everything)
+        if (explain_oversized(text, model, piece))
+            return;
+    for (int node = 0; node < model->node_count; node++)
+        if (explain_first_switch(text, model, node))
+            return;
+    if (paths->count != 1 || !explain_lone_path(text, model, paths->at))
+        explain_paths(text, model, paths);
+}
+
+static void suggest_capacity(Text *text, const Model *model, const Conflict *conflict) {
+    int count = 0;
+    for (int node = 0; node < model->node_count; node++) {
+        const Resources *extra = &conflict->extra_capacity[node];
+        if (!extra->count || count++ >= MOST_NAMED)
+            continue;
+        text_printf(text, "%s %s", count == 1 ? " Giving" : ",", node_name(model, node));
+        EACH (resource, *extra)
+            text_printf(text, "%s %.12g more %s", resource > extra->at ? " and" : "",
+                        resource->amount, resource->name);
+    }
+    if (count > MOST_NAMED)
+        text_printf(text, ", and %d more of the switches what plan.json lists,",
+                    count - MOST_NAMED);
+    text_append(text, conflict->extra_suffices
+                          ? " gives a plan."
+                          : " mends that, but is not enough for all the traffic.");
+}
+
+static bool has_plan(Arena *arena, const Problem *problem, Watch *watch) {
+    return trial_run(arena, problem, watch) == TRIAL_HAS_PLAN;
+}
+
+static bool try_scope(Text *text, const Model *model, Bits pieces, StateScope scope,
+                      Conflict *conflict, Watch *watch) {
     Problem trial = *model->problem;
     trial.segments.at =
-        arena_copy(arena, trial.segments.at, trial.segments.count * sizeof(Segment));
+        arena_copy(text->arena, trial.segments.at, trial.segments.count * sizeof(Segment));
+    Bits rescoped = 0;
     EACH_BIT (index, model_segments(model, pieces))
-        trial.segments.at[index].scope = scope;
-    return has_plan(arena, &trial, watch);
-}
-
-static bool try_scope(Text *text, const Model *model, Bits pieces, StateScope scope, Watch *watch) {
-    if (!pieces || watch->expired || !works_with_scope(text->arena, model, pieces, scope, watch))
+        if (trial.segments.at[index].scope > scope) {
+            trial.segments.at[index].scope = scope;
+            rescoped |= bit(index);
+        }
+    if (!pieces || !has_plan(text->arena, &trial, watch))
         return false;
+    conflict->scope = scope_name(scope);
+    conflict->rescoped = rescoped;
     bool is_global = model->pieces.at[bits_next(pieces, 0)].scope == SCOPE_GLOBAL;
     text_printf(text,
-                "The state of %s must have one copy that all %s cross, and no switch can serve as "
-                "that. Marking it `@!state, %s!@` gives a plan, with an instance %s.",
+                " The state of %s must have one copy that all %s cross. Marking it `@!state, %s!@` "
+                "gives a plan, with an instance %s.",
                 segment_names(text->arena, model, pieces),
                 is_global ? "paths" : "of a pair's paths", scope_name(scope),
                 scope == SCOPE_LOCAL ? "on each switch that holds it" : "for each pair");
@@ -162,47 +171,66 @@ static bool try_scope(Text *text, const Model *model, Bits pieces, StateScope sc
 }
 
 // Tries the mildest change first: per-pair before local, and one piece before all.
-static bool explain_scope(Text *text, const Model *model, Watch *watch) {
+static void suggest_scope(Text *text, const Model *model, Conflict *conflict, Watch *watch) {
     static const StateScope wider[] = {SCOPE_PER_PAIR, SCOPE_LOCAL};
     for (size_t i = 0; i < COUNT_OF(wider); i++) {
         Bits stricter = 0;
         EACH_BIT (piece, model->everything)
             stricter |= model->pieces.at[piece].scope > wider[i] ? bit(piece) : 0;
         EACH_BIT (piece, bits_count(stricter) > 1 ? stricter : 0)
-            if (try_scope(text, model, bit(piece), wider[i], watch))
-                return true;
-        if (try_scope(text, model, stricter, wider[i], watch))
-            return true;
-    }
-    return false;
-}
-
-static void suggest_min_switches(Text *text, const Model *model, Watch *watch) {
-    Problem trial = *model->problem;
-    for (int i = 0; i < MIN_SWITCHES_TO_TRY && !watch->expired; i++) {
-        trial.traffic.min_switches = MAX(trial.traffic.min_switches, 1) + 1;
-        if (has_plan(text->arena, &trial, watch)) {
-            text_printf(text,
-                        " Setting \"min_switches\": %d gives a plan, by leaving out the pairs with "
-                        "shorter paths.",
-                        trial.traffic.min_switches);
+            if (try_scope(text, model, bit(piece), wider[i], conflict, watch))
+                return;
+        if (try_scope(text, model, stricter, wider[i], conflict, watch))
             return;
-        }
     }
-    text_append(text, " Give those switches more capacity, or narrow the traffic.");
 }
 
-const char *explain_infeasible(Arena *arena, const Model *model, Watch *watch) {
-    Text text = {.arena = arena};
-    EACH_BIT (piece, model->everything)
-        if (explain_oversized(&text, model, piece))
-            return text_string(&text);
-    if (!explain_capacity(&text, model)) {
-        if (explain_scope(&text, model, watch))
-            return text_string(&text);
-        text_append(&text, "No placement runs the segments in order on all paths at once, within "
-                           "the capacity of their switches.");
+static void suggest_min_switches(Text *text, const Model *model, Conflict *conflict, Watch *watch) {
+    Problem trial = *model->problem;
+    for (int i = 0; i < MIN_SWITCHES_TO_TRY; i++) {
+        trial.traffic.min_switches = MAX(trial.traffic.min_switches, 1) + 1;
+        TrialResult result = trial_run(text->arena, &trial, watch);
+        if (result == TRIAL_NO_PATHS)
+            return;
+        if (result != TRIAL_HAS_PLAN)
+            continue;
+        conflict->min_switches = trial.traffic.min_switches;
+        text_printf(text,
+                    " Setting \"min_switches\": %d gives a plan, by leaving out the pairs with "
+                    "shorter paths.",
+                    conflict->min_switches);
+        return;
     }
-    suggest_min_switches(&text, model, watch);
+}
+
+static void suggest_lifting(Text *text, const Problem *trial, const char *rule, Watch *watch) {
+    if (has_plan(text->arena, trial, watch))
+        text_printf(text, " Without %s there is a plan.", rule);
+}
+
+static void suggest_fewer_rules(Text *text, const Model *model, Watch *watch) {
+    const Problem *problem = model->problem;
+    Problem unhurried = *problem, unbarred = *problem, unlimited = *problem;
+    unhurried.max_hops = 0;
+    unbarred.barred = NULL;
+    unlimited.header = (HeaderLimit){0};
+    if (problem->max_hops)
+        suggest_lifting(text, &unhurried, "\"max_hops\"", watch);
+    if (problem->barred)
+        suggest_lifting(text, &unbarred, "\"pin\" and \"bar\"", watch);
+    if (model->limits_header)
+        suggest_lifting(text, &unlimited, "\"max_header_bytes\"", watch);
+}
+
+const char *explain_infeasible(Arena *arena, const Model *model, Conflict *conflict, Watch *watch) {
+    Text text = {.arena = arena};
+    watch->is_trial = true;
+    conflict_find(arena, model, conflict, watch);
+    explain_cause(&text, model, &conflict->paths);
+    if (conflict->extra_capacity)
+        suggest_capacity(&text, model, conflict);
+    suggest_scope(&text, model, conflict, watch);
+    suggest_min_switches(&text, model, conflict, watch);
+    suggest_fewer_rules(&text, model, watch);
     return text_string(&text);
 }

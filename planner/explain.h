@@ -4,4 +4,4 @@
 #include "planner/model.h"
 
 // For a model that is proved infeasible. A remedy is named only after a plan was found with it.
-const char *explain_infeasible(Arena *arena, const Model *model, Watch *watch);
+const char *explain_infeasible(Arena *arena, const Model *model, Conflict *conflict, Watch *watch);

@@ -178,7 +178,7 @@ static double draft_row(HopCuts *cuts, int node) {
 static bool cut_node(HopCuts *cuts, int node, double slack) {
     Lp *lp = cuts->relaxation->lp;
     const Model *model = cuts->model;
-    double price = model->problem->weights.hops * cuts->departures[node] / model->automaton->paths;
+    double price = model->problem->weights.hops * cuts->departures[node] / model->automaton->volume;
     double margin = MAX(slack / price, 3e-7);
     int *column = &cuts->columns[node];
     if (unfinished_share(cuts, node) <= lp_value(lp, *column) + margin)

@@ -19,7 +19,7 @@ Incumbent *incumbent_create(Arena *arena, const Model *model) {
                              .trial = NEW_ARRAY(arena, Bits, model->node_count)};
     Ints *order = &incumbent->quietest_first;
     for (int node = 0; node < model->node_count; node++)
-        if (model->automaton->states_of[node].count)
+        if (model->automaton->states_of[node].count || model->allowed[node])
             PUSH(arena, order, node);
     if (order->count)
         qsort_r(order->at, order->count, sizeof(int), compare_crossings,
@@ -117,6 +117,8 @@ static int random_neighbour(Incumbent *incumbent, int node) {
     const Automaton *automaton = incumbent->model->automaton;
     Random *random = &incumbent->random;
     const Ints *states = &automaton->states_of[node];
+    if (!states->count)
+        return node;
     const State *state = &automaton->states[random_member(random, states->at, states->count)];
     bool goes_back = !state->after.count || (state->before.count && random_below(random, 2));
     StateList list = goes_back ? state->before : state->after;

@@ -7,6 +7,7 @@
 
 // GLPK's own time limit is soft and would make runs differ, so solves go in slices of iterations.
 enum { SLICE_ITERATIONS = 300, SET_UP_ITERATIONS = 5, IDLE_SOLVES_TO_DROP = 12, PERMANENT = -1 };
+enum { MAX_WHOLE_BRANCHES = 5000 };
 static const double NEGLIGIBLE = 1e-9;
 
 typedef struct {
@@ -244,6 +245,43 @@ LpResult lp_solve(Lp *lp, double limit, Watch *watch) {
         glp_std_basis(lp->glpk);
     }
     return LP_INTERRUPTED;
+}
+
+void lp_name_column(Lp *lp, int column, const char *name) {
+    glp_set_col_name(lp->glpk, column, name);
+}
+
+static void declare_binaries(Lp *lp) {
+    for (int column = 1; column < (int)lp->columns.count; column++)
+        if (lp->columns.at[column].kind == COLUMN_BINARY)
+            glp_set_col_kind(lp->glpk, column, GLP_IV);
+}
+
+bool lp_write(Lp *lp, const char *path) {
+    declare_binaries(lp);
+    return glp_write_lp(lp->glpk, NULL, path) == 0;
+}
+
+static void end_if_overdue(glp_tree *tree, void *watch) {
+    int branches = 0;
+    glp_ios_tree_size(tree, NULL, NULL, &branches);
+    if (branches > MAX_WHOLE_BRANCHES || watch_expired(watch))
+        glp_ios_terminate(tree);
+}
+
+bool lp_solve_whole(Lp *lp, Watch *watch) {
+    declare_binaries(lp);
+    glp_iocp options;
+    glp_init_iocp(&options);
+    options.msg_lev = GLP_MSG_OFF;
+    options.presolve = GLP_ON;
+    options.cb_func = end_if_overdue;
+    options.cb_info = watch;
+    if (glp_intopt(lp->glpk, &options) || glp_mip_status(lp->glpk) != GLP_OPT)
+        return false;
+    for (int column = 1; column < (int)lp->columns.count; column++)
+        lp->columns.at[column].value = glp_mip_col_val(lp->glpk, column);
+    return true;
 }
 
 double lp_objective(const Lp *lp) {

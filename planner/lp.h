@@ -44,6 +44,14 @@ double lp_reduced_cost(const Lp *lp, int column);
 // How much all solves have done, in a unit that is the same on every machine.
 double lp_work(const Lp *lp);
 
+// For programs that GLPK or another solver takes whole. The name has at most 255 bytes.
+void lp_name_column(Lp *lp, int column, const char *name);
+// In the CPLEX LP format.
+MUST_CHECK bool lp_write(Lp *lp, const char *path);
+// GLPK's own branch and bound, for a small program. Returns whether it proved an optimum within a
+// fixed amount of work; lp_value then gives that.
+MUST_CHECK bool lp_solve_whole(Lp *lp, Watch *watch);
+
 typedef struct {
     const int *columns;
     const double *coefficients;

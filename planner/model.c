@@ -2,6 +2,20 @@
 
 #include <stdlib.h>
 
+#include "planner/header.h"
+
+double model_copy_cost(const Model *model, int node, int piece) {
+    const Problem *problem = model->problem;
+    double cost = model->pieces.at[piece].cost;
+    if (!problem->latency)
+        return cost;
+    double share = model->automaton->load[node] / model->automaton->volume;
+    EACH_BIT (index, model->pieces.at[piece].segments)
+        cost += problem->weights.latency * share *
+                problem->latency[node * problem->segments.count + index];
+    return cost;
+}
+
 double model_need(const Model *model, Bits pieces, int resource) {
     double need = 0;
     EACH_BIT (piece, pieces)
@@ -51,6 +65,18 @@ Bits model_segments(const Model *model, Bits pieces) {
     return segments;
 }
 
+bool model_may_cross(const Model *model, Bits finished) {
+    return !model->limits_header ||
+           header_fits(&model->problem->header, model_segments(model, finished));
+}
+
+Bits *model_placement(Arena *arena, const Model *model, const Bits *held) {
+    Bits *segments = NEW_ARRAY(arena, Bits, model->node_count);
+    for (int node = 0; node < model->node_count; node++)
+        segments[node] = model_segments(model, held[node]);
+    return segments;
+}
+
 static void list_resources(Arena *arena, Model *model) {
     Map seen = {0};
     EACH (segment, model->problem->segments)
@@ -71,7 +97,7 @@ static void add_piece(Arena *arena, Model *model, Bits group, Bits after) {
     Piece piece = {.segments = group, .needs = NEW_ARRAY(arena, double, model->resources.count)};
     EACH_BIT (index, group) {
         const Segment *segment = &model->problem->segments.at[index];
-        piece.scope = segment->scope;
+        piece.scope = MAX(piece.scope, segment->scope);
         piece.first_switch_only |= segment->first_switch_only;
         piece.cost += weights.copies;
         for (size_t resource = 0; resource < model->resources.count; resource++) {
@@ -90,11 +116,16 @@ static void add_piece(Arena *arena, Model *model, Bits group, Bits after) {
 
 static void list_pieces(Arena *arena, Model *model) {
     const Segments *segments = &model->problem->segments;
-    Bits listed = 0;
+    Bits listed = 0, groups[MAX_SEGMENTS] = {0};
+    EACH_BIT (index, bits_below((int)segments->count))
+        groups[index] = segments->at[index].together | bit(index);
+    if (model->limits_header)
+        header_join_groups(arena, model->problem, groups);
     for (size_t round = 0; round < segments->count; round++)
         EACH_BIT (index, bits_below((int)segments->count) & ~listed) {
-            Bits group = segments->at[index].together | bit(index);
-            Bits after = segments->at[index].after & ~group;
+            Bits group = groups[index], after = 0;
+            EACH_BIT (member, group)
+                after |= segments->at[member].after & ~group;
             if (bits_include(listed, after)) {
                 add_piece(arena, model, group, after);
                 listed |= group;
@@ -107,6 +138,8 @@ static void list_pieces(Arena *arena, Model *model) {
 // that hold any one piece would do for all, with no more hops, and a plan costs at least the mean
 // of those plans, weighted by the pieces' costs.
 static void merge_pieces_if_all_fit(Arena *arena, Model *model) {
+    if (model->problem->barred || model->problem->latency || model->limits_header)
+        return;
     EACH (piece, model->pieces)
         if (piece->scope != SCOPE_LOCAL || piece->first_switch_only)
             return;
@@ -164,30 +197,47 @@ static void restrict_node(Model *model, int node) {
     bool starts = false;
     EACH (index, automaton->states_of[node])
         starts |= automaton->states[*index].starts;
-    bool suits[] = {[SCOPE_LOCAL] = crossing > 0,
-                    [SCOPE_PER_PAIR] = crossing > 0 && !automaton->bypassed[node],
+    // An ingress switch without paths still sends a header, which it may have to shrink.
+    bool matters = crossing > 0 || (model->limits_header && automaton->is_ingress[node]);
+    Bits barred = model->problem->barred ? model->problem->barred[node] : 0;
+    bool suits[] = {[SCOPE_LOCAL] = matters,
+                    [SCOPE_PER_PAIR] = matters && !automaton->bypassed[node],
                     [SCOPE_GLOBAL] = crossing > automaton->paths * (1 - 1e-9)};
     EACH_BIT (piece, model->everything)
         if (starts && model->pieces.at[piece].first_switch_only)
             model->required[node] |= bit(piece);
     EACH_BIT (piece, model->everything)
-        if (suits[model->pieces.at[piece].scope] &&
-            model_shortage(model, node, bit(piece) | model->required[node]) < 0)
+        if (suits[model->pieces.at[piece].scope] && !(model->pieces.at[piece].segments & barred))
+            model->permitted[node] |= bit(piece);
+    EACH_BIT (piece, model->permitted[node])
+        if (model_shortage(model, node, bit(piece) | model->required[node]) < 0)
             model->allowed[node] |= bit(piece);
 }
 
-const Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton) {
+static const Model *create(Arena *arena, const Problem *problem, const Automaton *automaton,
+                           bool is_plain) {
     Model *model = NEW(arena, Model);
     *model = (Model){.problem = problem,
                      .automaton = automaton,
                      .node_count = automaton->node_count,
+                     .limits_header = header_is_tight(&problem->header),
+                     .permitted = NEW_ARRAY(arena, Bits, automaton->node_count),
                      .allowed = NEW_ARRAY(arena, Bits, automaton->node_count),
                      .required = NEW_ARRAY(arena, Bits, automaton->node_count)};
     list_resources(arena, model);
     list_pieces(arena, model);
-    merge_pieces_if_all_fit(arena, model);
+    if (!is_plain)
+        merge_pieces_if_all_fit(arena, model);
     list_spans(arena, model);
     for (int node = 0; node < model->node_count; node++)
         restrict_node(model, node);
     return model;
+}
+
+const Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton) {
+    return create(arena, problem, automaton, false);
+}
+
+const Model *model_create_plain(Arena *arena, const Problem *problem, const Automaton *automaton) {
+    return create(arena, problem, automaton, true);
 }

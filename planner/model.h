@@ -9,7 +9,7 @@ typedef struct {
     Bits segments;
     Bits before;   // every piece that must finish first; they all have smaller indices
     double *needs; // by resource
-    double cost;   // of one copy
+    double cost;   // of one copy, latency aside
     int own_span;  // from this piece to itself
     StateScope scope;
     bool first_switch_only; // itself, or through a piece that comes after it
@@ -33,14 +33,19 @@ typedef struct {
     VEC(Piece) pieces;
     Bits everything;
     Strings resources;
-    double *capacity;         // [node * resources.count + resource]
-    Bits *allowed, *required; // by node
+    double *capacity; // [node * resources.count + resource]
+    // By node: what it may hold if it had the room; what it may hold; what it must.
+    Bits *permitted, *allowed, *required;
+    bool limits_header;
     int entered, finished, milestone_count;
     VEC(Span) spans; // smallest first
 } Model;
 
 const Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton);
+// The same without the reduction that depends on capacity, for those who go on to change that.
+const Model *model_create_plain(Arena *arena, const Problem *problem, const Automaton *automaton);
 
+double model_copy_cost(const Model *model, int node, int piece);
 double model_need(const Model *model, Bits pieces, int resource);
 double model_capacity(const Model *model, int node, int resource);
 // A resource of which the switch has too little for the pieces, or -1.
@@ -52,3 +57,7 @@ bool model_can_hold_span(const Model *model, int node, const Span *span);
 // The pieces finished on leaving a switch that holds `held`.
 Bits model_run(const Model *model, Bits held, Bits finished);
 Bits model_segments(const Model *model, Bits pieces);
+// Whether the header has room for what those finished pieces leave to carry.
+bool model_may_cross(const Model *model, Bits finished);
+// The segments that each switch holds, from its pieces.
+Bits *model_placement(Arena *arena, const Model *model, const Bits *held);

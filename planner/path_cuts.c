@@ -71,7 +71,7 @@ static bool measure_from_starts(PathCuts *cuts) {
         for (int milestone = 0; milestone < width; milestone++)
             cuts->back[index * width + milestone] =
                 (Step){spans[milestone], from[model->spans.at[spans[milestone]].first]};
-        violated |= state->ends && leaving[model->finished] < VIOLATED;
+        violated |= state->is_due && leaving[model->finished] < VIOLATED;
     }
     return violated;
 }
@@ -108,7 +108,7 @@ static void measure_to_ends(PathCuts *cuts) {
     const Automaton *automaton = cuts->model->automaton;
     int width = cuts->model->milestone_count;
     for (int cell = 0; cell < automaton->state_count * width; cell++) {
-        cuts->length_after[cell] = automaton->states[cell / width].ends ? 0 : 1;
+        cuts->length_after[cell] = automaton->states[cell / width].is_due ? 0 : 1;
         cuts->ahead[cell].state = NONE;
     }
     for (int index = automaton->state_count - 1; index >= 0; index--)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "planner/header.h"
+
 // Prefixes that leave a state with the same pieces finished, and others not.
 typedef struct {
     Bits finished;
@@ -100,12 +102,22 @@ static double mean_hops(Placer *placer, const Bits *held) {
             for (int i = first[*previous]; i < first[*previous + 1]; i++)
                 add_tally(placer, index, held[state->node], placer->tallies.at[i]);
         first[index + 1] = (int)placer->tallies.count;
-        if (state->ends && first[index + 1] > first[index])
+        if (state->is_due && first[index + 1] > first[index])
             return INFINITY;
         for (int i = first[index]; i < first[index + 1]; i++)
             further_hops += placer->tallies.at[i].prefixes * state->onward;
     }
-    return 1 + further_hops / placer->model->automaton->paths;
+    return 1 + further_hops / placer->model->automaton->volume;
+}
+
+static bool fits_header(Placer *placer, const Bits *held) {
+    const Model *model = placer->model;
+    Arena *scratch = arena_child(placer->arena);
+    bool fits = !header_find_overflow(scratch, model->problem, model->automaton->is_ingress,
+                                      model_placement(scratch, model, held))
+                     .count;
+    arena_destroy(scratch);
+    return fits;
 }
 
 double placement_cost(Placer *placer, const Bits *held) {
@@ -116,8 +128,10 @@ double placement_cost(Placer *placer, const Bits *held) {
             (held[node] && !model_can_hold(model, node, held[node])))
             return INFINITY;
         EACH_BIT (piece, held[node])
-            cost += model->pieces.at[piece].cost;
+            cost += model_copy_cost(model, node, piece);
     }
+    if (model->limits_header && !fits_header(placer, held))
+        return INFINITY;
     double hops = meets_single_copies(placer, held) ? mean_hops(placer, held) : INFINITY;
     return isinf(hops) ? INFINITY : cost + model->problem->weights.hops * hops;
 }
@@ -137,7 +151,7 @@ static bool sweep_backwards(Placer *placer, Bits *held, bool fills) {
     const Model *model = placer->model;
     bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
-        placer->wanted[index] = placer->states[index].ends ? model->everything : 0;
+        placer->wanted[index] = placer->states[index].is_due ? model->everything : 0;
     for (int step = 0; step < placer->state_count; step++) {
         int index = placer->backwards[step];
         const State *state = &placer->states[index];
@@ -159,6 +173,24 @@ static bool sweep_backwards(Placer *placer, Bits *held, bool fills) {
     return finishes;
 }
 
+// Adds what is wanted and fits, up to the last point that the header allows. Returns what is then
+// finished.
+static Bits fill_early(const Model *model, int node, Bits *held, Bits finished, Bits wanted) {
+    Bits trial = *held, reached = finished;
+    EACH_BIT (piece, wanted & ~reached) {
+        if (!bits_include(reached, model->pieces.at[piece].before) ||
+            !model_can_hold(model, node, trial | bit(piece)))
+            continue;
+        trial |= bit(piece);
+        reached |= bit(piece);
+        if (model_may_cross(model, reached)) {
+            *held = trial;
+            finished = reached;
+        }
+    }
+    return finished;
+}
+
 // Finds what arrives at each state. With `fills`, which needs `wanted`, adds on the way what is
 // wanted and fits. Returns whether every path finishes.
 static bool sweep_forwards(Placer *placer, Bits *held, bool fills) {
@@ -171,15 +203,11 @@ static bool sweep_forwards(Placer *placer, Bits *held, bool fills) {
         const State *state = &placer->states[index];
         Bits *here = &held[state->node];
         Bits leaving = model_run(model, *here, placer->arriving[index]);
-        EACH_BIT (piece, fills ? placer->wanted[index] & ~leaving : 0)
-            if (bits_include(leaving, model->pieces.at[piece].before) &&
-                model_can_hold(model, state->node, *here | bit(piece))) {
-                *here |= bit(piece);
-                leaving |= bit(piece);
-            }
+        if (fills)
+            leaving = fill_early(model, state->node, here, leaving, placer->wanted[index]);
         if (leaving == model->everything)
             continue;
-        finishes &= !state->ends;
+        finishes &= !state->is_due;
         EACH (next, state->after)
             placer->arriving[*next] &= leaving;
     }

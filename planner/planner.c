@@ -2,17 +2,21 @@
 
 #include <math.h>
 
-#include "planner/demand.h"
 #include "planner/explain.h"
+#include "planner/exposure.h"
+#include "planner/formulation.h"
 #include "planner/recheck.h"
 #include "planner/search.h"
+#include "planner/survey.h"
 
-static void describe_traffic(Arena *arena, Arena *scratch, const Problem *problem, Plan *plan) {
-    Demand demand = demand_index(scratch, problem, false);
-    plan->unrouted = demand_unrouted(arena, &demand, router_create(scratch, problem->topology));
-    plan->is_ingress = NEW_ARRAY(arena, bool, demand.node_count);
-    EACH (source, demand.origins)
-        plan->is_ingress[*source] = true;
+// The check follows the same routes as the automaton, and takes about this much of its time.
+static const double CHECK_TO_ROUTING = 1.1;
+
+static bool refuse_routing(const Problem *problem, Diagnostics *diagnostics) {
+    return FAIL(diagnostics, problem->traffic_place,
+                "\"routing\" gives one switch too many paths to list (over %d steps); lower its "
+                "limit",
+                MAX_STEPS_PER_SOURCE);
 }
 
 static bool refuse_traffic(Arena *scratch, const Problem *problem, Watch *watch,
@@ -25,6 +29,18 @@ static bool refuse_traffic(Arena *scratch, const Problem *problem, Watch *watch,
     return FAIL(diagnostics, problem->traffic_place,
                 "\"min_switches\": %d leaves out every pair of the traffic that has a route",
                 problem->traffic.min_switches);
+}
+
+// Whether there are paths to plan for, and to take a mean over.
+static bool check_traffic(Arena *scratch, const Problem *problem, const Automaton *automaton,
+                          Watch *watch, Diagnostics *diagnostics) {
+    if (!automaton)
+        return refuse_routing(problem, diagnostics);
+    if (!automaton->state_count)
+        return refuse_traffic(scratch, problem, watch, diagnostics);
+    return automaton->volume > 0 ||
+           FAIL(diagnostics, problem->traffic_place,
+                "every pair that has a path has a \"demand\" of 0, so there is no mean to take");
 }
 
 static bool give_up(Arena *arena, Plan *plan, const Watch *watch) {
@@ -43,9 +59,7 @@ static bool agree(double a, double b) {
 
 static bool adopt(Arena *arena, const Model *model, const Outcome *outcome, Plan *plan,
                   Diagnostics *diagnostics) {
-    plan->held = NEW_ARRAY(arena, Bits, model->node_count);
-    for (int node = 0; node < model->node_count; node++)
-        plan->held[node] = model_segments(model, outcome->held[node]);
+    plan->held = model_placement(arena, model, outcome->held);
     const char *flaw = recheck_plan(arena, model->problem, plan);
     if (!flaw && !(agree(plan->paths, model->automaton->paths) && agree(plan->cost, outcome->cost)))
         flaw = "its cost or its paths differ from what the search counted";
@@ -56,26 +70,29 @@ static bool adopt(Arena *arena, const Model *model, const Outcome *outcome, Plan
     plan->status = outcome->is_proved ? PLAN_OPTIMAL : PLAN_FEASIBLE;
     plan->lower_bound =
         outcome->lower_bound >= outcome->cost ? plan->cost : MIN(outcome->lower_bound, plan->cost);
-    return true;
+    return exposure_find(arena, model->problem, plan) ||
+           refuse_routing(model->problem, diagnostics);
 }
 
 static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *plan,
                   Diagnostics *diagnostics) {
+    plan->unrouted = survey_unrouted(arena, problem);
+    plan->is_ingress = survey_ingress(arena, problem);
+    // A plan is of no use unless there is time to check it.
+    double start = clock_seconds();
     Watch watch = {.problem = problem,
-                   .deadline = problem->deadline,
+                   .deadline = start + (problem->deadline - start) / (1 + CHECK_TO_ROUTING),
                    .progress = {.phase = "routing", .cost = INFINITY}};
-    describe_traffic(arena, scratch, problem, plan);
-
     const Automaton *automaton = automaton_build(scratch, problem, &watch);
-    if (!automaton)
+    if (!automaton && watch.expired)
         return give_up(arena, plan, &watch);
-    if (!automaton->state_count)
-        return refuse_traffic(scratch, problem, &watch, diagnostics);
+    if (!check_traffic(scratch, problem, automaton, &watch, diagnostics))
+        return false;
     plan->paths = automaton->paths;
-    // The check must be over in time too, but never takes all of the search's time.
-    double for_check = recheck_estimate_seconds(scratch, problem);
-    double left = problem->deadline - clock_seconds();
-    watch.deadline -= MIN(for_check, 0.8 * MAX(left, 0));
+    double now = clock_seconds();
+    double checked_by = problem->deadline - CHECK_TO_ROUTING * (now - start);
+    double for_exposure = exposure_estimate_seconds(problem, plan->is_ingress);
+    watch.deadline = checked_by - MIN(for_exposure, MAX(checked_by - now, 0) / 2);
 
     watch.progress.phase = "searching";
     const Model *model = model_create(scratch, problem, automaton);
@@ -96,7 +113,8 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     }
     watch.progress = (Progress){.phase = "explaining", .cost = INFINITY};
     plan->status = PLAN_INFEASIBLE;
-    plan->reason = string_format(arena, "%s", explain_infeasible(scratch, model, &watch));
+    watch.deadline = problem->deadline;
+    plan->reason = explain_infeasible(arena, model, &plan->conflict, &watch);
     return true;
 }
 
@@ -106,4 +124,17 @@ const Plan *planner_solve(Arena *arena, const Problem *problem, Diagnostics *dia
     bool solved = solve(arena, scratch, problem, plan, diagnostics);
     arena_destroy(scratch);
     return solved ? plan : NULL;
+}
+
+bool planner_export_lp(Arena *arena, const Problem *problem, const char *path,
+                       Diagnostics *diagnostics) {
+    Arena *scratch = arena_child(arena);
+    Problem unhurried = *problem;
+    unhurried.on_progress = NULL;
+    Watch watch = {.problem = &unhurried, .deadline = INFINITY};
+    const Automaton *automaton = automaton_build(scratch, problem, &watch);
+    bool is_written = check_traffic(scratch, problem, automaton, &watch, diagnostics) &&
+                      formulation_export(scratch, problem, automaton, path, diagnostics);
+    arena_destroy(scratch);
+    return is_written;
 }

@@ -5,7 +5,7 @@
 #include "topologies/routing.h"
 
 typedef struct {
-    double copies, resources, hops;
+    double copies, resources, hops, latency;
 } Weights;
 
 typedef struct {
@@ -14,12 +14,31 @@ typedef struct {
     double lower_bound;
 } Progress;
 
+// A value that is in the header once it is made, until all its readers have finished.
+typedef struct {
+    int bits;
+    bool from_first_switch; // otherwise, the first of its writers to finish makes it
+    Bits writers, readers;
+} HeaderValue;
+
+typedef struct {
+    VEC(HeaderValue) values;
+    int max_bits; // of the values that are in the header at one time
+} HeaderLimit;
+
 typedef struct {
     const Topology *topology;
     const Resources *capacity; // by node
     Traffic traffic;
     Place traffic_place; // for the error that no pair has a route
     Segments segments;   // their dependencies have no cycle
+    // Each of these is left at zero where the job does not state it.
+    const Bits *barred; // by node: the segments that it may not hold
+    // [node * segments.count + segment]: what a copy there adds to each path through the switch.
+    const double *latency;
+    int max_hops; // the program finishes within this many switches of every path
+    HeaderLimit header;
+
     Weights weights;
     double gap;
     double deadline; // on clock_seconds()
@@ -27,6 +46,14 @@ typedef struct {
     bool (*on_progress)(void *context, Progress progress);
     void *context;
 } Problem;
+
+// The segments that run only on the first switch.
+static inline Bits problem_tied_segments(const Problem *problem) {
+    Bits tied = 0;
+    for (int index = 0; index < (int)problem->segments.count; index++)
+        tied |= problem->segments.at[index].first_switch_only ? bit(index) : 0;
+    return tied;
+}
 
 // Decimal amounts do not add up exactly in binary: needs of 0.1 and 0.2 fit a capacity of 0.3.
 static inline bool amount_fits(double need, double capacity) {
@@ -40,11 +67,25 @@ enum { MAX_LISTED_PAIRS = 10000 };
 typedef struct {
     VEC(Pair) listed;
     size_t count;
+    bool is_partial; // time ran out while they were counted, so there may be more
 } PairList;
+
+// A small part of an infeasible problem that has no plan either, and what would help.
+typedef struct {
+    Paths paths; // without passive nodes; empty if none were singled out in time
+    // By node: the least in all that gives the whole problem a plan or, if that was not found,
+    // those paths. NULL if no capacity would.
+    Resources *extra_capacity;
+    bool extra_suffices; // it is for the whole problem
+    int min_switches;    // one that gives a plan, or 0
+    const char *scope;   // one that gives a plan if `rescoped` take it, or NULL
+    Bits rescoped;
+} Conflict;
 
 typedef struct {
     PlanStatus status;
     const char *reason; // why there is no placement: a sentence that an operator can act on
+    Conflict conflict;  // if the status is infeasible
     double paths;       // a count, which can pass 2^64
     PairList unrouted;  // pairs of the traffic that have no route
     bool *is_ingress;   // by node: the traffic names it as a source
@@ -52,7 +93,7 @@ typedef struct {
 
     // The rest is set when the status is optimal or feasible.
     Bits *held; // by node
-    double cost, resource_units, mean_hops;
+    double cost, resource_units, mean_hops, mean_latency;
     int copies, switches_used;
     VEC(double) paths_finishing; // [i]: how many paths finish the program on their switch i + 1
     // Pairs from an ingress switch to a switch with hosts (where the topology shows none, to any
@@ -65,3 +106,6 @@ typedef struct {
 // all and for an internal fault.
 MUST_CHECK const Plan *planner_solve(Arena *arena, const Problem *problem,
                                      Diagnostics *diagnostics);
+// Writes the problem as a mixed-integer program, in the CPLEX LP format.
+MUST_CHECK bool planner_export_lp(Arena *arena, const Problem *problem, const char *path,
+                                  Diagnostics *diagnostics);

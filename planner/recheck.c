@@ -1,31 +1,44 @@
 #include "planner/recheck.h"
 
-#include <math.h>
+#include "planner/header.h"
+#include "planner/survey.h"
 
-#include "planner/demand.h"
-
-enum { NO_COPY = -1, SEVERAL_COPIES = -2 };
+enum { NONE = -1, NO_COPY = -1, SEVERAL_COPIES = -2 };
 
 // Unfinished paths that have come equally far.
 typedef struct {
     Bits finished;
     int switches;
+    int next; // at the same step, or NONE
     double count;
 } Cohort;
+
+// Paths, by their number and by their weights in all.
+typedef struct {
+    double count, weight;
+} Amount;
+
+// What is known of one step of the current search.
+typedef struct {
+    double walks;  // from the search's origin
+    Amount beyond; // the ways to reach the far end of an in-out path
+    int first_cohort, copy_met;
+} Step;
 
 typedef struct {
     Arena *arena, *scratch;
     const Problem *problem;
     Plan *plan;
     Bits everything, tied, per_pair;
-    Ints exits; // the switches at which packets may leave, ascending
-    // The current source's search, by index in its order.
-    const PathGraph *graph;
-    bool *ends;
-    double *endings; // the ways for an in-out path to end, from this switch on
-    Bits *finished;  // on leaving, by every path
-    int *first_cohort, *copy_met;
+    double *delay;                // by node: the latency of its copies
+    double volume, hops, latency; // weighted sums over the paths
+    Map copy_by_pair;             // where per-pair state is, for pairs seen in one direction
+    // The current search.
+    bool backwards;
+    const InOutPaths *paths;
+    VEC(Step) steps;
     VEC(Cohort) cohorts;
+    int too_late_at; // a step at which paths reach `max_hops` unfinished, or NONE
 } Checker;
 
 static const char *name_of(const Checker *checker, int node) {
@@ -41,6 +54,12 @@ static const char *check_switch(Checker *checker, int node) {
         if (!bits_include(plan->held[node], segment->together))
             return string_format(checker->arena, "%s holds segment %d without its group",
                                  name_of(checker, node), segment->id);
+        if (problem->topology->nodes.at[node].is_passive ||
+            (problem->barred && bits_has(problem->barred[node], index)))
+            return string_format(checker->arena, "%s may not hold segment %d",
+                                 name_of(checker, node), segment->id);
+        if (problem->latency)
+            checker->delay[node] += problem->latency[node * problem->segments.count + index];
         EACH (need, segment->needs)
             resources_add(checker->scratch, &used, need->name, need->amount);
     }
@@ -61,7 +80,6 @@ static const char *check_switches(Checker *checker) {
         const Segment *segment = &checker->problem->segments.at[index];
         global |= segment->scope == SCOPE_GLOBAL ? bit(index) : 0;
         checker->per_pair |= segment->scope == SCOPE_PER_PAIR ? bit(index) : 0;
-        checker->tied |= segment->first_switch_only ? bit(index) : 0;
     }
     for (int node = 0; node < (int)checker->problem->topology->nodes.count; node++) {
         const char *flaw = check_switch(checker, node);
@@ -75,192 +93,201 @@ static const char *check_switches(Checker *checker) {
     return NULL;
 }
 
-static void count_endings(Checker *checker) {
-    const PathGraph *graph = checker->graph;
-    memset(checker->endings, 0, graph->count * sizeof(double));
-    for (int index = graph->count - 1; index >= 0; index--) {
-        double endings = checker->endings[index] += checker->ends[index];
-        if (endings > 0)
-            for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++)
-                checker->endings[graph->before[i]] += endings;
-    }
+static const char *check_header(const Checker *checker) {
+    const Problem *problem = checker->problem;
+    if (!header_is_tight(&problem->header))
+        return NULL;
+    HeaderTrail trail = header_find_overflow(
+        checker->scratch, problem, survey_ingress(checker->scratch, problem), checker->plan->held);
+    return trail.count ? string_format(checker->arena, "%s can send too large a header",
+                                       name_of(checker, trail.at[0].node))
+                       : NULL;
 }
 
-static Bits run_at(const Checker *checker, int index, Bits finished) {
-    Bits held = checker->plan->held[checker->graph->order[index]];
-    return held & ~finished ? segments_run(&checker->problem->segments, held, finished) : finished;
+static void count_paths(Checker *checker) {
+    const InOutPaths *paths = checker->paths;
+    const PathGraph *graph = &paths->graph;
+    bool needs_walks = checker->backwards || checker->problem->latency;
+    checker->steps.count = checker->cohorts.count = 0;
+    for (int index = 0; index < graph->count; index++) {
+        Step step = {!index, {paths->ends[index], paths->weights[index]}, NONE, NO_COPY};
+        for (int i = graph->first_before[index]; needs_walks && i < graph->first_before[index + 1];
+             i++)
+            step.walks += checker->steps.at[graph->before[i]].walks;
+        PUSH(checker->scratch, &checker->steps, step);
+    }
+    Step *steps = checker->steps.at;
+    for (int index = graph->count - 1; index >= 0; index--) {
+        Amount beyond = steps[index].beyond;
+        for (int i = graph->first_before[index], end = graph->first_before[index + 1]; i < end;
+             i++) {
+            steps[graph->before[i]].beyond.count += beyond.count;
+            steps[graph->before[i]].beyond.weight += beyond.weight;
+        }
+        checker->latency +=
+            steps[index].walks * beyond.weight * checker->delay[graph->order[index]];
+    }
+    checker->plan->paths += steps[0].beyond.count;
+    checker->volume += steps[0].beyond.weight;
+}
+
+static void finish_cohort(Checker *checker, const Step *step, Cohort cohort) {
+    Amount onward = checker->backwards ? (Amount){step->walks, step->walks} : step->beyond;
+    Plan *plan = checker->plan;
+    while (plan->paths_finishing.count < (size_t)cohort.switches)
+        PUSH(checker->arena, &plan->paths_finishing, 0);
+    plan->paths_finishing.at[cohort.switches - 1] += cohort.count * onward.count;
+    checker->hops += cohort.switches * cohort.count * onward.weight;
 }
 
 static void advance_cohort(Checker *checker, int index, Cohort cohort) {
-    cohort.finished = run_at(checker, index, cohort.finished);
+    Step *step = &checker->steps.at[index];
+    if (step->beyond.count == 0)
+        return;
+    Bits held = checker->plan->held[checker->paths->graph.order[index]];
+    if (held & ~cohort.finished)
+        cohort.finished = segments_run(&checker->problem->segments, held, cohort.finished);
     cohort.switches++;
     if (cohort.finished == checker->everything) {
-        Plan *plan = checker->plan;
-        while (plan->paths_finishing.count < (size_t)cohort.switches)
-            PUSH(checker->arena, &plan->paths_finishing, 0);
-        plan->paths_finishing.at[cohort.switches - 1] += cohort.count * checker->endings[index];
+        finish_cohort(checker, step, cohort);
         return;
     }
-    for (size_t i = checker->first_cohort[index]; i < checker->cohorts.count; i++) {
+    if (cohort.switches == checker->problem->max_hops ||
+        (cohort.switches == 1 && !bits_include(cohort.finished, checker->tied)))
+        checker->too_late_at = index;
+    for (int i = step->first_cohort; i != NONE; i = checker->cohorts.at[i].next) {
         Cohort *other = &checker->cohorts.at[i];
         if (other->finished == cohort.finished && other->switches == cohort.switches) {
             other->count += cohort.count;
             return;
         }
     }
+    cohort.next = step->first_cohort;
+    step->first_cohort = (int)checker->cohorts.count;
     PUSH(checker->scratch, &checker->cohorts, cohort);
 }
 
-static void advance_cohorts(Checker *checker, int index) {
-    const PathGraph *graph = checker->graph;
-    if (index == 0)
-        advance_cohort(checker, 0, (Cohort){.count = 1});
-    for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++) {
-        const int *range = &checker->first_cohort[graph->before[i]];
-        for (int cohort = range[0]; cohort < range[1]; cohort++)
-            advance_cohort(checker, index, checker->cohorts.at[cohort]);
-    }
+static void advance_cohorts(Checker *checker, int from, int to) {
+    for (int i = checker->steps.at[from].first_cohort; i != NONE; i = checker->cohorts.at[i].next)
+        advance_cohort(checker, to, checker->cohorts.at[i]);
 }
 
-// Returns the index of a destination that some path reaches unfinished, or -1.
-static int follow_paths(Checker *checker) {
-    const PathGraph *graph = checker->graph;
-    checker->cohorts.count = 0;
-    for (int index = 0; index < graph->count; index++) {
-        Bits arriving = index ? checker->everything : 0;
-        for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++)
-            arriving &= checker->finished[graph->before[i]];
-        checker->finished[index] = arriving;
-        if (!index || arriving != checker->everything) {
-            checker->finished[index] = run_at(checker, index, arriving);
-            if (checker->endings[index] > 0)
-                advance_cohorts(checker, index);
-        }
-        checker->first_cohort[index + 1] = (int)checker->cohorts.count;
-        if (checker->ends[index] && checker->first_cohort[index + 1] > checker->first_cohort[index])
+// These return a step at which a path ends unfinished, or NONE.
+static int follow_from_origin(Checker *checker) {
+    const PathGraph *graph = &checker->paths->graph;
+    advance_cohort(checker, 0, (Cohort){.count = 1});
+    for (int index = 0, last_unfinished = 0; index < graph->count; index++) {
+        for (int i = graph->first_before[index], end = graph->first_before[index + 1]; i < end; i++)
+            if (graph->before[i] <= last_unfinished)
+                advance_cohorts(checker, graph->before[i], index);
+        if (checker->steps.at[index].first_cohort == NONE)
+            continue;
+        if (checker->paths->ends[index])
             return index;
+        last_unfinished = index;
     }
-    return -1;
+    return NONE;
 }
 
-// Returns the index of a destination whose paths meet several copies of the segment, or -1.
+static int follow_to_origin(Checker *checker) {
+    const PathGraph *graph = &checker->paths->graph;
+    for (int index = graph->count - 1; index >= 0; index--) {
+        if (checker->paths->ends[index])
+            advance_cohort(checker, index, (Cohort){.count = 1});
+        for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++)
+            advance_cohorts(checker, index, graph->before[i]);
+    }
+    return checker->steps.at[0].first_cohort == NONE ? NONE : 0;
+}
+
+// Whether the pair's other direction, if it has been seen, met the same copy.
+static bool matches_way_back(Checker *checker, int segment, int index) {
+    if (routing_is_plain_ecmp(&checker->problem->traffic.routing))
+        return true;
+    const int *order = checker->paths->graph.order;
+    int key[] = {segment, MIN(order[0], order[index]), MAX(order[0], order[index])};
+    int copy = checker->steps.at[index].copy_met;
+    return map_intern(checker->scratch, &checker->copy_by_pair, key, sizeof key, copy) == copy;
+}
+
+// Returns a step at which paths end that meet several copies of the segment, or NONE.
 static int find_split_state(Checker *checker, int segment) {
-    const PathGraph *graph = checker->graph;
+    const PathGraph *graph = &checker->paths->graph;
     for (int index = 0; index < graph->count; index++) {
-        int met = bits_has(checker->plan->held[graph->order[index]], segment) ? index : NO_COPY;
+        int node = graph->order[index];
+        int met = bits_has(checker->plan->held[node], segment) ? node : NO_COPY;
         for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++) {
-            int other = checker->copy_met[graph->before[i]];
+            int other = checker->steps.at[graph->before[i]].copy_met;
             if (other != NO_COPY && other != met)
                 met = met == NO_COPY ? other : SEVERAL_COPIES;
         }
-        checker->copy_met[index] = met;
-        if (checker->ends[index] && met == SEVERAL_COPIES)
+        checker->steps.at[index].copy_met = met;
+        if (checker->paths->ends[index] &&
+            (met == SEVERAL_COPIES || !matches_way_back(checker, segment, index)))
             return index;
     }
-    return -1;
+    return NONE;
 }
 
-static const char *describe_pair(const Checker *checker, int index, const char *flaw) {
-    return string_format(checker->arena, "traffic from %s to %s %s",
-                         name_of(checker, checker->graph->order[0]),
-                         name_of(checker, checker->graph->order[index]), flaw);
+static const char *describe(const Checker *checker, const char *flaw, int index) {
+    const int *order = checker->paths->graph.order;
+    return string_format(checker->arena, "traffic %s %s %s %s", checker->backwards ? "to" : "from",
+                         name_of(checker, order[0]), flaw, name_of(checker, order[index]));
 }
 
-static const char *check_source(Checker *checker) {
-    const PathGraph *graph = checker->graph;
-    count_endings(checker);
-    checker->plan->paths += checker->endings[0];
-    int index = follow_paths(checker);
-    if (index >= 0)
-        return describe_pair(checker, index, "leaves segments unfinished");
-    if (checker->endings[0] > 0 && !bits_include(checker->finished[0], checker->tied))
-        return string_format(checker->arena, "%s does not finish what a first switch must",
-                             name_of(checker, graph->order[0]));
+static const char *check_origin(Checker *checker) {
+    count_paths(checker);
+    int index = checker->backwards ? follow_to_origin(checker) : follow_from_origin(checker);
+    if (index != NONE)
+        return describe(checker, "leaves with segments unfinished at", index);
+    if (checker->too_late_at != NONE)
+        return describe(checker, "has not finished what it must by", checker->too_late_at);
     EACH_BIT (segment, checker->per_pair) {
         index = find_split_state(checker, segment);
-        if (index >= 0)
-            return describe_pair(checker, index, "meets two copies of per-pair state");
-    }
-    EACH (node, checker->exits) {
-        index = graph->position[*node];
-        if (index >= 0 && checker->finished[index] != checker->everything)
-            pair_list_add(checker->arena, &checker->plan->exposed, (Pair){graph->order[0], *node});
+        if (index != NONE)
+            return describe(checker, "meets two copies of the state that it shares with", index);
     }
     return NULL;
 }
 
-static Ints list_exits(Arena *arena, const Problem *problem) {
-    Ints exits = {0};
-    for (int node = 0; node < (int)problem->topology->nodes.count; node++)
-        if (problem->topology->nodes.at[node].has_hosts)
-            PUSH(arena, &exits, node);
-    if (exits.count)
-        return exits;
-    EACH (flow, problem->traffic.flows) {
-        EACH (node, flow->from)
-            PUSH(arena, &exits, *node);
-        EACH (node, flow->to)
-            PUSH(arena, &exits, *node);
-    }
-    ints_sort_unique(&exits);
-    return exits;
-}
-
 static const char *check_routes(Checker *checker) {
-    Demand demand = demand_index(checker->scratch, checker->problem, false);
-    Router *router = router_create(checker->scratch, checker->problem->topology);
-    EACH (source, demand.origins) {
-        checker->graph = router_search(router, *source);
-        demand_mark_ends(&demand, checker->graph, checker->ends);
-        const char *flaw = check_source(checker);
+    Survey survey = survey_create(checker->scratch, checker->problem);
+    const Ints *origins = routes_sources(survey.routes);
+    checker->backwards = survey.backwards;
+    EACH (origin, *origins) {
+        checker->paths = routes_from(survey.routes, *origin);
+        const char *flaw = checker->paths ? check_origin(checker) : "there are too many paths";
         if (flaw)
             return flaw;
     }
     return NULL;
 }
 
-static void add_up_cost(Plan *plan, Weights weights) {
-    double hops = 0;
-    for (size_t i = 0; i < plan->paths_finishing.count; i++)
-        hops += (double)(i + 1) * plan->paths_finishing.at[i];
-    plan->mean_hops = hops / plan->paths;
+static void add_up_cost(const Checker *checker) {
+    Plan *plan = checker->plan;
+    Weights weights = checker->problem->weights;
+    plan->mean_hops = checker->hops / checker->volume;
+    plan->mean_latency = checker->latency / checker->volume;
     plan->cost = weights.copies * plan->copies + weights.resources * plan->resource_units +
-                 weights.hops * plan->mean_hops;
+                 weights.hops * plan->mean_hops + weights.latency * plan->mean_latency;
 }
 
 const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan) {
     Arena *scratch = arena_child(arena);
-    size_t node_count = problem->topology->nodes.count;
     Checker checker = {.arena = arena,
                        .scratch = scratch,
                        .problem = problem,
                        .plan = plan,
                        .everything = bits_below((int)problem->segments.count),
-                       .exits = list_exits(scratch, problem),
-                       .ends = NEW_ARRAY(scratch, bool, node_count),
-                       .endings = NEW_ARRAY(scratch, double, node_count),
-                       .finished = NEW_ARRAY(scratch, Bits, node_count),
-                       .first_cohort = NEW_ARRAY(scratch, int, node_count + 1),
-                       .copy_met = NEW_ARRAY(scratch, int, node_count)};
+                       .tied = problem_tied_segments(problem),
+                       .delay = NEW_ARRAY(scratch, double, problem->topology->nodes.count),
+                       .too_late_at = NONE};
     plan->paths = 0;
     const char *flaw = check_switches(&checker);
+    flaw = flaw ? flaw : check_header(&checker);
     flaw = flaw ? flaw : check_routes(&checker);
     if (!flaw)
-        add_up_cost(plan, problem->weights);
+        add_up_cost(&checker);
     arena_destroy(scratch);
     return flaw;
-}
-
-double recheck_estimate_seconds(Arena *arena, const Problem *problem) {
-    static const double CHECK_TO_SEARCH = 2.5;
-    Demand demand = demand_index(arena, problem, false);
-    Router *router = router_create(arena, problem->topology);
-    double quickest = INFINITY;
-    for (size_t i = 0; i < MIN(demand.origins.count, 3); i++) {
-        double start = clock_seconds();
-        router_search(router, demand.origins.at[i]);
-        double seconds = clock_seconds() - start;
-        quickest = MIN(quickest, seconds);
-    }
-    return CHECK_TO_SEARCH * quickest * (double)demand.origins.count;
 }

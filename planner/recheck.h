@@ -4,8 +4,6 @@
 
 #include "planner/planner.h"
 
-// Fills in the plan's paths, cost, metrics and exposed pairs from its `held`. Returns NULL, or
-// what is wrong with the placement.
+// Fills in the plan's paths, cost and metrics from its `held`. Returns NULL, or what is wrong with
+// the placement.
 MUST_CHECK const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan);
-// About how long that takes, from timing a few searches.
-double recheck_estimate_seconds(Arena *arena, const Problem *problem);

@@ -6,8 +6,8 @@ static const double INTEGRAL = 1e-6;
 int relaxation_column(Relaxation *relaxation, int node, int piece) {
     int *column = &relaxation->sites[node].columns[piece];
     if (!*column) {
-        *column =
-            lp_add_column(relaxation->lp, COLUMN_BINARY, relaxation->model->pieces.at[piece].cost);
+        *column = lp_add_column(relaxation->lp, COLUMN_BINARY,
+                                model_copy_cost(relaxation->model, node, piece));
         PUSH(relaxation->arena, &relaxation->copies, (Copy){node, piece, *column});
     }
     return *column;
@@ -67,7 +67,7 @@ Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp) {
     for (int node = 0; node < model->node_count; node++) {
         Site *site = &relaxation->sites[node];
         site->columns = NEW_ARRAY(arena, int, model->pieces.count);
-        if (!model->automaton->states_of[node].count)
+        if (!model->automaton->states_of[node].count && !model->allowed[node])
             continue;
         site->fits = NEW_ARRAY(arena, bool, model->spans.count);
         site->lengths = NEW_ARRAY(arena, double, model->spans.count);

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "planner/header_cuts.h"
 #include "planner/hop_cuts.h"
+#include "planner/hub_cuts.h"
 #include "planner/incumbent.h"
 #include "planner/parity_cuts.h"
 #include "planner/path_cuts.h"
@@ -36,6 +38,7 @@ typedef struct {
     Relaxation *relaxation;
     PathCuts *path_cuts;
     HopCuts *hop_cuts;
+    HubCuts *hub_cuts;
     Tree *tree;
     int branches_solved;
     double least_pruned; // the lowest bound among the branches given up for being within the gap
@@ -54,10 +57,15 @@ static double bound_within(const Search *search, double gap) {
     return has_plan(search) ? search->incumbent->cost * (1 - gap) : INFINITY;
 }
 
+// Whether even one round of cuts takes more than the first moments.
+static bool is_large(const Search *search) {
+    return search->model->automaton->arc_count > EXACT_WORK / 4;
+}
+
 // Branches that cannot go below this are not worth solving. The first moments go by no gap at all,
 // which gives easy problems their very best plan.
 static double cutoff(const Search *search) {
-    bool is_early = lp_work(search->relaxation->lp) < EXACT_WORK;
+    bool is_early = lp_work(search->relaxation->lp) < EXACT_WORK && !is_large(search);
     return bound_within(search, is_early ? 0 : search->model->problem->gap);
 }
 
@@ -79,6 +87,7 @@ static Verdict prune(Search *search, double bound) {
 static int cut_invalid(Search *search) {
     int added = relaxation_cut_capacity(search->relaxation);
     added += path_cuts_add_scopes(search->path_cuts);
+    added += header_cuts_add(search->relaxation);
     return added + path_cuts_add(search->path_cuts);
 }
 
@@ -97,6 +106,7 @@ static int work_on_root(Search *search, const Branch *root, int round) {
     }
     if (relaxation->is_integral)
         return added;
+    added += hub_cuts_add(search->hub_cuts);
     if (!added || round >= ROUNDS_BEFORE_BUNDLES)
         added += relaxation_add_bundles(relaxation);
     if ((!added || round >= ROUNDS_BEFORE_PARITY) && has_plan(search))
@@ -141,7 +151,8 @@ static Verdict solve_branch(Search *search, Branch *branch) {
         branch->bound = MAX(branch->bound, lp_objective(lp));
         relaxation_read(search->relaxation);
         bool is_integral = search->relaxation->is_integral;
-        if (branch->parent && !is_integral && branch->bound >= cutoff(search))
+        if ((branch->parent && !is_integral && branch->bound >= cutoff(search)) ||
+            (is_large(search) && branch->bound >= cutoff(search)))
             break;
         int added = (branch->parent ? work_on_branch : work_on_root)(search, branch, round);
         if (is_integral && !added)
@@ -161,6 +172,7 @@ static void explore(Lp *lp, void *context) {
     search->relaxation = relaxation_create(search->arena, search->model, lp);
     search->path_cuts = path_cuts_create(search->relaxation);
     search->hop_cuts = hop_cuts_create(search->relaxation);
+    search->hub_cuts = hub_cuts_create(search->relaxation, search->watch);
     search->tree = tree_create(search->relaxation, search->outcome.lower_bound);
     Branch *branch;
     while ((branch = tree_next(search->tree, cutoff(search)))) {

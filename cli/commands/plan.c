@@ -5,8 +5,9 @@
 
 #include "cli/summary.h"
 #include "job/destination.h"
+#include "job/search.h"
 
-enum { OUTPUT, QUIET };
+enum { OUTPUT, EXPORT_LP, QUIET };
 
 static const double SECONDS_BEFORE_PROGRESS = 0.5, SECONDS_BETWEEN_PROGRESS = 0.1;
 #define CLEAR_LINE "\r\033[K"
@@ -80,6 +81,10 @@ static ExitStatus run_plan(Invocation *call) {
         fputs(CLEAR_LINE, stderr);
     if (!outcome || !write_bundle(call, destination, outcome))
         return failure_status(call);
+    const char *model = option_value(call, EXPORT_LP);
+    signal(SIGINT, SIG_DFL);
+    if (model && !job_export_lp(call->arena, outcome->job, model, call->diagnostics))
+        return failure_status(call);
     if (is_interrupted)
         report_warning(call->diagnostics, (Place){0}, "the search was interrupted");
     if (!is_quiet)
@@ -92,13 +97,14 @@ static ExitStatus run_plan(Invocation *call) {
 const Command PLAN_COMMAND = {
     .name = "plan",
     .operand = "JOB.json",
-    .usage = "-o DIR [--quiet]",
+    .usage = "-o DIR [--export-lp FILE] [--quiet]",
     .summary = "Slice a program, place its segments and write each switch's P4.",
     .details = "Plans the job and writes its bundle: plan.json, the programs and each switch's\n"
                "entries. DIR must be new, empty or an earlier bundle. Ctrl-C ends a long search\n"
                "and writes the best plan so far.",
     .example = "p4span plan examples/classifier/job.json -o bundle",
     .options = {[OUTPUT] = {"output", 'o', "DIR", "where the bundle goes"},
+                [EXPORT_LP] = {"export-lp", 0, "FILE", "also write the model, for other solvers"},
                 [QUIET] = {"quiet", 'q', NULL, "print only warnings and errors"}},
     .run = run_plan,
 };

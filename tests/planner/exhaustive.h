@@ -7,11 +7,13 @@ enum { TINY_SWITCHES = 7 };
 
 typedef struct Exhaustive Exhaustive;
 
-// Link costs must add up exactly.
+// Link costs must add up exactly, and for k shortest paths no two paths may cost the same.
 Exhaustive *exhaustive_create(Arena *arena, const Problem *problem);
 size_t exhaustive_paths(const Exhaustive *exhaustive);
+// The weights of the paths in all.
+double exhaustive_volume(const Exhaustive *exhaustive);
 // INFINITY for a placement that is not valid.
 double exhaustive_cost(const Exhaustive *exhaustive, const Bits *held);
 double exhaustive_best_cost(const Exhaustive *exhaustive);
-// Whether some cheapest path of the pair leaves segments unfinished.
+// Whether some path of the pair leaves segments unfinished.
 bool exhaustive_is_exposed(const Exhaustive *exhaustive, const Bits *held, Pair pair);

@@ -13,7 +13,7 @@ TestJob *job_with_switches(int count, double stages) {
     job->problem = (Problem){.topology = &job->topology,
                              .capacity = job->capacity,
                              .traffic.min_switches = 1,
-                             .weights = {1, 1, 1},
+                             .weights = {1, 1, 1, 1},
                              .deadline = INFINITY};
     return job;
 }

@@ -1,79 +1,13 @@
 // On small random problems, the planner and its check agree with exhaustive search.
 #include <math.h>
 
+#include "planner/hubs.h"
 #include "planner/recheck.h"
+#include "planner/trial.h"
 #include "tests/planner/exhaustive.h"
-#include "tests/planner/jobs.h"
+#include "tests/planner/random_jobs.h"
 
-enum { SEEDS = 1500, MAX_PLACEMENT_BITS = 18 };
-
-static bool one_in(Random *random, int odds) {
-    return random_below(random, odds) == 0;
-}
-
-static double random_weight(Random *random) {
-    static const double weights[] = {0, 0.25, 1, 1, 3, 40, 5000};
-    return weights[random_below(random, COUNT_OF(weights))];
-}
-
-static void add_network(TestJob *job, Random *random) {
-    int count = (int)job->topology.nodes.count;
-    bool has_costs = one_in(random, 2), has_hosts = one_in(random, 3);
-    for (int node = 0; node < count; node++) {
-        resources_add(test_arena, &job->capacity[node], "stage", random_below(random, 8) / 2.0);
-        resources_add(test_arena, &job->capacity[node], "memory", 1 + random_below(random, 4));
-        job->topology.nodes.at[node].has_hosts = has_hosts && (!node || one_in(random, 2));
-        for (int links = node && !one_in(random, 20) ? 1 + random_below(random, 2) : 0; links;
-             links--)
-            job_link(job, node, MAX(0, node - 1) - random_below(random, MIN(node, 3)),
-                     has_costs ? 1 + random_below(random, 3) / 2.0 : 1);
-    }
-    for (int flows = 1 + random_below(random, 2); flows; flows--) {
-        Bits from = 1 + random_below(random, (1 << count) - 1);
-        job_flow(job, from, 1 + random_below(random, (1 << count) - 1));
-    }
-    job->problem.traffic.min_switches = 1 + random_below(random, 3);
-}
-
-// Dependencies follow a shuffled order, not the order of ids.
-static void add_program(TestJob *job, Random *random, int count) {
-    for (int index = 0; index < count; index++)
-        job_segment(job, random_below(random, 6) / 2.0, 0);
-    Segment *segments = job->problem.segments.at;
-    Bits earlier = 0;
-    for (int previous = -1; earlier != bits_below(count);) {
-        int index = random_below(random, count);
-        if (bits_has(earlier, index))
-            continue;
-        Segment *segment = &segments[index];
-        if (one_in(random, 2))
-            resources_add(test_arena, &segment->needs, "memory", random_below(random, 3));
-        segment->after = earlier & random_next(random);
-        segment->scope = one_in(random, 5) ? 1 + random_below(random, 2) : SCOPE_LOCAL;
-        segment->first_switch_only = one_in(random, 10);
-        if (previous >= 0 && !segments[previous].together && one_in(random, 8)) {
-            segment->after = segments[previous].after | (segment->after & bit(previous));
-            segment->scope = segments[previous].scope;
-            segment->together = bit(previous);
-            segments[previous].together = bit(index);
-        }
-        earlier |= bit(index);
-        previous = index;
-    }
-}
-
-static TestJob *random_job(Random *random) {
-    int switches = 3 + random_below(random, TINY_SWITCHES - 2);
-    TestJob *job = job_with_switches(switches, 1);
-    add_network(job, random);
-    int segments = MAX_PLACEMENT_BITS / switches - one_in(random, 3);
-    add_program(job, random, segments);
-    job->problem.weights.copies = random_weight(random);
-    job->problem.weights.resources = random_weight(random);
-    job->problem.weights.hops = random_weight(random);
-    job->problem.gap = one_in(random, 5) ? 0.2 : 0;
-    return job;
-}
+enum { SEEDS = 2400, FABRICS = 300 };
 
 static bool is_exit(const TestJob *job, int node) {
     if (job->topology.nodes.at[0].has_hosts)
@@ -113,14 +47,65 @@ static void check_neighbours(const TestJob *job, const Exhaustive *exhaustive, c
         }
 }
 
+static bool has_plan(Problem problem) {
+    return isfinite(exhaustive_best_cost(exhaustive_create(test_arena, &problem)));
+}
+
+static void check_remedies(const Problem *problem, const Conflict *conflict) {
+    Problem changed = *problem;
+    changed.traffic.min_switches = conflict->min_switches;
+    assert_true(!conflict->min_switches || has_plan(changed));
+    changed = *problem;
+    changed.segments.at =
+        arena_copy(test_arena, changed.segments.at, changed.segments.count * sizeof(Segment));
+    EACH_BIT (index, conflict->rescoped)
+        changed.segments.at[index].scope =
+            string_equal(conflict->scope, "local") ? SCOPE_LOCAL : SCOPE_PER_PAIR;
+    assert_true(!conflict->scope || has_plan(changed));
+}
+
+// The extra capacity gives a plan, and no part of it can be spared.
+static void check_extra(const Problem *problem, Resources *extra) {
+    assert_true(has_plan(problem_with_extra(test_arena, problem, extra)));
+    for (size_t node = 0; node < problem->topology->nodes.count; node++)
+        EACH (resource, extra[node]) {
+            resource->amount -= 0.25;
+            assert_false(has_plan(problem_with_extra(test_arena, problem, extra)));
+            resource->amount += 0.25;
+        }
+}
+
+static void check_conflict(const TestJob *job, const Conflict *conflict) {
+    const Problem *problem = &job->problem;
+    check_remedies(problem, conflict);
+    // Only the header's limit can fail on switches that are on no path.
+    assert_true(conflict->paths.count || problem->header.values.count);
+    if (!conflict->paths.count)
+        return;
+    Problem part = problem_on_paths(test_arena, problem, conflict->paths);
+    assert_false(has_plan(part));
+    for (size_t left_out = 0; conflict->paths.count > 1 && left_out < conflict->paths.count;
+         left_out++) {
+        Paths rest = {0};
+        EACH (path, conflict->paths)
+            if (path != &conflict->paths.at[left_out])
+                PUSH(test_arena, &rest, *path);
+        assert_true(has_plan(problem_on_paths(test_arena, problem, rest)));
+    }
+    if (conflict->extra_capacity)
+        check_extra(conflict->extra_suffices ? problem : &part, conflict->extra_capacity);
+}
+
 static bool check_job(const TestJob *job, const Exhaustive *exhaustive, int seed) {
     const Plan *plan = job_plan(job);
     double best = exhaustive_best_cost(exhaustive);
     assert_int_equal(plan->paths, exhaustive_paths(exhaustive));
     if (plan->status != (isinf(best) ? PLAN_INFEASIBLE : PLAN_OPTIMAL))
         fail_msg("seed %d: status %d, but the best cost is %g", seed, plan->status, best);
-    if (isinf(best))
+    if (isinf(best)) {
+        check_conflict(job, &plan->conflict);
         return false;
+    }
     if (plan->lower_bound > best * (1 + 1e-8) ||
         plan->lower_bound < plan->cost * (1 - job->problem.gap))
         fail_msg("seed %d: cost %.12g and bound %.12g, but the best cost is %.12g", seed,
@@ -134,10 +119,9 @@ static bool check_job(const TestJob *job, const Exhaustive *exhaustive, int seed
 TEST(cost_and_feasibility_equal_exhaustive_search) {
     int feasible = 0, infeasible = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
-        Random random = {seed};
-        TestJob *job = random_job(&random);
+        TestJob *job = random_job(seed);
         Exhaustive *exhaustive = exhaustive_create(test_arena, &job->problem);
-        if (!exhaustive_paths(exhaustive))
+        if (exhaustive_volume(exhaustive) == 0)
             assert_null(planner_solve(test_arena, &job->problem, diagnostics_create(test_arena)));
         else if (check_job(job, exhaustive, seed))
             feasible++;
@@ -147,7 +131,42 @@ TEST(cost_and_feasibility_equal_exhaustive_search) {
     assert_true(feasible > SEEDS / 5 && infeasible > SEEDS / 5);
 }
 
+// Each of the hubs' rows holds for every set of switches that all paths cross.
+static size_t check_hubs(TestJob *job) {
+    Watch watch = {.problem = &job->problem, .deadline = INFINITY};
+    Hubs hubs = hubs_find(test_arena, automaton_build(test_arena, &job->problem, &watch), &watch);
+    job->problem.segments.count = 1;
+    const Exhaustive *exhaustive = exhaustive_create(test_arena, &job->problem);
+    for (int holders = 0; holders < 1 << TINY_SWITCHES; holders++) {
+        Bits held[TINY_SWITCHES];
+        for (int node = 0; node < TINY_SWITCHES; node++)
+            held[node] = holders >> node & 1;
+        for (size_t i = 0; i < hubs.each.count && isfinite(exhaustive_cost(exhaustive, held));
+             i++) {
+            double sum = 0;
+            EACH (term, hubs.each.at[i].terms)
+                sum += held[term->node] ? term->coefficient : 0;
+            assert_true(sum >= hubs.each.at[i].lower);
+        }
+    }
+    return hubs.each.count;
+}
+
+TEST(hubs_cut_off_no_plan_of_a_fabric) {
+    int with_hubs = 0;
+    for (int seed = 0; seed < FABRICS; seed++) {
+        TestJob *job = random_fabric(seed);
+        Exhaustive *exhaustive = exhaustive_create(test_arena, &job->problem);
+        if (exhaustive_paths(exhaustive) && check_job(job, exhaustive, seed))
+            with_hubs += check_hubs(job) > 0;
+    }
+    assert_true(with_hubs > FABRICS / 3);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {CASE(cost_and_feasibility_equal_exhaustive_search)};
+    const struct CMUnitTest tests[] = {
+        CASE(cost_and_feasibility_equal_exhaustive_search),
+        CASE(hubs_cut_off_no_plan_of_a_fabric),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,221 @@
+#include "planner/exposure.h"
+
+#include "planner/survey.h"
+#include "topologies/adjacency.h"
+
+// A set of the sources that are searched from at once.
+typedef uint64_t Lanes;
+enum { LANES = 64 };
+
+typedef struct {
+    Arena *arena, *scratch;
+    const Problem *problem;
+    Plan *plan;
+    Ints sources, exits; // ascending
+    Bits everything, roaming;
+} Exposure;
+
+static Ints list_exits(Arena *arena, const Problem *problem) {
+    Ints exits = {0};
+    for (int node = 0; node < (int)problem->topology->nodes.count; node++)
+        if (problem->topology->nodes.at[node].has_hosts &&
+            !problem->topology->nodes.at[node].is_passive)
+            PUSH(arena, &exits, node);
+    if (exits.count)
+        return exits;
+    EACH (flow, problem->traffic.flows) {
+        EACH (node, flow->from)
+            PUSH(arena, &exits, *node);
+        EACH (node, flow->to)
+            PUSH(arena, &exits, *node);
+    }
+    ints_sort_unique(&exits);
+    return exits;
+}
+
+static bool is_out_of_time(const Exposure *exposure) {
+    Plan *plan = exposure->plan;
+    plan->exposed.is_partial = plan->exposed.count && clock_seconds() > exposure->problem->deadline;
+    return plan->exposed.is_partial;
+}
+
+static void follow_source(Exposure *exposure, const PathGraph *graph) {
+    Arena *scratch = arena_child(exposure->scratch);
+    Bits *finished = NEW_ARRAY(scratch, Bits, graph->count); // on leaving, by every path
+    for (int step = 0; step < graph->count; step++) {
+        Bits arriving = step ? exposure->everything : 0;
+        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
+            arriving &= finished[graph->before[i]];
+        Bits held =
+            exposure->plan->held[graph->order[step]] & (step ? exposure->roaming : ~(Bits)0);
+        finished[step] = held & ~arriving
+                             ? segments_run(&exposure->problem->segments, held, arriving)
+                             : arriving;
+    }
+    EACH (node, exposure->exits)
+        if (graph->position[*node] >= 0 && finished[graph->position[*node]] != exposure->everything)
+            pair_list_add(exposure->arena, &exposure->plan->exposed,
+                          (Pair){graph->order[0], *node});
+    arena_destroy(scratch);
+}
+
+static bool follow_each_source(Exposure *exposure) {
+    Traffic traffic = {.routing = exposure->problem->traffic.routing};
+    PUSH(exposure->scratch, &traffic.flows,
+         (Flow){.from = exposure->sources, .to = exposure->exits});
+    Routes *routes = routes_create(exposure->scratch, exposure->problem->topology, &traffic);
+    for (size_t i = 0; i < exposure->sources.count && !is_out_of_time(exposure); i++) {
+        const InOutPaths *paths = routes_from(routes, exposure->sources.at[i]);
+        if (!paths)
+            return false;
+        follow_source(exposure, &paths->graph);
+    }
+    return true;
+}
+
+// Where all links cost the same, one breadth-first search serves many sources, a bit for each.
+typedef struct {
+    Lanes seen, current, next; // it has been reached; in this level; in the next
+    Lanes unfinished;
+} Visit;
+
+typedef struct {
+    Exposure *exposure;
+    Adjacency links;
+    int segment_count;
+    Visit *visits; // by node
+    Lanes *lacks;  // [node * segment_count + segment]: some path leaves the node without it
+    Ints level, next_level;
+} Wave;
+
+static void run_switch(Wave *wave, int node, Bits held) {
+    const Segment *segments = wave->exposure->problem->segments.at;
+    Lanes *lacks = &wave->lacks[(size_t)node * wave->segment_count];
+    Visit *visit = &wave->visits[node];
+    for (bool changed = held; changed;) {
+        changed = false;
+        EACH_BIT (index, held) {
+            Lanes waiting = ~visit->next;
+            EACH_BIT (earlier, segments[index].after)
+                waiting |= lacks[earlier];
+            changed |= (lacks[index] & ~waiting) != 0;
+            lacks[index] &= waiting;
+        }
+    }
+    for (int index = 0; index < wave->segment_count; index++)
+        visit->unfinished |= lacks[index];
+    visit->seen |= visit->current = visit->next;
+    visit->next = 0;
+}
+
+static void spread_from(Wave *wave, int node) {
+    Visit here = wave->visits[node];
+    size_t width = wave->segment_count;
+    EACH_ARC (arc, &wave->links, node) {
+        int neighbour = wave->links.neighbour[arc];
+        Visit *there = &wave->visits[neighbour];
+        Lanes fresh = here.current & ~there->seen;
+        if (!fresh)
+            continue;
+        if (!there->next)
+            PUSH(wave->exposure->scratch, &wave->next_level, neighbour);
+        there->next |= fresh;
+        for (size_t index = 0; fresh & here.unfinished && index < width; index++)
+            wave->lacks[neighbour * width + index] |= fresh & wave->lacks[node * width + index];
+    }
+}
+
+static void flood(Wave *wave, const int *sources, int count) {
+    size_t node_count = wave->links.node_count;
+    memset(wave->visits, 0, node_count * sizeof(Visit));
+    memset(wave->lacks, 0, node_count * wave->segment_count * sizeof(Lanes));
+    wave->next_level.count = 0;
+    for (int lane = 0; lane < count; lane++) {
+        Lanes own = wave->visits[sources[lane]].next = (Lanes)1 << lane;
+        for (int index = 0; index < wave->segment_count; index++)
+            wave->lacks[(size_t)sources[lane] * wave->segment_count + index] = own;
+        PUSH(wave->exposure->scratch, &wave->next_level, sources[lane]);
+    }
+    for (Bits runnable = ~(Bits)0;; runnable = wave->exposure->roaming) {
+        Ints level = wave->next_level;
+        wave->next_level = (Ints){wave->level.at, 0, wave->level.capacity};
+        wave->level = level;
+        Lanes unfinished = 0;
+        EACH (node, level) {
+            run_switch(wave, *node, wave->exposure->plan->held[*node] & runnable);
+            unfinished |= wave->visits[*node].current & wave->visits[*node].unfinished;
+        }
+        if (!unfinished)
+            return;
+        EACH (node, level)
+            spread_from(wave, *node);
+    }
+}
+
+static void collect_pairs(const Wave *wave, const int *sources, int count) {
+    const Exposure *exposure = wave->exposure;
+    PairList *exposed = &exposure->plan->exposed;
+    size_t total = exposed->count;
+    EACH (node, exposure->exits)
+        total += __builtin_popcountll(wave->visits[*node].unfinished);
+    for (int lane = 0; lane < count && exposed->count < MIN(total, MAX_LISTED_PAIRS); lane++)
+        EACH (node, exposure->exits)
+            if (wave->visits[*node].unfinished >> lane & 1)
+                pair_list_add(exposure->arena, exposed, (Pair){sources[lane], *node});
+    exposed->count = total;
+}
+
+static void follow_in_waves(Exposure *exposure) {
+    Arena *scratch = exposure->scratch;
+    size_t node_count = exposure->problem->topology->nodes.count;
+    size_t segment_count = exposure->problem->segments.count;
+    Wave wave = {.exposure = exposure,
+                 .links = adjacency_create(scratch, exposure->problem->topology),
+                 .segment_count = (int)segment_count,
+                 .visits = NEW_ARRAY(scratch, Visit, node_count),
+                 .lacks = NEW_ARRAY(scratch, Lanes, node_count * segment_count)};
+    const Ints *sources = &exposure->sources;
+    for (size_t first = 0; first < sources->count && !is_out_of_time(exposure); first += LANES) {
+        int count = (int)MIN(sources->count - first, LANES);
+        flood(&wave, sources->at + first, count);
+        collect_pairs(&wave, sources->at + first, count);
+    }
+}
+
+static bool suits_waves(const Problem *problem) {
+    EACH (link, problem->topology->links)
+        if (link->cost != problem->topology->links.at[0].cost)
+            return false;
+    return routing_is_plain_ecmp(&problem->traffic.routing);
+}
+
+bool exposure_find(Arena *arena, const Problem *problem, Plan *plan) {
+    Arena *scratch = arena_child(arena);
+    Exposure exposure = {.arena = arena,
+                         .scratch = scratch,
+                         .problem = problem,
+                         .plan = plan,
+                         .exits = list_exits(scratch, problem),
+                         .everything = bits_below((int)problem->segments.count),
+                         .roaming = ~problem_tied_segments(problem)};
+    for (int node = 0; node < (int)problem->topology->nodes.count; node++)
+        if (plan->is_ingress[node])
+            PUSH(scratch, &exposure.sources, node);
+    bool is_listed = true;
+    if (suits_waves(problem))
+        follow_in_waves(&exposure);
+    else
+        is_listed = follow_each_source(&exposure);
+    arena_destroy(scratch);
+    return is_listed;
+}
+
+double exposure_estimate_seconds(const Problem *problem, const bool *is_ingress) {
+    static const double SECONDS_PER_LINK = 8e-8;
+    double searches = 0;
+    for (size_t node = 0; node < problem->topology->nodes.count; node++)
+        searches += is_ingress[node];
+    if (suits_waves(problem))
+        searches *= (1 + (double)problem->segments.count / 16) / LANES;
+    return SECONDS_PER_LINK * searches * (double)problem->topology->links.count;
+}

@@ -1,0 +1,82 @@
+#include "planner/header.h"
+
+enum { NONE = -1, MAX_SETS = 20000 };
+
+bool header_is_tight(const HeaderLimit *limit) {
+    int bits = 0;
+    EACH (value, limit->values)
+        bits += value->bits;
+    return bits > limit->max_bits;
+}
+
+bool header_fits(const HeaderLimit *limit, Bits finished) {
+    int bits = 0;
+    EACH (value, limit->values)
+        if ((value->from_first_switch || (value->writers & finished)) &&
+            !bits_include(finished, value->readers))
+            bits += value->bits;
+    return bits <= limit->max_bits;
+}
+
+static bool is_new(Arena *arena, Map *seen, Bits set) {
+    int fresh = (int)seen->count;
+    return map_intern(arena, seen, &set, sizeof set, fresh) == fresh;
+}
+
+typedef struct {
+    HeaderStep step;
+    int previous;
+} Reached;
+
+HeaderTrail header_find_overflow(Arena *arena, const Problem *problem, const bool *is_ingress,
+                                 const Bits *held) {
+    const Segments *segments = &problem->segments;
+    Bits roaming = ~problem_tied_segments(problem);
+    Map holdings = {0}, seen = {0};
+    Ints holders = {0}; // one of each kind
+    VEC(Reached) reached = {0};
+    for (int node = 0; node < (int)problem->topology->nodes.count; node++) {
+        if (held[node] && is_new(arena, &holdings, held[node] & roaming))
+            PUSH(arena, &holders, node);
+        Bits after = is_ingress[node] ? segments_run(segments, held[node], 0) : 0;
+        if (is_ingress[node] && is_new(arena, &seen, after))
+            PUSH(arena, &reached, (Reached){{node, 0, after}, NONE});
+    }
+    HeaderTrail trail = {0};
+    for (int index = 0; index < (int)MIN(reached.count, MAX_SETS) && !trail.count; index++) {
+        Bits before = reached.at[index].step.after;
+        if (!header_fits(&problem->header, before))
+            for (int back = index; back != NONE; back = reached.at[back].previous)
+                PUSH(arena, &trail, reached.at[back].step);
+        EACH (node, holders) {
+            Bits after = segments_run(segments, held[*node] & roaming, before);
+            if (is_new(arena, &seen, after))
+                PUSH(arena, &reached, (Reached){{*node, before, after}, index});
+        }
+    }
+    return trail;
+}
+
+void header_join_groups(Arena *arena, const Problem *problem, Bits *groups) {
+    const Segments *segments = &problem->segments;
+    Bits everything = bits_below((int)segments->count), alike[MAX_SEGMENTS] = {0};
+    EACH_BIT (index, everything)
+        alike[index] = everything;
+    Map seen = {0};
+    VEC(Bits) sets = {0};
+    PUSH(arena, &sets, 0);
+    for (size_t i = 0; i < sets.count; i++) {
+        if (sets.count > MAX_SETS)
+            return;
+        Bits finished = sets.at[i];
+        bool fits = header_fits(&problem->header, finished);
+        EACH_BIT (index, everything) {
+            if (fits)
+                alike[index] &= bits_has(finished, index) ? finished : ~finished;
+            Bits next = finished | groups[index];
+            if (bits_include(next, segments->at[index].after) && is_new(arena, &seen, next))
+                PUSH(arena, &sets, next);
+        }
+    }
+    memcpy(groups, alike, segments->count * sizeof(Bits));
+}

@@ -1,0 +1,52 @@
+#include "planner/trial.h"
+
+#include "planner/search.h"
+
+TrialResult trial_run(Arena *arena, const Problem *problem, Watch *watch) {
+    if (watch_expired(watch))
+        return TRIAL_UNDECIDED;
+    Arena *scratch = arena_child(arena);
+    Problem any = *problem;
+    any.latency = NULL;
+    Outcome outcome = {.cost = INFINITY};
+    const Automaton *automaton = automaton_build(scratch, &any, watch);
+    bool is_empty = automaton && automaton->volume == 0;
+    if (automaton && !is_empty)
+        outcome =
+            search_run(scratch, model_create(scratch, &any, automaton), GOAL_ANY_QUICKLY, watch);
+    arena_destroy(scratch);
+    if (is_empty)
+        return TRIAL_NO_PATHS;
+    if (isfinite(outcome.cost))
+        return TRIAL_HAS_PLAN;
+    return outcome.is_proved ? TRIAL_INFEASIBLE : TRIAL_UNDECIDED;
+}
+
+Problem problem_on_paths(Arena *arena, const Problem *problem, Paths paths) {
+    Problem part = *problem;
+    Topology *unlinked = NEW(arena, Topology); // listed paths need no links
+    unlinked->nodes = problem->topology->nodes;
+    part.topology = unlinked;
+    part.traffic = (Traffic){.min_switches = 1, .routing.listed = paths};
+    EACH (path, paths)
+        PUSH(arena, &part.traffic.flows,
+             (Flow){.from = {path->at, 1, 1}, .to = {&LAST(*path), 1, 1}});
+    return part;
+}
+
+Problem problem_with_extra(Arena *arena, const Problem *problem, const Resources *extra) {
+    Problem roomier = *problem;
+    size_t count = problem->topology->nodes.count;
+    Resources *capacity = arena_copy(arena, problem->capacity, count * sizeof(Resources));
+    for (size_t node = 0; node < count; node++) {
+        if (!extra[node].count)
+            continue;
+        capacity[node] = (Resources){0};
+        const Resources *parts[] = {&problem->capacity[node], &extra[node]};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            EACH (resource, *parts[i])
+                resources_add(arena, &capacity[node], resource->name, resource->amount);
+    }
+    roomier.capacity = capacity;
+    return roomier;
+}

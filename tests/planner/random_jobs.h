@@ -1,0 +1,9 @@
+// Random problems that are small enough for exhaustive search.
+#pragma once
+
+#include "tests/planner/jobs.h"
+
+// Odd seeds also draw routing, demands, passive nodes and the further constraints.
+TestJob *random_job(int seed);
+// Leaves that all talk to one another through a few inner switches.
+TestJob *random_fabric(int seed);
