@@ -69,7 +69,7 @@ test("a user's files, clicks and settings make the job", () =>
     await page.getByLabel("stage", { exact: true }).fill("4");
     await page.getByLabel("memory", { exact: true }).fill("5");
     await page.getByLabel("Per mean hop").fill("2.5");
-    await page.getByLabel("Unfinished packets").selectOption("forward");
+    await page.getByLabel("If unfinished").selectOption("forward");
     assert.deepEqual(await jobInEditor(page), {
       program: "mine.p4",
       topology: "net.json",

@@ -32,6 +32,9 @@ interface NodeLink {
     label?: string;
     pos?: [number, number];
     has_hosts?: boolean;
+    passive?: boolean;
+    programmable?: boolean;
+    outside?: boolean;
     capacity?: Amounts;
   }[];
   links: { source: string | number; target: string | number; cost?: number }[];

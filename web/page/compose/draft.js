@@ -2,7 +2,7 @@
 import { encodePath, readTopology, request, requestJson, storedTopology } from "../api.js";
 
 /** The keys of a job that name one file. A file may also be named by another, or by none. */
-export const ROLES = ["program", "model", "entries", "topology"];
+export const ROLES = ["program", "model", "entries", "topology", "inventory"];
 const RIVALS = ["program", "model", "segments"];
 const STORED = "stored:";
 

@@ -99,11 +99,11 @@ export function filesCard(form) {
     html(
       "p",
       { class: "drop" },
-      "Drop a P4 program or a model, a topology, or a whole job here. Or ",
+      html("b", {}, "Drop a program, model, topology or job"),
+      "or ",
       chooser(form, "choose files", false),
       " or ",
       chooser(form, "a folder", true),
-      ".",
     ),
     fileList(form),
     networkField(form),

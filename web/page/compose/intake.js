@@ -13,12 +13,14 @@ const PROGRAM_KEYS = ["entries", "forwarding", "include_dirs", "defines", "auto_
  * @type {{role?: string, name?: RegExp, text?: RegExp}[]} */
 const KINDS = [
   { role: "program", text: /^[^/\n]*\)\s*main\s*;/m },
-  { name: /\.(p4|p4h|h|md|csv|py)$/i },
+  { name: /\.(p4|p4h|h|md|py)$/i },
+  { role: "topology", text: /^[^\n]*\bsource\b[^\n]*\btarget\b/i },
+  { role: "inventory", name: /\.[ct]sv$/i },
   { role: "model", name: /\.onnx$/i, text: /^tree\r?\n|"(learner|trees|features)"\s*:/ },
   { role: "entries", text: /^\s*(table_add|table_set_default|register_write|mc_mgrp_create)\b/m },
   {
     role: "topology",
-    name: /\.(graphml|gml|dot|gv|ya?ml|xml|cch|edges|edgelist)$/i,
+    name: /\.(graphml|gml|dot|gv|ya?ml|graph|xml)$/i,
     text: /<graphml|^\s*graph\s*\[|"(nodes|links|edges)"\s*:/m,
   },
 ];

@@ -8,7 +8,7 @@ import { draft, setKey, stringsIn } from "./draft.js";
 
 const WEIGHTS = { copies: "Per copy", resources: "Per resource unit", hops: "Per mean hop" };
 const BASES = { "": "none", "builtin:l2": "Ethernet switch", "builtin:ipv4": "IPv4 router" };
-const UNFINISHED = { "": "as suits it", drop: "drop", forward: "forward" };
+const UNFINISHED = { "": "default", drop: "drop", forward: "forward" };
 // A marker such as "@!stage, 3!@". Those that start with these words state no need.
 const NEED = /@!\s*(?!(?:slice|s|end|e|previous|pre)\s*,)([a-z]\w*)\s*,\s*[\d.]+\s*!@/gi;
 
@@ -123,10 +123,10 @@ export function optionsCard() {
       { class: "fields" },
       numberOption("time_limit", "Time limit, s", { placeholder: "10" }),
       numberOption("min_switches", "Fewest switches", { placeholder: "1", min: 1, step: 1 }),
-      choiceOption("unfinished", "Unfinished packets", UNFINISHED),
+      choiceOption("unfinished", "If unfinished", UNFINISHED),
       choiceOption("base", "Base program", BASES),
       field("Control to slice", control),
     ),
-    html("label", {}, verify, " Verify the generated code against the program"),
+    html("label", {}, verify, " Verify the generated code"),
   );
 }

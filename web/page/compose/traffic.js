@@ -1,6 +1,6 @@
 // Where packets enter and leave: by role, by name, or by picking switches in the drawing.
 import { html } from "../dom.js";
-import { selectorList } from "../network/model.js";
+import { selectorList } from "../network/select.js";
 import { button, card, chip, clipped, counted, hint, row, suggestions } from "../widgets.js";
 import { draft } from "./draft.js";
 
@@ -56,7 +56,9 @@ function sideView(form, index, side, namesId) {
   /** @param {string} selector */
   function selectorChip(selector) {
     const isOn = selectors.includes(selector);
-    const isUnknown = network && !network.select(selector).length;
+    // The drawing lacks the roles that the job itself gives.
+    const isComplete = !draft.job.inventory && !draft.job.switches;
+    const isUnknown = network && isComplete && !network.select(selector).length;
     const label = selector === "*" ? "all" : clipped(selector.replace(/^role:/, ""), 28);
     const toggled = isOn ? selectors.filter((each) => each !== selector) : [...selectors, selector];
     return chip(isUnknown ? `${label}: not in this network` : label, isOn, () => set(toggled), {
@@ -84,7 +86,7 @@ function sideView(form, index, side, namesId) {
   return html(
     "div",
     { class: `side ${side}`, role: "group", "aria-label": TITLES[side] },
-    row(html("label", {}, radio, ` ${TITLES[side]}`, count ? ` ${count}` : ""), adder),
+    row(html("label", {}, radio, ` ${TITLES[side]}`, count ? ` (${count})` : ""), adder),
     row(
       [...roles, ...names.slice(0, MOST_NAMES)].map(selectorChip),
       names.length > MOST_NAMES &&

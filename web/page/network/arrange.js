@@ -4,7 +4,7 @@ import { centre } from "./shape.js";
 
 /** @import { Point, Switch } from "./model.js" */
 /** @import { Shape, Tier } from "./shape.js" */
-/** @typedef {Point & {members: Switch[], room: number}} Spot `room` is the width it may take. */
+/** @typedef {Point & {members: Switch[], room: number, size: number}} Spot `room` is with its label. */
 /** @typedef {{spots: Spot[], captions: (Point & {label: string})[]}} Arrangement */
 /**
  * @typedef {object} Frame
@@ -20,6 +20,9 @@ const LEAST_ROOM = 11;
 const MOST_ROOM = 170;
 const MOST_ON_MAP = 1000;
 const MAP_CELL = 48;
+const MOST_STRETCH = 1.6;
+const MOST_GAP = 64;
+const MOST_PUSHES = 1e7;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /** @param {Switch} node */
@@ -42,7 +45,7 @@ function arrangeTiers(tiers, { width, height, likeness }) {
   const left = tiers.some(({ label }) => label) ? CAPTION_WIDTH : 8;
   const span = width - left - 16;
   const mostAcross = Math.max(8, Math.floor(span / LEAST_ROOM));
-  const step = Math.min(190, (height - 2 * MARGIN) / Math.max(1, tiers.length - 1));
+  const step = Math.min(200, (height - 2 * MARGIN) / Math.max(1, tiers.length - 1));
   const bottom = (height + step * (tiers.length - 1)) / 2 - 8;
   const captions = tiers.map(({ label }, level) => ({ label, x: 12, y: bottom - level * step }));
   const spots = tiers.flatMap(({ switches }, level) => {
@@ -52,9 +55,11 @@ function arrangeTiers(tiers, { width, height, likeness }) {
     const columns = Math.ceil(groups.length / lines);
     const room = Math.min(MOST_ROOM, span / columns);
     const leading = Math.min(LEAST_ROOM, (0.6 * Math.min(step, 3 * MARGIN)) / lines);
+    const roomInLine = lines > 1 ? Math.min(room, leading) : room;
     return groups.map((members, index) => ({
       members,
-      room: lines > 1 ? Math.min(room, leading) : room,
+      room: roomInLine,
+      size: 0.72 * roomInLine,
       x: left + span / 2 + (Math.floor(index / lines) - (columns - 1) / 2) * room,
       y: captions[level].y + ((index % lines) - (lines - 1) / 2) * leading,
     }));
@@ -72,34 +77,51 @@ function extent(values) {
 /** @param {Point} point @param {number} size */
 const cellOf = ({ x, y }, size) => `${Math.round(x / size)},${Math.round(y / size)}`;
 
+/** Pushes apart the spots that would hide each other, such as the switches of one city.
+ * @param {Spot[]} spots @param {number} room @param {number} width @param {number} height */
+function spread(spots, room, width, height) {
+  const gap = Math.min(room, MOST_GAP);
+  const rounds = Math.min(40, Math.floor(MOST_PUSHES / spots.length ** 2));
+  for (let round = 0; round < rounds; round++) {
+    spots.forEach((a, index) => {
+      for (const b of spots.slice(0, index)) {
+        const [x, y] = [a.x - b.x, a.y - b.y];
+        if (x * x + y * y >= gap * gap) continue;
+        const angle = x || y ? Math.atan2(y, x) : index * GOLDEN_ANGLE;
+        const push = (gap - Math.hypot(x, y)) / 2;
+        a.x += push * Math.cos(angle);
+        a.y += push * Math.sin(angle);
+        b.x -= push * Math.cos(angle);
+        b.y -= push * Math.sin(angle);
+      }
+      a.x = Math.max(gap / 2, Math.min(width - gap / 2, a.x));
+      a.y = Math.max(gap / 2, Math.min(height - gap, a.y));
+    });
+  }
+}
+
 /** @param {Map<Switch, Point>} points @param {Frame} frame @returns {Arrangement} */
 function arrangeMap(points, { width, height, likeness }) {
   const across = extent([...points.values()].map(({ x }) => x));
   const down = extent([...points.values()].map(({ y }) => y));
-  const scale = Math.min((width - 2 * MARGIN) / across.size, (height - 2 * MARGIN) / down.size);
+  const [wide, tall] = [(width - 2 * MARGIN) / across.size, (height - 1.5 * MARGIN) / down.size];
   const placed = [...points].map(([node, { x, y }]) => ({
     node,
-    x: width / 2 + (x - across.middle) * scale,
-    y: height / 2 + (y - down.middle) * scale,
+    x: width / 2 + (x - across.middle) * Math.min(wide, MOST_STRETCH * tall),
+    y: height / 2 + (y - down.middle) * Math.min(tall, MOST_STRETCH * wide),
   }));
   const groups =
     likeness && placed.length > MOST_ON_MAP
       ? [...groupBy(placed, (at) => `${cellOf(at, MAP_CELL)} ${likeness(at.node)}`).values()]
       : placed.map((at) => [at]);
-  const room = Math.min(MOST_ROOM, 0.45 * Math.sqrt((width * height) / groups.length));
+  const room = Math.min(MOST_ROOM, 0.48 * Math.sqrt((width * height) / groups.length));
   const spots = groups.map((group) => ({
     ...centre(group),
     members: group.map(({ node }) => node),
     room,
+    size: 0.48 * room,
   }));
-  // Switches in one city would hide each other, so they fan out in a spiral.
-  for (const crowd of groupBy(spots, (spot) => cellOf(spot, room / 4)).values()) {
-    crowd.forEach((spot, rank) => {
-      const distance = Math.min(room / 2, 30) * Math.sqrt(rank);
-      spot.x += distance * Math.cos(rank * GOLDEN_ANGLE);
-      spot.y += distance * Math.sin(rank * GOLDEN_ANGLE);
-    });
-  }
+  spread(spots, room, width, height);
   return { spots, captions: [] };
 }
 

@@ -14,12 +14,13 @@ import { clipped, number } from "../widgets.js";
 
 const MOST_SLICES = 16;
 const MOST_LINKS = 6000;
-const LEAST_ROOM_FOR_TEXT = 44;
+const LEAST_ROOM_FOR_TEXT = 42;
 
 /** @param {Spot} spot @param {Look} look @param {number} index @returns {ElementDefinition} */
-function spotElement({ members, room, x, y }, { caption, classes = "", slices = [] }, index) {
+function spotElement(spot, { caption, classes = "", slices = [] }, index) {
+  const { members, room, x, y } = spot;
   const isGroup = members.length > 1;
-  const size = Math.max(3, Math.min(isGroup ? 52 : 42, room * 0.72));
+  const size = Math.max(3, Math.min(isGroup ? 52 : 42, spot.size));
   const name = isGroup ? `× ${number(members.length)}` : clipped(members[0].name, 18);
   const label = caption ? `${name}\n${clipped(caption, 22)}` : name;
   const ring = slices.slice(0, MOST_SLICES).flatMap(({ colour, share }, at) => [
@@ -28,8 +29,8 @@ function spotElement({ members, room, x, y }, { caption, classes = "", slices = 
   ]);
   const isCramped = room < (isGroup ? 0.7 : 1) * LEAST_ROOM_FOR_TEXT;
   return {
-    data: { id: `n${index}`, label, size, rim: size / 16, ...Object.fromEntries(ring) },
-    classes: `spot ${classes} ${isGroup ? "group" : ""} ${isCramped ? "cramped" : ""}`,
+    data: { id: `n${index}`, label, size, rim: size / 13, ...Object.fromEntries(ring) },
+    classes: `spot ${members[0].isPassive ? "passive" : ""} ${classes} ${isGroup ? "group" : ""} ${isCramped ? "cramped" : ""}`,
     position: { x, y },
   };
 }
@@ -127,8 +128,8 @@ export function stylesheet(linkCount) {
         "background-color": colour("switch"),
         "border-width": "data(rim)",
         "border-color": colour("link"),
-        "border-position": "outside",
-        "pie-hole": "42%",
+        "pie-size": "86%",
+        "pie-hole": "40%",
         "text-valign": "bottom",
         "text-margin-y": 5,
         "text-wrap": "wrap",
@@ -154,10 +155,12 @@ export function stylesheet(linkCount) {
       {
         "outline-width": "data(rim)",
         "outline-offset": 2,
+        "text-margin-y": 9,
         "outline-color": colour("link"),
         "font-weight": "bold",
       },
     ],
+    [".passive", { shape: "diamond", "background-opacity": 0.3 }],
     [".ingress", { "border-color": colour("ingress") }],
     [".egress", { "border-color": colour("egress") }],
     [".ingress.egress", { "border-color": colour("both") }],

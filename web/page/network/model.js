@@ -1,4 +1,5 @@
 // A topology, indexed for drawing, selecting and routing.
+import { selected, selectorList } from "./select.js";
 
 /**
  * @typedef {object} Switch
@@ -7,6 +8,9 @@
  * @property {string} name The label, or else the id.
  * @property {string} role Empty if it has none.
  * @property {boolean} hasHosts
+ * @property {boolean} isPassive It runs no P4.
+ * @property {boolean} isOwn It is no junction, and belongs to no other network.
+ * @property {Map<string, string>} attributes By name in lower case.
  * @property {Amounts} capacity
  * @property {Point | undefined} position
  * @property {Map<Switch, number>} neighbours With the least cost of a link to each.
@@ -37,11 +41,13 @@ export const sum = (values) => values.reduce((total, value) => total + value, 0)
 /** @param {number[]} values */
 export const mean = (values) => sum(values) / values.length;
 
-/** @param {Selectors | undefined} selectors @returns {string[]} */
-export function selectorList(selectors) {
-  if (selectors === undefined) return [];
-  return Array.isArray(selectors) ? selectors.flatMap(selectorList) : [String(selectors)];
-}
+/** @param {NodeLink["nodes"][number]} node @returns {Map<string, string>} */
+const attributesOf = (node) =>
+  new Map(
+    Object.entries({ programmable: !node.passive, ...node })
+      .filter(([, value]) => typeof value !== "object")
+      .map(([name, value]) => [name.toLowerCase(), String(value)]),
+  );
 
 export class Network {
   /** @param {NodeLink} topology */
@@ -53,6 +59,9 @@ export class Network {
       name: node.label ?? String(node.id),
       role: node.role ?? "",
       hasHosts: node.has_hosts ?? false,
+      isPassive: node.passive ?? false,
+      isOwn: !node.outside && (!node.passive || node.programmable === false),
+      attributes: attributesOf(node),
       capacity: node.capacity ?? {},
       position: node.pos && { x: node.pos[0], y: node.pos[1] },
       neighbours: new Map(),
@@ -94,15 +103,7 @@ export class Network {
 
   /** @param {Selectors | undefined} selectors @returns {Switch[]} */
   select(selectors) {
-    return selectorList(selectors).flatMap((selector) => {
-      const node = this.find(selector);
-      if (node) return node;
-      if (selector === "*") return this.switches;
-      if (selector === "role:host-facing") return this.switches.filter((each) => each.hasHosts);
-      return (
-        (selector.startsWith("role:") && this.byRole.get(selector.slice("role:".length))) || []
-      );
-    });
+    return selectorList(selectors).flatMap((selector) => selected(this, selector));
   }
 
   /** Where the traffic enters and leaves. @param {Flow[]} traffic */

@@ -62,6 +62,7 @@ export class NetworkView {
     this.#onPick = onPick;
     this.#graph = cytoscape({
       container: this.#canvas,
+      layout: { name: "preset", fit: false },
       minZoom: 0.5,
       maxZoom: 12,
       autoungrabify: true,
@@ -88,6 +89,12 @@ export class NetworkView {
       this.#canvas,
       html("footer", {}, this.#status, tools),
     );
+
+    // The wheel alone scrolls the page. With Ctrl, which a pinch also sets, it reaches the library.
+    this.element.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), {
+      capture: true,
+      passive: true,
+    });
 
     const observer = new ResizeObserver(() => this.#size() !== this.#drawnSize && this.#draw());
     observer.observe(this.#canvas);

@@ -43,7 +43,11 @@ function wire(placement, hop) {
   const total = WORD_BITS * (placement.plan.header?.metadata_words ?? 0);
   const fields = placement.carried(hop).map(({ name, offset, bits }) => {
     const title = `${name}: bits ${offset} to ${offset + bits - 1}`;
-    return html("code", { "--start": offset / total, "--share": bits / total, title }, name);
+    return html(
+      "code",
+      { "--start": offset / total, "--share": bits / total, title },
+      name.split(".").at(-1),
+    );
   });
   return (
     total > 0 && [
@@ -60,7 +64,8 @@ function verdict({ plan, ends }, hops) {
     return `No traffic of the job enters at ${hops[0].node.name}, so this packet runs no segment.`;
   }
   const last = hops.findIndex(({ finished }) => finished.size === plan.segments.length);
-  if (last >= 0) return `The program finishes on ${hops[last].node.name}, at hop ${last + 1}.`;
+  const count = hops.slice(0, last + 1).filter(({ node }) => !node.isPassive).length;
+  if (last >= 0) return `The program finishes on ${hops[last].node.name}, at hop ${count}.`;
   const fate = plan.unfinished ? ` The last switch will ${plan.unfinished} the packet.` : "";
   return `The plan does not cover this path, and the program does not finish on it.${fate}`;
 }
