@@ -194,6 +194,8 @@ typedef struct {
 
 // Executes the instructions that only compute: those up to OP_OPERATE.
 void vm_compute(Word *memory, const Instruction *instruction);
+// The number of actions if the table does not list it.
+int table_action_number(const Table *table, const P4Decl *action);
 // An entry that matches everything.
 Entry entry_create(Arena *arena, const Table *table);
 // Narrows one key of an entry. `other` is the mask, or the high end of a range.

@@ -7,6 +7,13 @@
 
 enum { SHORT_CHAIN = 4 }; // so few entries are quicker to try than to hash
 
+int table_action_number(const Table *table, const P4Decl *action) {
+    size_t number = 0;
+    while (number < table->actions.count && table->actions.at[number] != action)
+        number++;
+    return (int)number;
+}
+
 Entry entry_create(Arena *arena, const Table *table) {
     Word *words = NEW_ARRAY(arena, Word, 2 * table->key_words);
     return (Entry){words, words + table->key_words, .member = -1, .group = -1};

@@ -1,7 +1,6 @@
 #include "p4lib/interpret/machine.h"
 
 #include "p4lib/interpret/explore/trace.h"
-#include "p4lib/interpret/lower/lower.h"
 
 enum { MAX_JUMPS = 10000000, MAX_PASSES = 10000 };
 

@@ -176,4 +176,3 @@ Operand lower_apply(Lowering *lowering, const Object *object);
 // Whether a value set has the subjects.
 Operand lower_membership(Lowering *lowering, const Object *set, const Operand *subjects,
                          size_t count);
-int table_action_number(const Table *table, const P4Decl *action);

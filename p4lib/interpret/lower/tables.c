@@ -42,13 +42,6 @@ static void describe_key(Lowering *lowering, Table *table, const P4Key *key) {
     add_key(lowering, table, type_width(type));
 }
 
-int table_action_number(const Table *table, const P4Decl *action) {
-    size_t number = 0;
-    while (number < table->actions.count && table->actions.at[number] != action)
-        number++;
-    return (int)number;
-}
-
 static Choice choice_of(Lowering *lowering, const P4Expr *call) {
     Choice choice = {.action = call->decl};
     for (size_t i = 0; i < call->arguments.count; i++) {
