@@ -2,8 +2,9 @@
 
 #include "job/bundle.h"
 #include "job/search.h"
+#include "job/verification.h"
 
-enum { HOST_MTU = 1500, PAIRS_IN_A_PHRASE = 6 };
+enum { PAIRS_IN_A_PHRASE = 6 };
 
 const char *plan_status_name(PlanStatus status) {
     static const char *const names[] = {[PLAN_OPTIMAL] = "optimal",
@@ -85,6 +86,21 @@ static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     return outcome->generated;
 }
 
+static bool verify(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
+    const Verification *verification =
+        verify_bundle(arena, outcome->job, &outcome->bundle, &(VerifyOptions){0}, diagnostics);
+    if (!verification)
+        return false;
+    if (verification->failure) {
+        verification_report(verification, diagnostics);
+        return false;
+    }
+    // Once more, since plan.json holds the result.
+    outcome->verification = verification_to_json(arena, verification);
+    outcome->bundle = bundle_assemble(arena, outcome);
+    return true;
+}
+
 typedef struct {
     Arena *arena;
     const JobRequest *request;
@@ -113,6 +129,8 @@ static void run_stages(void *context) {
         !generate(run->arena, outcome, run->diagnostics))
         return;
     outcome->bundle = bundle_assemble(run->arena, outcome);
+    if (job->verifies && outcome->generated && !verify(run->arena, outcome, run->diagnostics))
+        return;
     run->outcome = outcome;
 }
 

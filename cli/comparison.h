@@ -1,0 +1,18 @@
+// What `verify` and `emulate` share.
+#pragma once
+
+#include "cli/cli.h"
+#include "job/verification.h"
+
+// The options that both start with.
+enum { OPTION_PCAP, OPTION_JSON, COMPARISON_OPTIONS };
+
+#define COMPARISON_OPTION_ROWS                                                                     \
+    [OPTION_PCAP] = {"pcap", 0, "FILE", "send this capture's frames, not generated ones"},         \
+    [OPTION_JSON] = {"json", 0, NULL, "print the result as JSON"}
+
+// Reads the job and the bundle that the operands name.
+MUST_CHECK const NetworkUnderTest *read_job_and_bundle(Invocation *call);
+// Runs the comparison and prints its result. `emulator` may be NULL.
+ExitStatus run_comparison(Invocation *call, const NetworkUnderTest *network,
+                          const struct Emulator *emulator);

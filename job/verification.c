@@ -1,0 +1,148 @@
+#include "job/verification.h"
+
+#include "job/bundle.h"
+#include "job/to_json.h"
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Files *files;
+    const JsonDocument *plan;
+    VEC(const Source *) sources; // those that have been read
+    Map source_index;
+} BundleReader;
+
+// The file that `entry[key]` of plan.json names.
+static const Source *read_named(BundleReader *reader, const json_t *entry, const char *key) {
+    const char *name = json_string_value(json_object_get(entry, key));
+    if (!name) {
+        report_error(reader->diagnostics, json_place(reader->plan, entry),
+                     "this switch needs \"%s\", the name of a file in the bundle", key);
+        return NULL;
+    }
+    int next = (int)reader->sources.count;
+    int index = map_intern_name(reader->arena, &reader->source_index, name, next);
+    if (index == next)
+        PUSH(reader->arena, &reader->sources,
+             files_read(reader->arena, reader->files, name, (Place){0}, reader->diagnostics));
+    return reader->sources.at[index];
+}
+
+static bool read_switch(BundleReader *reader, const Job *job, size_t node, SwitchUnderTest *into) {
+    const char *id = job->topology->nodes.at[node].id;
+    const json_t *entry = json_object_get(json_object_get(reader->plan->root, "switches"), id);
+    if (!json_is_object(entry))
+        return FAIL(reader->diagnostics,
+                    json_key_place(reader->plan, reader->plan->root, "switches"),
+                    "the bundle has nothing for the job's switch '%s'; plan the job again", id);
+    into->original = job->software[node]->slicing->program;
+    into->entries = &job->software[node]->entries;
+    into->forwarding = &job->forwarding[node];
+    into->program = read_named(reader, entry, "program");
+    into->commands = into->program ? read_named(reader, entry, "entries") : NULL;
+    return into->commands;
+}
+
+static bool plan_says(const BundleReader *reader, const char *key, const char *word) {
+    const char *value = json_string_value(json_object_get(reader->plan->root, key));
+    return value && string_equal(value, word);
+}
+
+static bool read_plan(BundleReader *reader) {
+    const Source *source =
+        files_read(reader->arena, reader->files, PLAN_FILE, (Place){0}, reader->diagnostics);
+    reader->plan = source ? json_document_parse(reader->arena, source, reader->diagnostics) : NULL;
+    if (!reader->plan)
+        return false;
+    const json_t *root = reader->plan->root;
+    if (json_number_value(json_object_get(root, "format")) > PLAN_FORMAT)
+        return FAIL(reader->diagnostics, json_key_place(reader->plan, root, "format"),
+                    "a later release of p4span wrote this plan");
+    return json_object_get(root, "fabric_mtu") ||
+           FAIL(reader->diagnostics, (Place){source, WHOLE_FILE},
+                "this plan comes with no programs, so there is nothing to run");
+}
+
+NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files *bundle,
+                                       Diagnostics *diagnostics) {
+    if (!job->slicing) {
+        report_error(diagnostics, job_key_place(job, "segments"),
+                     "this job has no \"program\", so there is nothing to run");
+        return NULL;
+    }
+    BundleReader reader = {.arena = arena, .diagnostics = diagnostics, .files = bundle};
+    if (!read_plan(&reader))
+        return NULL;
+    SwitchUnderTest *switches = NEW_ARRAY(arena, SwitchUnderTest, job->topology->nodes.count);
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (job->software[node] && !read_switch(&reader, job, node, &switches[node]))
+            return NULL;
+    NetworkUnderTest *network = NEW(arena, NetworkUnderTest);
+    double mtu = json_number_value(json_object_get(reader.plan->root, "fabric_mtu"));
+    *network = (NetworkUnderTest){
+        .topology = job->topology,
+        .traffic = &job->traffic,
+        .segments = &job->segments,
+        .switches = switches,
+        .cpu_port = job->cpu_port,
+        .header_bytes = (int)MAX(MIN(mtu, UINT16_MAX), HOST_MTU) - HOST_MTU,
+        .drops_unfinished = job->unfinished == UNFINISHED_UNSTATED
+                                ? plan_says(&reader, "unfinished", "drop")
+                                : job->unfinished == UNFINISHED_DROP,
+        .is_inside_ip = plan_says(&reader, "encapsulation", "ip"),
+    };
+    for (int index = 0; index < (int)job->segments.count; index++)
+        if (job->slicing->facts[index].state.count)
+            network->stateful |= bit(index);
+    return network;
+}
+
+const Verification *verify_bundle(Arena *arena, const Job *job, const FileList *bundle,
+                                  const VerifyOptions *options, Diagnostics *diagnostics) {
+    Files files = {0};
+    EACH (file, *bundle)
+        files_supply(arena, &files, *file);
+    const NetworkUnderTest *network = verification_prepare(arena, job, &files, diagnostics);
+    return network ? verify_network(arena, network, options, diagnostics) : NULL;
+}
+
+static const char *summarise(Arena *arena, const Verification *verification) {
+    if (verification->failure)
+        return string_format(arena, "Failed: %s.", verification->failure);
+    return string_format(
+        arena,
+        "Hosts see the same as under the original program, for %zu packets on %zu sequence%s of "
+        "switch programs%s.",
+        verification->sent, verification->sequences, verification->sequences == 1 ? "" : "s",
+        verification->has_forwarding ? "" : ", steered for want of forwarding entries");
+}
+
+static json_t *coverage_to_json(const Coverage *coverage) {
+    return json_pack("{sI sI}", "reached", (json_int_t)coverage->reached, "total",
+                     (json_int_t)coverage->total);
+}
+
+json_t *verification_to_json(Arena *arena, const Verification *verification) {
+    const Coverage *coverage = verification->coverage;
+    json_t *object = json_pack(
+        "{so sb sI sI sI sb s{so so so}}", "summary", text_to_json(summarise(arena, verification)),
+        "passed", !verification->failure, "sequences", (json_int_t)verification->sequences,
+        "packets", (json_int_t)verification->sent, "delivered", (json_int_t)verification->delivered,
+        "follows_forwarding", verification->has_forwarding, "coverage", "parser_states",
+        coverage_to_json(&coverage[GOAL_STATE]), "branches",
+        coverage_to_json(&coverage[GOAL_BRANCH]), "table_entries",
+        coverage_to_json(&coverage[GOAL_ENTRY]));
+    if (verification->failure) {
+        json_t *details = json_array();
+        EACH (line, verification->details)
+            json_array_append_new(details, text_to_json(*line));
+        json_object_set_new(object, "details", details);
+    }
+    return json_owned_by(arena, object);
+}
+
+void verification_report(const Verification *verification, Diagnostics *diagnostics) {
+    report_fault(diagnostics, "verification failed: %s", verification->failure);
+    EACH (line, verification->details)
+        report_note(diagnostics, (Place){0}, "%s", *line);
+}

@@ -1,0 +1,243 @@
+#include "verify/compare.h"
+
+#include "verify/explain.h"
+#include "verify/frames.h"
+
+typedef struct {
+    Arena *arena;
+    Lab *lab;
+    Departure departure;
+    Journey journeys[SIDES];
+} Trial;
+
+static Trial start_trial(Lab *lab, const Course *course, P4Packet packet) {
+    if (lab->emulator && lab->devices.count > lab->emulator->most_switches)
+        lab_reset(lab);
+    Bits skipped = course->is_admitted ? 0 : lab->all_segments;
+    return (Trial){.arena = arena_child(lab->arena),
+                   .lab = lab,
+                   .departure = {course, packet, ++lab->result.sent, skipped}};
+}
+
+static bool travel(Trial *trial, Side side) {
+    return journey_make(trial->arena, trial->lab, side, &trial->departure, &trial->journeys[side]);
+}
+
+static bool travel_afresh(Trial *trial) {
+    lab_reset(trial->lab);
+    return travel(trial, REFERENCE) && travel(trial, BUNDLE);
+}
+
+static const Visit *last_visit(const Trial *trial, Side side, const Delivery *delivery) {
+    return &trial->journeys[side].visits.at[delivery->visit];
+}
+
+static int segment_id(const Trial *trial, Bits set) {
+    return trial->lab->network->segments->at[bits_next(set, 0)].id;
+}
+
+// State that is not global has several instances, where the reference's first switch has one.
+static bool meets_other_instance(Trial *trial) {
+    Lab *lab = trial->lab;
+    bool is_other = false;
+    EACH (visit, trial->journeys[BUNDLE].visits)
+        EACH_BIT (index, visit->ran & lab->network->stateful) {
+            is_other |= lab->state_holder[index] >= 0 && lab->state_holder[index] != visit->node;
+            lab->state_holder[index] = visit->node;
+        }
+    return is_other;
+}
+
+static Bits ran_before(const Journey *journey, const Visit *visit) {
+    Bits ran = 0;
+    for (int index = visit->parent; index >= 0; index = journey->visits.at[index].parent)
+        ran |= journey->visits.at[index].ran;
+    return ran;
+}
+
+static bool check_runs(const Trial *trial) {
+    Lab *lab = trial->lab;
+    const Journey *bundle = &trial->journeys[BUNDLE];
+    EACH (visit, bundle->visits) {
+        Bits again = visit->ran ? visit->ran & ran_before(bundle, visit) : 0;
+        if (again)
+            return lab_fail(lab, VERDICT_WRONG, "segment %d runs a second time, on %s",
+                            segment_id(trial, again), lab_name(lab, visit->node));
+        if (visit->ran && !trial->departure.course->is_admitted)
+            return lab_fail(lab, VERDICT_WRONG,
+                            "segment %d runs on %s for a packet that no host sent to an ingress "
+                            "switch",
+                            segment_id(trial, visit->ran), lab_name(lab, visit->node));
+        lab->segments_run |= visit->ran;
+    }
+    return true;
+}
+
+typedef enum { FOUND_NOTHING, FOUND_OTHER_BYTES, FOUND_SAME } Found;
+
+// Looks among the reference's deliveries that are not `taken`, and takes the one that is the same.
+static Found take_expected(const Trial *trial, const Delivery *delivery, bool *taken) {
+    const Journey *reference = &trial->journeys[REFERENCE];
+    Found found = FOUND_NOTHING;
+    for (size_t i = 0; i < reference->deliveries.count; i++) {
+        const Delivery *expected = &reference->deliveries.at[i];
+        if (taken[i] || expected->frame.port != delivery->frame.port ||
+            last_visit(trial, REFERENCE, expected)->node !=
+                last_visit(trial, BUNDLE, delivery)->node)
+            continue;
+        found = FOUND_OTHER_BYTES;
+        taken[i] = frames_equal(expected->frame, delivery->frame);
+        if (taken[i])
+            return FOUND_SAME;
+    }
+    return found;
+}
+
+static bool fail_delivery(const Trial *trial, Side side, const Delivery *delivery,
+                          const char *what) {
+    return lab_fail(trial->lab, VERDICT_WRONG, "port %d of %s %s", delivery->frame.port,
+                    lab_name(trial->lab, last_visit(trial, side, delivery)->node), what);
+}
+
+static bool must_be_dropped(const Trial *trial, Side side, const Delivery *delivery) {
+    const Lab *lab = trial->lab;
+    return last_visit(trial, side, delivery)->finished != lab->all_segments &&
+           lab->network->drops_unfinished && delivery->frame.port != lab->network->cpu_port;
+}
+
+// Compares the frames that leave with just these segments finished.
+static bool check_deliveries(const Trial *trial, Bits finished) {
+    const Journey *reference = &trial->journeys[REFERENCE];
+    bool *taken = NEW_ARRAY(trial->arena, bool, reference->deliveries.count);
+    EACH (delivery, trial->journeys[BUNDLE].deliveries) {
+        if (must_be_dropped(trial, BUNDLE, delivery))
+            return fail_delivery(trial, BUNDLE, delivery,
+                                 "sends an unfinished packet, which should be dropped");
+        if (last_visit(trial, BUNDLE, delivery)->finished != finished)
+            continue;
+        Found found = take_expected(trial, delivery, taken);
+        if (found != FOUND_SAME)
+            return fail_delivery(trial, BUNDLE, delivery,
+                                 found == FOUND_NOTHING
+                                     ? "sends a packet that the original program does not"
+                                     : "sends other bytes than under the original program");
+    }
+    EACH (delivery, reference->deliveries)
+        if (!taken[delivery - reference->deliveries.at] &&
+            last_visit(trial, REFERENCE, delivery)->finished == finished &&
+            !must_be_dropped(trial, REFERENCE, delivery))
+            return fail_delivery(trial, REFERENCE, delivery,
+                                 "misses a packet that the original program delivers there");
+    return true;
+}
+
+// A segment's work counts even where hosts cannot see it, as when it only updates counters.
+static bool check_work(const Trial *trial, const Delivery *delivery) {
+    Lab *lab = trial->lab;
+    const Journey *bundle = &trial->journeys[BUNDLE], *reference = &trial->journeys[REFERENCE];
+    const Visit *last = last_visit(trial, BUNDLE, delivery);
+    Bits missed = reference->visits.at[0].ran & ~(last->ran | ran_before(bundle, last));
+    if (missed)
+        return lab_fail(lab, VERDICT_WRONG, "segment %d does not run for a packet that reaches it",
+                        segment_id(trial, missed));
+    size_t from = 0;
+    EACH (note, reference->notes)
+        if (note->is_lookup && note->owner >= 0 && !notes_find(bundle, note, NULL, &from))
+            return lab_fail(lab, VERDICT_WRONG,
+                            "table %s matches another entry than under the original program",
+                            note->name);
+    return true;
+}
+
+static bool check_growth(const Trial *trial) {
+    Lab *lab = trial->lab;
+    const Journey *bundle = &trial->journeys[BUNDLE], *reference = &trial->journeys[REFERENCE];
+    for (size_t i = 1; i < MIN(bundle->visits.count, reference->visits.count); i++) {
+        const Visit *visit = &bundle->visits.at[i];
+        ptrdiff_t growth = (ptrdiff_t)(visit->in.length - reference->visits.at[i].in.length);
+        if (growth > lab->network->header_bytes)
+            return lab_fail(lab, VERDICT_WRONG,
+                            "a frame reaches %s %td bytes longer, but the plan allows for %d",
+                            lab_name(lab, visit->node), growth, lab->network->header_bytes);
+    }
+    return true;
+}
+
+// The visit from which a frame may rightly leave before the program has finished, or NULL.
+static const Visit *find_early_exit(const Trial *trial) {
+    for (Side side = REFERENCE; side < SIDES; side++)
+        EACH (delivery, trial->journeys[side].deliveries) {
+            const Visit *visit = last_visit(trial, side, delivery);
+            if (visit->finished != trial->lab->all_segments &&
+                !must_be_dropped(trial, side, delivery))
+                return visit;
+        }
+    return NULL;
+}
+
+// Such a frame has the effects of the segments that ran.
+static bool check_early_exit(Trial *trial, Bits finished) {
+    trial->departure.skipped = trial->lab->all_segments & ~finished;
+    return travel_afresh(trial) && check_deliveries(trial, finished);
+}
+
+static bool judge(Trial *trial, bool *is_delivered) {
+    Lab *lab = trial->lab;
+    if (!travel(trial, REFERENCE) || !travel(trial, BUNDLE))
+        return false;
+    bool is_clean = !meets_other_instance(trial);
+    if (!is_clean && !travel_afresh(trial))
+        return false;
+    const Journey *bundle = &trial->journeys[BUNDLE];
+    if (trial->journeys[REFERENCE].is_void) {
+        lab_reset(lab);
+        return true;
+    }
+    if (!check_runs(trial) || !check_deliveries(trial, lab->all_segments))
+        return false;
+    EACH (delivery, bundle->deliveries)
+        *is_delivered |= last_visit(trial, BUNDLE, delivery)->finished == lab->all_segments;
+    bool is_plain = *is_delivered && bundle->deliveries.count == 1 &&
+                    bundle->deliveries.at[0].visit + 1 == (int)bundle->visits.count &&
+                    bundle->visits.count == trial->journeys[REFERENCE].visits.count;
+    // Beside real switches, the interpreter has other clocks and random numbers than they do.
+    if (is_plain && !lab->emulator && !check_work(trial, bundle->deliveries.at))
+        return false;
+    if (is_plain && !check_growth(trial))
+        return false;
+    const Visit *early = find_early_exit(trial);
+    if (early && !check_early_exit(trial, early->finished))
+        return false;
+    // A packet that does not get to a segment's switch leaves its state alone in the bundle only.
+    if (early || (lab->network->stateful && !(is_clean && *is_delivered)))
+        lab_reset(lab);
+    return true;
+}
+
+static bool end_trial(Trial *trial, bool has_passed) {
+    if (trial->lab->result.failure)
+        explain_failure(trial->lab, &trial->departure, trial->journeys);
+    arena_destroy(trial->arena);
+    return has_passed;
+}
+
+bool expect_drop(Lab *lab, const Course *course, P4Packet packet, const char *what) {
+    Trial trial = start_trial(lab, course, packet);
+    if (!travel(&trial, BUNDLE))
+        return end_trial(&trial, false);
+    const Visit *first = trial.journeys[BUNDLE].visits.at;
+    return end_trial(&trial, !first->out.count || lab_fail(lab, VERDICT_WRONG, "%s lets through %s",
+                                                           lab_name(lab, first->node), what));
+}
+
+bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_delivered) {
+    *is_delivered = false;
+    if (lab->network->is_inside_ip && !frame_is_valid_ip(packet))
+        return true;
+    if (frame_has_service_type(packet))
+        return expect_drop(lab, course, packet, "a host's frame with EtherType 0x88B5");
+    Trial trial = start_trial(lab, course, packet);
+    bool has_passed = judge(&trial, is_delivered);
+    lab->result.delivered += *is_delivered;
+    return end_trial(&trial, has_passed);
+}

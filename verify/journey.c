@@ -1,0 +1,234 @@
+#include "verify/journey.h"
+
+#include "verify/frames.h"
+
+enum { MOST_EXTRA_VISITS = 300, PORT_BITS = 9 };
+
+// Packets are far enough apart to keep meters green, and no two hops have the same time.
+static const uint64_t PACKET_MICROSECONDS = 1000003, HOP_MICROSECONDS = 1237;
+
+typedef struct {
+    Arena *arena;
+    Lab *lab;
+    Side side;
+    const Departure *departure;
+    Journey *journey;
+    // Of the current visit.
+    int index;
+    const Outline *outline;
+    bool is_steered;
+    int segment;         // the last that was seen to start
+    bool is_loading;     // none of its own statements has been seen yet
+    bool is_dropped;     // by unmarked code that then jumped, which steering cannot undo
+    bool is_for_the_cpu; // unmarked code said so
+} Traveller;
+
+static int owner_of(const Traveller *traveller, const P4Stmt *statement) {
+    return statement ? traveller->outline->owner[statement->range.first] : OWNER_UNMARKED;
+}
+
+static void follow_segments(Traveller *traveller, const P4Event *event) {
+    int segment = owner_of(traveller, event->caller);
+    if (traveller->side == BUNDLE) {
+        if (event->kind != P4_EVENT_BRANCH || event->arm != 0 ||
+            !traveller->outline->is_guard[event->statement->range.first])
+            return;
+        segment = owner_of(traveller, event->statement);
+        traveller->is_loading = true;
+    }
+    if (segment < 0)
+        return;
+    traveller->segment = segment;
+    traveller->journey->visits.at[traveller->index].ran |= bit(segment);
+}
+
+static bool is_before_jump(const Traveller *traveller, const P4Stmt *statement) {
+    return statement && traveller->outline->before_jump[statement->range.first];
+}
+
+static void watch_unmarked_forwarding(Traveller *traveller, const P4Event *event) {
+    if (event->kind == P4_EVENT_DROP)
+        traveller->is_dropped |=
+            is_before_jump(traveller, event->statement) || is_before_jump(traveller, event->caller);
+    if (event->kind == P4_EVENT_WRITE && event->value.bits == PORT_BITS &&
+        strstr(event->name, "egress"))
+        traveller->is_for_the_cpu = (event->value.bytes[0] << 8 | event->value.bytes[1]) ==
+                                    traveller->lab->network->cpu_port;
+}
+
+static const char *entry_name(Arena *arena, const P4Event *event) {
+    if (event->command)
+        return event->command->text;
+    return event->arm < 0 ? "no entry" : string_format(arena, "its entry %d", event->arm + 1);
+}
+
+static void take_note(Traveller *traveller, const P4Event *event) {
+    Arena *arena = traveller->arena;
+    const P4Stmt *statement = event->statement ? event->statement : event->caller;
+    Note note = {.visit = traveller->index,
+                 .owner = event->is_marked ? traveller->segment : OWNER_UNMARKED,
+                 .is_lookup = event->kind == P4_EVENT_LOOKUP,
+                 .name = string_copy(arena, event->name, strlen(event->name)),
+                 .place = p4_place(traveller->outline->program, statement->range)};
+    if (owner_of(traveller, event->caller) == OWNER_ADDED) {
+        if (!traveller->is_loading || strstr(event->name, "p4span"))
+            return;
+        note.is_load = true;
+    } else {
+        traveller->is_loading = false;
+    }
+    if (note.is_lookup)
+        note.entry = entry_name(arena, event);
+    else
+        note.value = (P4Value){event->value.bits,
+                               arena_copy(arena, event->value.bytes, (event->value.bits + 7) / 8)};
+    PUSH(arena, &traveller->journey->notes, note);
+}
+
+static void observe(void *context, const P4Event *event) {
+    Traveller *traveller = context;
+    if (traveller->side == REFERENCE)
+        goals_note(&traveller->lab->goals, event);
+    follow_segments(traveller, event);
+    if (traveller->is_steered && !event->is_marked)
+        watch_unmarked_forwarding(traveller, event);
+    // Unmarked calls include those that recompute checksums, which differ until segments have run.
+    bool is_write =
+        event->kind == P4_EVENT_WRITE &&
+        (event->is_marked || (event->statement && event->statement->kind != P4_STMT_CALL));
+    if (event->caller && (is_write || event->kind == P4_EVENT_LOOKUP))
+        take_note(traveller, event);
+}
+
+// The crossing that the course takes after the visit, or NULL.
+static const Crossing *crossing_ahead(const Traveller *traveller, const Visit *visit) {
+    const Ints *nodes = &traveller->departure->course->nodes;
+    if (visit->step < 0 || visit->step + 1 == (int)nodes->count)
+        return NULL;
+    return wiring_between(traveller->lab->wiring, visit->node, nodes->at[visit->step + 1]);
+}
+
+static Stop stop_for(const Traveller *traveller, const Visit *visit) {
+    const Departure *departure = traveller->departure;
+    const Crossing *ahead = crossing_ahead(traveller, visit);
+    Stop stop = {.side = traveller->side, .node = visit->node, .steered_port = UNSTEERED};
+    if (visit->step >= 0)
+        stop.steered_port = ahead ? ahead->port : departure->course->last_port;
+    if (traveller->side == REFERENCE)
+        stop.skipped = visit->parent < 0 ? departure->skipped : traveller->lab->all_segments;
+    else
+        stop.is_unloaded = visit->parent < 0 && departure->course->is_unloaded;
+    return stop;
+}
+
+static bool run_switch(Traveller *traveller, Visit *visit) {
+    Lab *lab = traveller->lab;
+    Stop stop = stop_for(traveller, visit);
+    Device device;
+    if (!lab_device(lab, &stop, &device))
+        return false;
+    const Outline *outline = lab->setup_of[visit->node]->images[stop.side]->outline;
+    bool skips_some = stop.skipped && stop.skipped != lab->all_segments;
+    uint64_t serial = traveller->departure->serial;
+    P4Run run = {
+        .marked = skips_some ? outline_tokens_of(traveller->arena, outline, stop.skipped)
+                             : outline->marked,
+        .skips_marked = stop.skipped != 0,
+        .is_steered = stop.steered_port != UNSTEERED && !device.real,
+        .steered_port = stop.steered_port,
+        .timestamp = serial * PACKET_MICROSECONDS + traveller->index * HOP_MICROSECONDS,
+        .seed = serial,
+        .observe = observe,
+        .context = traveller,
+    };
+    traveller->outline = outline;
+    traveller->is_steered = run.is_steered;
+    traveller->is_loading = traveller->is_dropped = traveller->is_for_the_cpu = false;
+    if (!p4_switch_process(traveller->arena, device.interpreted, visit->in, &run, &visit->out,
+                           lab->diagnostics))
+        return false;
+    traveller->journey->is_void |=
+        traveller->is_for_the_cpu && stop.steered_port != lab->network->cpu_port;
+    if (traveller->is_dropped || device.real)
+        visit->out.count = 0;
+    return !device.real ||
+           lab->emulator->process(traveller->arena, device.real, visit->in, &visit->out);
+}
+
+static bool has_been_at(const Journey *journey, int visit, int node) {
+    while (visit >= 0 && journey->visits.at[visit].node != node)
+        visit = journey->visits.at[visit].parent;
+    return visit >= 0;
+}
+
+// Passive nodes have no entries to follow, so each packet draws one of the switches behind them.
+static const Crossing *draw_crossing(const Traveller *traveller, int node, int port) {
+    const Crossings *crossings = wiring_crossings(traveller->lab->wiring, node);
+    const Crossing *drawn = NULL;
+    uint64_t highest = 0;
+    EACH (crossing, *crossings) {
+        if (crossing->port != port)
+            continue;
+        uint64_t lot = has_been_at(traveller->journey, traveller->index, crossing->peer)
+                           ? 0
+                           : random_mix(random_mix(traveller->departure->serial) + crossing->peer);
+        if (!drawn || lot > highest) {
+            drawn = crossing;
+            highest = lot;
+        }
+    }
+    return drawn;
+}
+
+static void add_visit(Traveller *traveller, Visit visit, Bits finished_before) {
+    const Lab *lab = traveller->lab;
+    visit.finished = traveller->departure->course->is_admitted
+                         ? lab_finished(lab, visit.node, finished_before)
+                         : lab->all_segments;
+    PUSH(traveller->arena, &traveller->journey->visits, visit);
+}
+
+static void pass_on(Traveller *traveller, const Visit *from, P4Packet frame) {
+    if (!ints_contain(wiring_fabric_ports(traveller->lab->wiring, from->node), frame.port)) {
+        PUSH(traveller->arena, &traveller->journey->deliveries,
+             (Delivery){traveller->index, frame});
+        return;
+    }
+    const Crossing *crossing = crossing_ahead(traveller, from);
+    bool is_on_course = crossing && crossing->port == frame.port;
+    if (!is_on_course)
+        crossing = draw_crossing(traveller, from->node, frame.port);
+    if (!crossing)
+        return;
+    for (int router = 0; router < crossing->routers; router++)
+        if (!frame_route(traveller->arena, &frame))
+            return;
+    frame.port = crossing->peer_port;
+    add_visit(traveller,
+              (Visit){.node = crossing->peer,
+                      .parent = traveller->index,
+                      .step = is_on_course ? from->step + 1 : -1,
+                      .in = frame},
+              from->finished);
+}
+
+bool journey_make(Arena *arena, Lab *lab, Side side, const Departure *departure, Journey *journey) {
+    *journey = (Journey){0};
+    Traveller traveller = {
+        .arena = arena, .lab = lab, .side = side, .departure = departure, .journey = journey};
+    const Ints *nodes = &departure->course->nodes;
+    add_visit(&traveller, (Visit){.node = nodes->at[0], .parent = -1, .in = departure->packet}, 0);
+    for (; traveller.index < (int)journey->visits.count; traveller.index++) {
+        if (traveller.index > (int)nodes->count + MOST_EXTRA_VISITS) {
+            journey->visits.count = traveller.index;
+            journey->is_void = true;
+            break;
+        }
+        if (!run_switch(&traveller, &journey->visits.at[traveller.index]))
+            return false;
+        Visit visit = journey->visits.at[traveller.index];
+        EACH (frame, visit.out)
+            pass_on(&traveller, &visit, *frame);
+    }
+    return true;
+}

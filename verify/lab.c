@@ -1,0 +1,115 @@
+#include "verify/lab.h"
+
+#include "verify/setups.h"
+
+bool lab_open(Lab *lab) {
+    const NetworkUnderTest *network = lab->network;
+    lab->routes = routes_create(lab->arena, network->topology, network->traffic);
+    lab->wiring = wiring_create(lab->arena, network->topology);
+    lab->all_segments = bits_below((int)network->segments->count);
+    lab_reset(lab);
+    return setups_read(lab);
+}
+
+void lab_reset(Lab *lab) {
+    arena_destroy(lab->episode);
+    lab->episode = arena_child(lab->arena);
+    memset(&lab->devices, 0, sizeof lab->devices);
+    lab->device_index = (Map){0};
+    memset(lab->state_holder, -1, sizeof lab->state_holder);
+}
+
+static P4Switch *start_interpreter(Lab *lab, Arena *arena, const Outline *outline,
+                                   const P4Commands *commands) {
+    P4Switch *device = p4_switch_create(arena, outline->program, lab->diagnostics);
+    return device && p4_switch_load(device, commands, lab->diagnostics) ? device : NULL;
+}
+
+const P4Switch *lab_load(Lab *lab, Image *image) {
+    if (!image->loaded)
+        image->loaded = start_interpreter(lab, lab->arena, image->outline, &image->commands);
+    return image->loaded;
+}
+
+// Real switches can be steered only by an entry.
+static bool add_steering(Lab *lab, const Outline *outline, int port, P4Commands *commands) {
+    Arena *arena = lab->episode;
+    const char *text =
+        lab->emulator->steering_commands(arena, outline->program, outline->marked, port);
+    return !text || p4_read_commands(arena, outline->program,
+                                     source_create(arena, "steering", text, strlen(text)), commands,
+                                     lab->diagnostics);
+}
+
+static bool start_device(Lab *lab, const Stop *stop, Device *device) {
+    Arena *arena = lab->episode;
+    Image *image = lab->setup_of[stop->node]->images[stop->side];
+    if (!lab->emulator && !stop->is_unloaded) {
+        const P4Switch *loaded = lab_load(lab, image);
+        device->interpreted = loaded ? p4_switch_copy(arena, loaded) : NULL;
+        return loaded;
+    }
+    const Outline *outline = image->outline;
+    P4Commands *commands = NEW(arena, P4Commands);
+    for (size_t i = 0; i < image->commands.count && !stop->is_unloaded; i++)
+        PUSH(arena, commands, image->commands.at[i]);
+    if (lab->emulator && stop->steered_port != UNSTEERED &&
+        !add_steering(lab, outline, stop->steered_port, commands))
+        return false;
+    device->interpreted = start_interpreter(lab, arena, outline, commands);
+    if (!device->interpreted || !lab->emulator)
+        return device->interpreted;
+    RealSetup setup = {outline->name, outline_text_without(arena, outline, stop->skipped), commands,
+                       stop->side == REFERENCE};
+    device->real = lab->emulator->acquire(lab->emulator, arena, &setup);
+    return device->real;
+}
+
+bool lab_device(Lab *lab, const Stop *stop, Device *device) {
+    Bits key[] = {stop->node, stop->side, stop->is_unloaded, stop->skipped, stop->steered_port};
+    // The interpreter takes the last two anew with each packet.
+    size_t key_size = lab->emulator ? sizeof key : sizeof key - 2 * sizeof *key;
+    int next = (int)lab->devices.count;
+    int index = map_intern(lab->episode, &lab->device_index, key, key_size, next);
+    if (index == next) {
+        PUSH(lab->episode, &lab->devices, (Device){0});
+        if (!start_device(lab, stop, &LAST(lab->devices)))
+            return false;
+    }
+    *device = lab->devices.at[index];
+    return true;
+}
+
+bool lab_fail(Lab *lab, Verdict verdict, const char *format, ...) {
+    Text text = {.arena = lab->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    lab->result.verdict = verdict;
+    lab->result.failure = text_string(&text);
+    return false;
+}
+
+const char *lab_name(const Lab *lab, int node) {
+    return lab->network->topology->nodes.at[node].id;
+}
+
+const char *lab_path_name(const Lab *lab, const Ints *nodes) {
+    Text text = {.arena = lab->arena};
+    EACH (node, *nodes)
+        text_printf(&text, "%s%s", node > nodes->at ? " > " : "", lab_name(lab, *node));
+    return text_string(&text);
+}
+
+int lab_host_port(const Lab *lab, int node, int wanted) {
+    const Ints *fabric_ports = wiring_fabric_ports(lab->wiring, node);
+    while (wanted == lab->network->cpu_port || ints_contain(fabric_ports, wanted))
+        wanted++;
+    return wanted;
+}
+
+Bits lab_finished(const Lab *lab, int node, Bits before) {
+    Bits held = lab->setup_of[node]->images[BUNDLE]->outline->held;
+    return segments_run(lab->network->segments, held | lab->empty_segments, before);
+}

@@ -1,0 +1,146 @@
+#include "verify/setups.h"
+
+typedef struct {
+    Lab *lab;
+    Arena *arena, *scratch;
+    VEC(const Outline *) outlines;
+    VEC(Image *) images;
+    Map texts, outline_index, image_index, setup_index, kinds;
+} SetupReader;
+
+// The same number for the same bytes.
+static uintptr_t number_of(SetupReader *reader, const void *bytes, size_t length) {
+    return map_intern(reader->scratch, &reader->texts, length ? bytes : "", length,
+                      (int)reader->texts.count);
+}
+
+static const Outline *read_outline(SetupReader *reader, const SwitchUnderTest *input, Side side) {
+    Lab *lab = reader->lab;
+    const Segments *segments = lab->network->segments;
+    if (side == BUNDLE) {
+        P4Options options = {.files = NEW(reader->arena, Files)};
+        const P4Program *program =
+            p4_read(reader->arena, input->program, &options, lab->diagnostics);
+        return program ? outline_generated(reader->arena, program, input->program->name, segments)
+                       : NULL;
+    }
+    const Outline *outline =
+        outline_original(reader->arena, input->original, segments, lab->diagnostics);
+    if (outline)
+        lab->empty_segments &= ~outline->held;
+    goals_add_program(reader->arena, &lab->goals, input->original);
+    return outline;
+}
+
+static const Outline *find_outline(SetupReader *reader, const SwitchUnderTest *input, Side side) {
+    uintptr_t key = side == BUNDLE ? (uintptr_t)input->program : (uintptr_t)input->original;
+    int next = (int)reader->outlines.count;
+    int index = map_intern(reader->scratch, &reader->outline_index, &key, sizeof key, next);
+    if (index == next)
+        PUSH(reader->scratch, &reader->outlines, read_outline(reader, input, side));
+    return reader->outlines.at[index];
+}
+
+static uintptr_t number_of_entries(SetupReader *reader, const SwitchUnderTest *input, Side side) {
+    if (side == BUNDLE)
+        return number_of(reader, input->commands->text, input->commands->length);
+    // Switches that one selector names share their commands' texts.
+    const void **parts = NEW_ARRAY(reader->scratch, const void *, input->forwarding->count + 1);
+    size_t count = 0;
+    parts[count++] = input->entries;
+    EACH (command, *input->forwarding)
+        parts[count++] = command->text;
+    return number_of(reader, parts, count * sizeof *parts);
+}
+
+static bool read_entries(SetupReader *reader, const SwitchUnderTest *input, Side side,
+                         Image *image) {
+    Lab *lab = reader->lab;
+    if (side == BUNDLE)
+        return p4_read_commands(reader->arena, image->outline->program, input->commands,
+                                &image->commands, lab->diagnostics);
+    EACH (command, *input->entries)
+        PUSH(reader->arena, &image->commands, *command);
+    EACH (command, *input->forwarding)
+        PUSH(reader->arena, &image->commands, *command);
+    goals_add_entries(reader->arena, &lab->goals, &image->commands);
+    lab->result.has_forwarding |= input->forwarding->count > 0;
+    return true;
+}
+
+static Image *find_image(SetupReader *reader, const SwitchUnderTest *input, Side side) {
+    const Outline *outline = find_outline(reader, input, side);
+    if (!outline)
+        return NULL;
+    uintptr_t key[] = {(uintptr_t)outline, number_of_entries(reader, input, side)};
+    int next = (int)reader->images.count;
+    int index = map_intern(reader->scratch, &reader->image_index, key, sizeof key, next);
+    if (index < next)
+        return reader->images.at[index];
+    Image *image = NEW(reader->arena, Image);
+    image->outline = outline;
+    PUSH(reader->scratch, &reader->images, image);
+    return read_entries(reader, input, side, image) ? image : NULL;
+}
+
+// Stands for the deployed entries that are neither forwarding entries nor for p4span's own tables.
+static uint64_t hash_common_entries(SetupReader *reader, const SwitchUnderTest *input,
+                                    const Image *image) {
+    Arena *scratch = arena_child(reader->scratch);
+    Map forwarding = {0};
+    EACH (command, *input->forwarding)
+        map_intern_name(scratch, &forwarding, command->text, 0);
+    uint64_t hash = 0;
+    EACH (command, image->commands) {
+        bool is_added =
+            command->target && image->outline->owner[command->target->name_token] == OWNER_ADDED;
+        if (!is_added && map_get_name(&forwarding, command->text) < 0)
+            hash = random_mix(hash + 1 + number_of(reader, command->text, strlen(command->text)));
+    }
+    arena_destroy(scratch);
+    return hash;
+}
+
+static bool add_switch(SetupReader *reader, int node, bool is_ingress) {
+    Lab *lab = reader->lab;
+    const SwitchUnderTest *input = &lab->network->switches[node];
+    Image *reference = find_image(reader, input, REFERENCE);
+    Image *bundle = reference ? find_image(reader, input, BUNDLE) : NULL;
+    if (!bundle)
+        return false;
+    const Ints *ports = wiring_fabric_ports(lab->wiring, node);
+    uintptr_t key[] = {(uintptr_t)reference, (uintptr_t)bundle, is_ingress,
+                       number_of(reader, ports->at, ports->count * sizeof(int))};
+    int next = (int)lab->setups.count;
+    int index = map_intern(reader->scratch, &reader->setup_index, key, sizeof key, next);
+    if (index == next) {
+        uint64_t kind[] = {(uintptr_t)reference->outline, (uintptr_t)bundle->outline, is_ingress,
+                           hash_common_entries(reader, input, bundle)};
+        Setup *setup = NEW(reader->arena, Setup);
+        *setup = (Setup){.images = {[REFERENCE] = reference, [BUNDLE] = bundle},
+                         .index = index,
+                         .node = node,
+                         .kind = map_intern(reader->scratch, &reader->kinds, kind, sizeof kind,
+                                            (int)reader->kinds.count),
+                         .is_ingress = is_ingress};
+        PUSH(reader->arena, &lab->setups, setup);
+    }
+    lab->setup_of[node] = lab->setups.at[index];
+    return true;
+}
+
+bool setups_read(Lab *lab) {
+    SetupReader reader = {.lab = lab, .arena = lab->arena, .scratch = arena_child(lab->arena)};
+    size_t count = lab->network->topology->nodes.count;
+    bool *is_ingress = NEW_ARRAY(reader.scratch, bool, count);
+    const Ints *sources = routes_sources(lab->routes);
+    EACH (source, *sources)
+        is_ingress[*source] = true;
+    lab->setup_of = NEW_ARRAY(lab->arena, Setup *, count);
+    lab->empty_segments = lab->all_segments;
+    for (int node = 0; node < (int)count; node++)
+        if (lab->network->switches[node].original && !add_switch(&reader, node, is_ingress[node]))
+            return false;
+    arena_destroy(reader.scratch);
+    return true;
+}

@@ -1,0 +1,116 @@
+#include "verify/stock.h"
+
+#include "verify/frames.h"
+
+enum { PORT_BITS = 9, FIRST_HOST_PORT = 1, HIGHEST_PORT = 500 };
+enum { MOST_SEARCHES = 16, MOST_HOST_PORTS = 4, PACKETS_BESIDE_ENTRIES = 2000 };
+
+typedef struct {
+    Lab *lab;
+    Arena *scratch;
+    P4Packets *stock;
+    Map packets, aims; // those that have been seen
+    int searches;
+} Gatherer;
+
+P4Packet stock_from_host(const Lab *lab, int node, P4Packet packet) {
+    packet.port = lab_host_port(lab, node, packet.port);
+    return packet;
+}
+
+static bool is_new(Arena *arena, Map *seen, const void *key, size_t size) {
+    int next = (int)seen->count;
+    return map_intern(arena, seen, key, size, next) == next;
+}
+
+static void add_packet(Gatherer *gatherer, P4Packet packet) {
+    Text key = {.arena = gatherer->scratch};
+    text_printf(&key, "%d:", packet.port);
+    text_append_bytes(&key, (const char *)packet.bytes, packet.length);
+    if (is_new(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
+        PUSH(gatherer->lab->arena, gatherer->stock, packet);
+}
+
+// The topology does not say where hosts are, so these are the host ports that the entries match.
+static Ints find_host_ports(const Gatherer *gatherer, const Setup *setup) {
+    Ints ports = {0};
+    EACH (command, setup->images[REFERENCE]->commands)
+        EACH (key, command->keys) {
+            if (key->value.bits != PORT_BITS || ports.count == MOST_HOST_PORTS)
+                continue;
+            int port = key->value.bytes[0] << 8 | key->value.bytes[1];
+            if (port <= HIGHEST_PORT && lab_host_port(gatherer->lab, setup->node, port) == port)
+                ints_add(gatherer->scratch, &ports, port);
+        }
+    ints_add(gatherer->scratch, &ports, lab_host_port(gatherer->lab, setup->node, FIRST_HOST_PORT));
+    return ports;
+}
+
+// Whether the switch has a program, or an entry's key, that no search has aimed at.
+static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
+    uintptr_t program = (uintptr_t)setup->images[REFERENCE]->outline;
+    bool has_new = is_new(gatherer->scratch, &gatherer->aims, &program, sizeof program);
+    if (!has_new && gatherer->searches >= MOST_SEARCHES)
+        return false;
+    EACH (command, *gatherer->lab->network->switches[setup->node].forwarding) {
+        Text key = {.arena = gatherer->scratch};
+        text_append(&key, command->target ? command->target_name : "");
+        EACH (match, command->keys)
+            text_append_bytes(&key, (const char *)match->value.bytes, (match->value.bits + 7) / 8);
+        has_new |= command->keys.count &&
+                   is_new(gatherer->scratch, &gatherer->aims, key.bytes, key.length);
+    }
+    return has_new;
+}
+
+static bool search(Gatherer *gatherer, const Setup *setup) {
+    Lab *lab = gatherer->lab;
+    Image *image = setup->images[REFERENCE];
+    const P4Switch *device = lab_load(lab, image);
+    if (!device)
+        return false;
+    gatherer->searches++;
+    Ints ports = find_host_ports(gatherer, setup);
+    const Ints *fabric_ports = wiring_fabric_ports(lab->wiring, setup->node);
+    P4Run run = {.marked = image->outline->marked,
+                 .is_steered = true,
+                 .steered_port = fabric_ports->count ? fabric_ports->at[0] : ports.at[0]};
+    EACH (port, ports) {
+        P4Packets found = {0};
+        if (!p4_switch_explore(lab->arena, device, *port, &run,
+                               image->commands.count + PACKETS_BESIDE_ENTRIES, &found,
+                               lab->diagnostics))
+            return false;
+        EACH (packet, found)
+            add_packet(gatherer, lab->network->is_inside_ip
+                                     ? frame_made_valid_ip(lab->arena, *packet)
+                                     : *packet);
+        if (found.count)
+            add_packet(gatherer, frame_at_full_size(lab->arena, LAST(found)));
+    }
+    return true;
+}
+
+static bool search_switches(Gatherer *gatherer, bool of_ingress) {
+    EACH (setup, gatherer->lab->setups)
+        if ((*setup)->is_ingress == of_ingress && has_new_aims(gatherer, *setup) &&
+            !search(gatherer, *setup))
+            return false;
+    return true;
+}
+
+static void take_given(Gatherer *gatherer, const P4Packets *given) {
+    Lab *lab = gatherer->lab;
+    Ints ports = find_host_ports(gatherer, lab->setup_of[routes_sources(lab->routes)->at[0]]);
+    EACH (packet, *given)
+        PUSH(lab->arena, gatherer->stock, (P4Packet){ports.at[0], packet->bytes, packet->length});
+}
+
+bool stock_gather(Lab *lab, const P4Packets *given, P4Packets *stock) {
+    Gatherer gatherer = {.lab = lab, .scratch = arena_child(lab->arena), .stock = stock};
+    if (given)
+        take_given(&gatherer, given);
+    bool is_done = given || (search_switches(&gatherer, true) && search_switches(&gatherer, false));
+    arena_destroy(gatherer.scratch);
+    return is_done;
+}

@@ -1,0 +1,135 @@
+#include "verify/treatments.h"
+
+#include "verify/compare.h"
+#include "verify/frames.h"
+#include "verify/stock.h"
+
+enum { MOST_SAMPLES = 8, FIRST_PORT = 1 };
+
+typedef struct {
+    Lab *lab;
+    Arena *arena;
+    P4Packets samples;
+    P4Packets forgeries; // frames that only switches may send
+    Map seen;
+} Checker;
+
+typedef enum { CHECK_ENTRY, CHECK_EXIT } Check;
+
+// Whether this check is yet to be made on such a switch, for a packet in that state.
+static bool is_due(Checker *checker, Check check, int kind, Bits finished) {
+    Bits key[] = {check, kind, finished};
+    int next = (int)checker->seen.count;
+    return map_intern(checker->arena, &checker->seen, key, sizeof key, next) == next;
+}
+
+static Course course_to_host(const Lab *lab, Ints nodes, bool is_admitted) {
+    return (Course){nodes, lab_host_port(lab, LAST(nodes), FIRST_PORT), is_admitted, false};
+}
+
+// They enter on `port`, or with -1 on a host port.
+static bool send_samples(Checker *checker, const Course *course, int port) {
+    lab_reset(checker->lab);
+    EACH (sample, checker->samples) {
+        P4Packet packet = stock_from_host(checker->lab, course->nodes.at[0], *sample);
+        packet.port = port < 0 ? packet.port : port;
+        bool is_delivered;
+        if (!compare_packet(checker->lab, course, packet, &is_delivered))
+            return false;
+    }
+    return true;
+}
+
+static bool expect_drops(Checker *checker, const Course *course, const P4Packets *packets,
+                         const char *what) {
+    lab_reset(checker->lab);
+    EACH (packet, *packets)
+        if (!expect_drop(checker->lab, course,
+                         stock_from_host(checker->lab, course->nodes.at[0], *packet), what))
+            return false;
+    return true;
+}
+
+// Takes frames off the first link of a path, where they have the header.
+static bool collect_forgeries(Checker *checker, const Ints *path) {
+    Lab *lab = checker->lab;
+    Course course = course_to_host(lab, *path, true);
+    EACH (sample, checker->samples) {
+        Departure departure = {&course, stock_from_host(lab, path->at[0], *sample), 0, 0};
+        Journey journey;
+        lab_reset(lab);
+        if (!journey_make(checker->arena, lab, BUNDLE, &departure, &journey))
+            return false;
+        if (journey.visits.count > 1 && frame_has_service_type(journey.visits.at[1].in))
+            PUSH(checker->arena, &checker->forgeries, journey.visits.at[1].in);
+    }
+    return true;
+}
+
+// `nodes` is the switch and, if it has one, a neighbour.
+static bool check_entry(Checker *checker, Ints nodes, bool is_ingress) {
+    Lab *lab = checker->lab;
+    Course course = course_to_host(lab, nodes, false);
+    if (!expect_drops(checker, &course, &checker->forgeries,
+                      "a host's frame with EtherType 0x88B5"))
+        return false;
+    int cpu_port = lab->network->cpu_port;
+    if (cpu_port >= 0 && !send_samples(checker, &course, cpu_port))
+        return false;
+    if (!is_ingress)
+        return send_samples(checker, &course, -1);
+    course.is_unloaded = true;
+    return expect_drops(checker, &course, &checker->samples,
+                        "a packet before its entries are loaded");
+}
+
+static bool check_entries(Checker *checker) {
+    Lab *lab = checker->lab;
+    EACH (at, lab->setups) {
+        const Setup *setup = *at;
+        if (!is_due(checker, CHECK_ENTRY, setup->kind, 0))
+            continue;
+        const Crossings *crossings = wiring_crossings(lab->wiring, setup->node);
+        int nodes[] = {setup->node, crossings->count ? crossings->at[0].peer : setup->node};
+        if (!check_entry(checker, (Ints){nodes, 1 + (nodes[1] != nodes[0]), 2}, setup->is_ingress))
+            return false;
+    }
+    return true;
+}
+
+// Packets leave each switch of the path for the CPU, and for a host before they have finished.
+static bool check_exits(Checker *checker, const Ints *path) {
+    Lab *lab = checker->lab;
+    Bits finished = 0;
+    for (size_t count = 1; count <= path->count; count++) {
+        int node = path->at[count - 1];
+        finished = lab_finished(lab, node, finished);
+        if (!is_due(checker, CHECK_EXIT, lab->setup_of[node]->kind, finished))
+            continue;
+        Course course = course_to_host(lab, (Ints){path->at, count, count}, true);
+        if (finished != lab->all_segments && !send_samples(checker, &course, -1))
+            return false;
+        course.last_port = lab->network->cpu_port;
+        if (course.last_port >= 0 && !send_samples(checker, &course, -1))
+            return false;
+    }
+    return true;
+}
+
+bool treatments_check(Lab *lab, const Paths *paths, const P4Packets *samples) {
+    Checker checker = {.lab = lab, .arena = lab->arena};
+    size_t count = MIN(samples->count, MOST_SAMPLES);
+    for (size_t i = 0; i < count; i++)
+        PUSH(lab->arena, &checker.samples, samples->at[i * samples->count / count]);
+    if (count && !lab->network->is_inside_ip)
+        PUSH(lab->arena, &checker.forgeries, frame_with_service_type(lab->arena, samples->at[0]));
+    const Ints *longest = paths->at;
+    EACH (path, *paths)
+        longest = path->count > longest->count ? path : longest;
+    if (!collect_forgeries(&checker, longest) || !check_entries(&checker))
+        return false;
+    EACH (path, *paths)
+        if (!check_exits(&checker, path))
+            return false;
+    return true;
+}

@@ -1,0 +1,194 @@
+// Decides which packets go along which paths.
+#include "verify/verify.h"
+
+#include "verify/compare.h"
+#include "verify/frames.h"
+#include "verify/paths.h"
+#include "verify/stock.h"
+#include "verify/treatments.h"
+
+// Roughly how many packets each round sends, beyond those on paths that get the whole stock.
+enum { INTERPRETED_PACKETS = 30000, EMULATED_PACKETS = 1000 };
+enum { FEWEST_PER_PATH = 4, PACKETS_PER_LINK = 2, FIRST_PORT = 1 };
+
+typedef struct {
+    Lab *lab;
+    ChosenPaths paths;
+    bool is_generated;
+    P4Packets stock;
+    P4Packets survivors; // those that the first path to deliver any did deliver
+    size_t turn;         // paths that get a share of the packets take them in turn
+    Map situations;
+} Campaign;
+
+static size_t share_among(const Campaign *campaign, size_t count) {
+    size_t budget = campaign->lab->emulator ? EMULATED_PACKETS : INTERPRETED_PACKETS;
+    return MAX(budget / count, FEWEST_PER_PATH);
+}
+
+// Appends the packet to `delivered`, if it is.
+static bool send(Campaign *campaign, const Course *course, P4Packet packet, P4Packets *delivered) {
+    Lab *lab = campaign->lab;
+    bool is_delivered;
+    if (!compare_packet(lab, course, stock_from_host(lab, course->nodes.at[0], packet),
+                        &is_delivered))
+        return false;
+    if (is_delivered && delivered)
+        PUSH(lab->arena, delivered, packet);
+    return true;
+}
+
+static bool send_share(Campaign *campaign, const Course *course, size_t share,
+                       P4Packets *delivered) {
+    const P4Packets *from = share >= campaign->stock.count || !campaign->survivors.count
+                                ? &campaign->stock
+                                : &campaign->survivors;
+    for (size_t i = 0; i < MIN(share, from->count); i++) {
+        size_t index = share >= from->count ? i : campaign->turn++ % from->count;
+        if (!send(campaign, course, from->at[index], delivered))
+            return false;
+    }
+    return true;
+}
+
+// A packet that is lost ends an episode, so state builds up only in a run without those.
+static bool build_up_state(Campaign *campaign, const Course *course, const P4Packets *delivered) {
+    EACH (packet, *delivered)
+        if (!send(campaign, course, *packet, NULL))
+            return false;
+    for (size_t i = 0; campaign->is_generated && i < delivered->count; i++)
+        if (!send(campaign, course, delivered->at[i], NULL) ||
+            !send(campaign, course, frame_answer(campaign->lab->arena, delivered->at[i]), NULL))
+            return false;
+    return true;
+}
+
+// Whether the path is the first to bring packets in some state to some kind of switch.
+static bool has_new_situation(Campaign *campaign, const Ints *path) {
+    Lab *lab = campaign->lab;
+    size_t known = campaign->situations.count;
+    Bits finished = 0;
+    EACH (node, *path) {
+        bool is_first = node == path->at;
+        bool is_routed = !is_first && wiring_between(lab->wiring, node[-1], *node)->routers;
+        Bits key[] = {lab->setup_of[*node]->kind, finished, is_first, is_routed};
+        map_intern(lab->arena, &campaign->situations, key, sizeof key, 0);
+        finished = lab_finished(lab, *node, finished);
+    }
+    return campaign->situations.count > known;
+}
+
+static bool check_finishes(Lab *lab, const Ints *path) {
+    Bits finished = 0;
+    EACH (node, *path)
+        finished = lab_finished(lab, *node, finished);
+    int left = bits_next(lab->all_segments & ~finished, 0);
+    return left < 0 || lab_fail(lab, VERDICT_WRONG,
+                                "segment %d never runs on the path %s: no program there has it, "
+                                "under its guard, after the segments that it follows",
+                                lab->network->segments->at[left].id, lab_path_name(lab, path));
+}
+
+static bool steer_along(Campaign *campaign, const Ints *path, size_t share) {
+    Lab *lab = campaign->lab;
+    if (!check_finishes(lab, path))
+        return false;
+    Course course = {*path, lab_host_port(lab, LAST(*path), FIRST_PORT), true, false};
+    lab_reset(lab);
+    if (!has_new_situation(campaign, path))
+        return send_share(campaign, &course, share, NULL);
+    P4Packets delivered = {0};
+    if (!send_share(campaign, &course, SIZE_MAX, &delivered))
+        return false;
+    if (!campaign->survivors.count)
+        campaign->survivors = delivered;
+    return !lab->network->stateful || build_up_state(campaign, &course, &delivered);
+}
+
+static bool steer_along_paths(Campaign *campaign) {
+    const Paths *sequences = &campaign->paths.sequences;
+    EACH (path, *sequences)
+        if (!steer_along(campaign, path, share_among(campaign, sequences->count)))
+            return false;
+    EACH (path, campaign->paths.links)
+        if (!steer_along(campaign, path, PACKETS_PER_LINK))
+            return false;
+    return true;
+}
+
+// A packet made to reach a branch seldom has a route, so it borrows the address of one that has.
+static bool send_readdressed(Campaign *campaign, const Course *course, size_t share,
+                             P4Packets *routed) {
+    const P4Packets *stock = &campaign->stock;
+    size_t count = routed->count;
+    for (size_t i = 0; count && i < MIN(share, stock->count); i++) {
+        P4Packet packet = stock->at[campaign->turn++ % stock->count];
+        size_t before = routed->count;
+        for (int also_ip = 0; also_ip < 2 && routed->count == before; also_ip++) {
+            P4Packet copy =
+                frame_addressed_like(campaign->lab->arena, packet, routed->at[i % count], also_ip);
+            if (!send(campaign, course, copy, routed))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool follow_forwarding(Campaign *campaign) {
+    Lab *lab = campaign->lab;
+    const Ints *sources = routes_sources(lab->routes);
+    size_t share = campaign->is_generated ? share_among(campaign, sources->count)
+                                          : MAX(campaign->stock.count, 1);
+    EACH (source, *sources) {
+        Course course = {{source, 1, 1}, UNSTEERED, true, false};
+        P4Packets routed = {0};
+        lab_reset(lab);
+        if (!send_share(campaign, &course, share, &routed) ||
+            (campaign->is_generated && !send_readdressed(campaign, &course, share, &routed)))
+            return false;
+        lab->result.forwarded += routed.count;
+    }
+    return true;
+}
+
+static bool check_tested(const Campaign *campaign) {
+    Lab *lab = campaign->lab;
+    if (!campaign->survivors.count && !lab->result.forwarded)
+        return lab_fail(lab, VERDICT_UNTESTED, "no packet was delivered, so nothing was compared");
+    if (lab->result.has_forwarding && !lab->result.forwarded)
+        return lab_fail(lab, VERDICT_UNTESTED,
+                        "the forwarding entries delivered no packet with the program finished");
+    int idle = bits_next(lab->all_segments & ~(lab->segments_run | lab->empty_segments), 0);
+    if (idle < 0)
+        return true;
+    const Segment *segment = &lab->network->segments->at[idle];
+    return lab_fail(lab, VERDICT_UNTESTED, "segment %d (%s) never ran: no packet reached it",
+                    segment->id, place_name(lab->arena, segment->place));
+}
+
+static bool run_campaign(Lab *lab, const VerifyOptions *options) {
+    Campaign campaign = {.lab = lab, .is_generated = !options->packets};
+    if (!lab_open(lab) || !paths_choose(lab, &campaign.paths))
+        return false;
+    lab->result.sequences = campaign.paths.sequences.count;
+    if (!lab->result.sequences)
+        return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
+    return stock_gather(lab, options->packets, &campaign.stock) && steer_along_paths(&campaign) &&
+           (!lab->result.has_forwarding || follow_forwarding(&campaign)) &&
+           treatments_check(lab, &campaign.paths.sequences, &campaign.survivors) &&
+           check_tested(&campaign);
+}
+
+const Verification *verify_network(Arena *arena, const NetworkUnderTest *network,
+                                   const VerifyOptions *options, Diagnostics *diagnostics) {
+    Lab *lab = NEW(arena, Lab);
+    *lab = (Lab){.arena = arena,
+                 .diagnostics = diagnostics,
+                 .network = network,
+                 .emulator = options->emulator};
+    bool has_result = run_campaign(lab, options) || lab->result.failure;
+    arena_destroy(lab->episode);
+    for (GoalKind kind = 0; kind < GOAL_KINDS; kind++)
+        lab->result.coverage[kind] = goals_coverage(arena, &lab->goals, kind);
+    return has_result ? &lab->result : NULL;
+}
