@@ -1,6 +1,8 @@
 p4span_library(codegen USES slicer)
-foreach(template v1model/types v1model/controls v1model/parser
-                 tna/types tna/ingress tna/egress tna/parser)
-  string(REPLACE / _ symbol codegen_${template})
-  p4span_embed(codegen ${symbol} ${template}.p4.in)
+
+# tna/types.p4.in becomes codegen_tna_types.
+file(GLOB templates RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.p4.in)
+foreach(template ${templates})
+  string(REGEX REPLACE "(.*)/(.*)\\.p4\\.in" "codegen_\\1_\\2" symbol ${template})
+  p4span_embed(codegen ${symbol} ${template})
 endforeach()

@@ -2,6 +2,7 @@
 
 #include "codegen/entries.h"
 #include "codegen/rewrite.h"
+#include "slicer/ip.h"
 
 enum { MAX_NAME_LENGTH = 60 };
 
@@ -130,7 +131,8 @@ static void describe_header(Generator *generator) {
     Generated *generated = generator->generated;
     const Layout *layout = &generator->layout;
     const Cut *cut = generator->slicing->cut;
-    generated->header_bytes = layout->header_bytes;
+    generated->is_inside_ip = cut->ip;
+    generated->header_bytes = layout->header_bytes + (cut->ip ? MOST_IP_BYTES : 0);
     generated->bitmap_words = layout->bitmap_words;
     generated->metadata_words = layout->metadata_words;
     EACH (value, cut->values) {

@@ -47,7 +47,8 @@ typedef struct {
 typedef struct {
     VEC(SwitchProgram) programs;
     SwitchCode *switches; // in the deployment's order
-    int header_bytes;     // what a frame grows by
+    bool is_inside_ip;
+    int header_bytes; // the most that a frame grows by
     int bitmap_words, metadata_words;
     VEC(HeaderField) fields;
 } Generated;

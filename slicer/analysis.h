@@ -47,6 +47,7 @@ typedef struct {
     const Trace *trace;
     const Wire *wire;
     const SecondPass *second;
+    const IpHeaders *ip;
     const Markers *markers;
     Slicing *slicing;
     Bits tied;

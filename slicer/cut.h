@@ -80,6 +80,16 @@ typedef struct {
     Strings emitted_before; // paths of the headers that, if valid, come before it on the wire
 } Ethernet;
 
+// The program's own header for one version of IP.
+typedef struct {
+    const char *path; // from the program's headers; NULL if it does not parse that version
+    const P4Type *type;
+} IpHeader;
+
+typedef struct {
+    IpHeader by_version[2]; // as in slicer/ip.h
+} IpHeaders;
+
 // TNA's egress, with its own parser, deparser and metadata.
 typedef struct {
     const P4Decl *parser, *control, *deparser, *metadata;
@@ -98,6 +108,7 @@ typedef struct Cut {
     const P4Decl *egress;     // NULL for TNA
     const SecondPass *second; // NULL for v1model
     Ethernet ethernet;
+    const IpHeaders *ip;      // NULL unless the header must travel inside IP
     VEC(CarriedValue) values; // also those that only one segment uses
     VEC(Part) parts;          // in order of execution
     VEC(Site) sites;

@@ -58,6 +58,7 @@ void facts_collect(Analysis *analysis) {
     cut->ingress = trace->blocks.at[STAGE_INGRESS];
     cut->egress = trace->blocks.at[STAGE_EGRESS];
     cut->deparser = trace->blocks.at[STAGE_DEPARSER];
+    cut->ip = analysis->ip;
     cut->second = analysis->second;
     cut->metadata = trace->metadata->type->decl;
     cut->ethernet = analysis->wire->ethernet;

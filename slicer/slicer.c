@@ -1,6 +1,7 @@
 #include "slicer/slicer.h"
 
 #include "slicer/facts.h"
+#include "slicer/routers.h"
 #include "slicer/second_pass.h"
 
 static void (*const PASSES[])(Analysis *) = {
@@ -56,7 +57,8 @@ static bool check_scope_markers(const Trace *trace, const Markers *markers,
     return true;
 }
 
-const Slicing *slicer_slice(Arena *arena, const P4Program *program, Diagnostics *diagnostics) {
+const Slicing *slicer_slice_across(Arena *arena, const P4Program *program, Between between,
+                                   Diagnostics *diagnostics) {
     Slicing *slicing = NEW(arena, Slicing);
     slicing->program = program;
     Markers markers = {0};
@@ -70,20 +72,18 @@ const Slicing *slicer_slice(Arena *arena, const P4Program *program, Diagnostics 
         !check_scope_markers(&trace, &markers, diagnostics) ||
         !wire_describe(arena, &trace, &wire, diagnostics))
         return NULL;
-    const SecondPass *second =
-        trace.second ? second_pass_describe(arena, trace.second, &trace, &wire, diagnostics) : NULL;
-    if (trace.second && !second)
+    Analysis analysis = {
+        .arena = arena, .trace = &trace, .wire = &wire, .markers = &markers, .slicing = slicing};
+    if (trace.second)
+        analysis.second = second_pass_describe(arena, trace.second, &trace, &wire, diagnostics);
+    if (between == BETWEEN_ROUTERS && !diagnostics->error)
+        analysis.ip = routers_describe(arena, &trace, &wire, diagnostics);
+    if (diagnostics->error)
         return NULL;
     slicing->architecture = trace.architecture->kind;
     EACH (segment, markers.segments)
         PUSH(arena, &slicing->segments, *segment);
     slicing->facts = NEW_ARRAY(arena, SegmentFacts, markers.segments.count);
-    Analysis analysis = {.arena = arena,
-                         .trace = &trace,
-                         .wire = &wire,
-                         .second = second,
-                         .markers = &markers,
-                         .slicing = slicing};
     while (!run_round(&analysis))
         continue;
     if (!check_no_cycle(arena, slicing, diagnostics))

@@ -38,6 +38,14 @@ typedef struct {
     const struct Cut *cut;             // how to rewrite the program: see slicer/cut.h
 } Slicing;
 
+// What lies between the switches.
+typedef enum { BETWEEN_LINKS, BETWEEN_ROUTERS } Between;
+
 // Refuses a program that cannot be distributed correctly, with the lines at fault.
-MUST_CHECK const Slicing *slicer_slice(Arena *arena, const P4Program *program,
-                                       Diagnostics *diagnostics);
+MUST_CHECK const Slicing *slicer_slice_across(Arena *arena, const P4Program *program,
+                                              Between between, Diagnostics *diagnostics);
+
+MUST_CHECK static inline const Slicing *slicer_slice(Arena *arena, const P4Program *program,
+                                                     Diagnostics *diagnostics) {
+    return slicer_slice_across(arena, program, BETWEEN_LINKS, diagnostics);
+}

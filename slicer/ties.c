@@ -150,6 +150,10 @@ static void check_write(Analysis *analysis, const Observers *observers, int inde
     if (step->kind == STEP_JUMP)
         tie_step(analysis, step, "it can skip unmarked code", use,
                  "to free the segment, move this code before it or into a segment");
+    else if (is_seen && analysis->trace->steps.at[use].is_router)
+        tie_step(analysis, step, writes, NONE,
+                 "the routers between the switches use that; to free the rest, give this statement "
+                 "a segment of its own");
     else if (is_seen)
         tie_step(analysis, step, writes, use,
                  "unmarked code uses that here; to free the segment, mark this code too or give "

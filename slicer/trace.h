@@ -39,7 +39,8 @@ typedef struct {
     const P4Expr *call;      // of an extern or a built-in method
     const P4Expr *exit_port; // a constant that the packet is known to leave by, or NULL
     bool updates_state;
-    bool is_final; // a drop that an exit follows
+    bool is_router; // it stands for the routers between switches
+    bool is_final;  // a drop that an exit follows
 } Step;
 
 // One branch of a choice. The first arm is the whole program.
@@ -89,6 +90,8 @@ typedef struct {
     const Location *header;
     int bits; // of a lookahead
     Ints next;
+    const P4Transition *select; // that chooses among `next`, case by case, or NULL
+    int selects_on;             // the leaf that is its one subject, or NONE
     const P4Expr *call;
     const P4Stmt *statement; // if the call is one of a state's or an apply block's own statements
     const Binding *scope;

@@ -61,10 +61,15 @@ static void walk_transition(Walker *walker, States *states, const P4Transition *
     if (skips_first) {
         trace->cpu_port = transition->cases.at[0].keys.at[0];
     } else if (transition->subjects.count) {
+        const P4Expr *subject = transition->subjects.at[0];
+        bool is_one_field = transition->subjects.count == 1 && subject->kind == P4_EXPR_MEMBER &&
+                            is_variable(subject) && reads.count == 1;
+        trace->parse.at[walker->parse_node].select = transition;
+        trace->parse.at[walker->parse_node].selects_on = is_one_field ? reads.at[0] : NONE;
         EACH (item, transition->cases)
             EACH (key, item->keys)
                 walk_reads(walker, *key, &reads);
-        int step = walker_step(walker, STEP_CONDITION, transition->subjects.at[0]->range, reads);
+        int step = walker_step(walker, STEP_CONDITION, subject->range, reads);
         trace->steps.at[step].varies = uses_value_set(transition);
     }
     for (size_t i = skips_first; i < transition->cases.count; i++) {

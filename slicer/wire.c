@@ -125,6 +125,7 @@ static bool find_ethernet(Reader *reader) {
     if (!reader->ethernet)
         return REFUSE(reader, trace->blocks.at[STAGE_PARSER]->range,
                       "the parser must extract an Ethernet header, as p4span's follows it");
+    reader->wire->ethernet_header = reader->ethernet;
     Ethernet *ethernet = &reader->wire->ethernet;
     const Location *holder = reader->ethernet->parent;
     ethernet->holder = holder->type->decl;

@@ -5,6 +5,7 @@
 
 typedef struct {
     Ethernet ethernet;
+    const Location *ethernet_header;
     bool *is_parsed; // by leaf: the parser fills it from the packet
     bool *is_sent;   // by leaf: the deparser emits it, in or after the Ethernet header
     bool *is_peeked; // by leaf: a lookahead sees its bytes

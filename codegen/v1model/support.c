@@ -5,6 +5,8 @@ extern const char codegen_v1model_types[], codegen_v1model_controls[];
 
 static const char *state_fields(const Rewrite *rewrite) {
     Code code = code_start(rewrite->arena);
+    if (rewrite->cut->ip)
+        code_line(&code, "bool is_in_reach; // routers would forward it");
     EACH_BIT (index, rewrite->held)
         code_line(&code, "bool run_%d;", rewrite->slicing->segments.at[index].id);
     write_value_fields(rewrite, &code);
@@ -96,6 +98,14 @@ static const char *counter_type(const P4Program *program) {
     return "counter";
 }
 
+static const char *admission(const Rewrite *rewrite) {
+    if (!rewrite->is_ingress)
+        return "// The job's traffic does not enter at this switch.";
+    const char *admits = rewrite->cut->ip ? "p4span.is_in_reach" : "true";
+    return string_format(rewrite->arena, "p4span.in_service = %s;\np4span.is_first = %s;", admits,
+                         admits);
+}
+
 const char *v1model_controls(const Rewrite *rewrite) {
     const Blank blanks[] = {
         {"counter", counter_type(rewrite->slicing->program)},
@@ -105,8 +115,7 @@ const char *v1model_controls(const Rewrite *rewrite) {
         {"bitmap_words", decimal(rewrite->arena, rewrite->layout->bitmap_words)},
         {"all_segments",
          hexadecimal(rewrite->arena, bits_below((int)rewrite->slicing->segments.count))},
-        {"admit", rewrite->is_ingress ? "p4span.in_service = true;\np4span.is_first = true;"
-                                      : "// The job's traffic does not enter at this switch."},
+        {"admit", admission(rewrite)},
         {"unpack", copy_values(rewrite, false)},
         {"pack", copy_values(rewrite, true)},
         {"schedule", schedule(rewrite)},
