@@ -89,6 +89,11 @@ export class Network {
     return ids.flatMap((id) => this.byId.get(id) ?? []);
   }
 
+  /** A path, for people to read. @param {string[]} ids */
+  spell(ids) {
+    return ids.map((id) => this.byId.get(id)?.name ?? id).join(" → ");
+  }
+
   /** How a person would name a switch in a selector. @param {Switch} node */
   selectorOf(node) {
     return this.find(node.name) === node ? node.name : node.id;

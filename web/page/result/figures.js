@@ -49,20 +49,22 @@ export function hopsCard({ placement: { plan } }) {
   );
 }
 
-/** @param {Pair[]} pairs @param {number} count @param {string} what */
-function pairsRemark(pairs, count, what) {
-  const shown = pairs.slice(0, MOST_PAIRS).map(({ from, to }) => `${from} → ${to}`);
+/** @param {import("../network/model.js").Network} network
+ * @param {Pair[]} pairs @param {number} count @param {string} what */
+function pairsRemark(network, pairs, count, what) {
+  const shown = pairs.slice(0, MOST_PAIRS).map(({ from, to }) => network.spell([from, to]));
   const rest = count > shown.length ? ` and ${number(count - shown.length)} more` : "";
   return count > 0 && `${counted(count, "pair")} ${what}: ${shown.join(", ")}${rest}.`;
 }
 
 /** @type {Panel} */
-export function remarks({ placement: { plan } }) {
+export function remarks({ placement: { plan, network } }) {
   const fate = plan.unfinished ? `, and the switches ${plan.unfinished} their packets` : "";
   const sentences = [
     ...(plan.notes ?? []),
-    pairsRemark(plan.unrouted, plan.unrouted_count, "of the traffic had no route"),
+    pairsRemark(network, plan.unrouted, plan.unrouted_count, "of the traffic had no route"),
     pairsRemark(
+      network,
       plan.exposed ?? [],
       plan.exposed_count ?? 0,
       `outside the traffic would leave the program unfinished${fate}`,
