@@ -28,6 +28,9 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size) __attribute__((re
 #define NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))
 
+// Where libraries that allow it allocate on this thread; NULL is malloc. See json_scratch_create.
+extern _Thread_local Arena *library_arena;
+
 // Runs `work`, and returns false if memory ran out under it on this thread. The work is then
 // abandoned where it stood. With no guard in place, running out of memory aborts.
 MUST_CHECK bool arena_guard(void (*work)(void *), void *context);

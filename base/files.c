@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *path_folder(Arena *arena, const char *path) {
@@ -57,6 +58,9 @@ static int read_from_disk(Text *content, const char *path) {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return errno;
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0 && status.st_size <= MAX_FILE_BYTES)
+        text_reserve(content, status.st_size);
     char chunk[1 << 16];
     size_t size;
     while (content->length <= MAX_FILE_BYTES && (size = fread(chunk, 1, sizeof chunk, stream)))

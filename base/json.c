@@ -1,13 +1,38 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+static void *allocate(size_t size) {
+    return library_arena ? arena_allocate(library_arena, size, 1) : malloc(size);
+}
+
+static void deallocate(void *memory) {
+    if (!library_arena)
+        free(memory);
+}
+
+__attribute__((constructor)) static void install_allocator(void) {
+    json_set_alloc_funcs(allocate, deallocate);
+}
+
+static void restore_arena(void *earlier) {
+    library_arena = earlier;
+}
+
+Arena *json_scratch_create(Arena *parent) {
+    Arena *scratch = arena_child(parent);
+    arena_defer(scratch, restore_arena, library_arena);
+    return library_arena = scratch;
+}
 
 static void release(void *value) {
     json_decref(value);
 }
 
 json_t *json_owned_by(Arena *arena, json_t *value) {
-    arena_defer(arena, release, value);
+    if (!library_arena)
+        arena_defer(arena, release, value);
     return value;
 }
 

@@ -24,3 +24,6 @@ Place json_key_place(const JsonDocument *document, const json_t *object, const c
 json_t *number_to_json(double number);
 // Gives the value's reference to the arena, and returns the value.
 json_t *json_owned_by(Arena *arena, json_t *value);
+// A child arena that, until it is destroyed, holds every value that this thread makes. That is far
+// quicker for large documents. Meanwhile, values made earlier must not be changed or released.
+Arena *json_scratch_create(Arena *parent) __attribute__((returns_nonnull));

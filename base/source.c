@@ -5,10 +5,13 @@
 Source *source_create(Arena *arena, const char *name, const char *bytes, size_t length) {
     char *text = arena_allocate(arena, length + 1, 1);
     size_t kept = 0, i = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    for (; i < length; i++) {
-        if (bytes[i] != '\r')
-            text[kept++] = bytes[i];
-        else if (i + 1 == length || bytes[i + 1] != '\n')
+    while (i < length) {
+        const char *carriage_return = memchr(bytes + i, '\r', length - i);
+        size_t run = carriage_return ? (size_t)(carriage_return - bytes) - i : length - i;
+        memcpy(text + kept, bytes + i, run);
+        kept += run;
+        i += run + 1;
+        if (carriage_return && (i == length || bytes[i] != '\n'))
             text[kept++] = '\n';
     }
     Source *source = NEW(arena, Source);

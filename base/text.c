@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-static void reserve(Text *text, size_t more) {
+void text_reserve(Text *text, size_t more) {
     if (text->bytes && text->length + more < text->capacity)
         return;
     text->capacity = MAX(2 * text->capacity, text->length + more + 1);
@@ -12,7 +12,7 @@ static void reserve(Text *text, size_t more) {
 }
 
 void text_append_bytes(Text *text, const char *bytes, size_t length) {
-    reserve(text, length);
+    text_reserve(text, length);
     if (length)
         memcpy(text->bytes + text->length, bytes, length);
     text->length += length;
@@ -36,7 +36,7 @@ void text_vprintf(Text *text, const char *format, va_list arguments) {
     va_copy(again, arguments);
     size_t length = (size_t)vsnprintf(NULL, 0, format, again);
     va_end(again);
-    reserve(text, length);
+    text_reserve(text, length);
     text->length += (size_t)vsnprintf(text->bytes + text->length, length + 1, format, arguments);
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     size_t length, capacity;
 } Text;
 
+// Makes room for this many more bytes.
+void text_reserve(Text *text, size_t more);
 void text_append_bytes(Text *text, const char *bytes, size_t length);
 void text_append(Text *text, const char *string);
 // Appends the Unicode character as UTF-8.

@@ -178,7 +178,7 @@ static Topology *interpret(Arena *arena, const Session *session, const JsonDocum
 
 Topology *controller_read(Arena *arena, const Files *files, const char *source, Place named_at,
                           Diagnostics *diagnostics) {
-    Session session = {arena_child(arena),
+    Session session = {json_scratch_create(arena),
                        diagnostics,
                        {named_at.source, WHOLE_FILE},
                        .request = {.uses_netrc = true,

@@ -49,7 +49,7 @@ Topology *topology_load(Arena *arena, const Files *files, const char *source, Pl
     const Format *format = file ? find_format(arena, file, diagnostics) : NULL;
     if (!format)
         return NULL;
-    Arena *scratch = arena_child(arena);
+    Arena *scratch = json_scratch_create(arena);
     Topology *topology = format->read(arena, scratch, file, diagnostics);
     arena_destroy(scratch);
     return topology;

@@ -1,1 +1,1 @@
-p4span_tests(topologies)
+p4span_tests(job PkgConfig::microhttpd)

@@ -6,10 +6,15 @@ Topology *generated(const char *name) {
     return topology;
 }
 
-Topology *network_if_valid(const char *text) {
+const char *with_quotes(const char *text) {
     char *bytes = arena_copy(test_arena, text, strlen(text) + 1);
     for (char *at = bytes; (at = strchr(at, '`'));)
         *at = '"';
+    return bytes;
+}
+
+Topology *network_if_valid(const char *text) {
+    const char *bytes = with_quotes(text);
     Files files = {0};
     files_supply(test_arena, &files, (File){"net", bytes, strlen(bytes)});
     test_diagnostics = diagnostics_create(test_arena);
@@ -38,4 +43,14 @@ void assert_links(const Topology *topology, const char *expected) {
             text_printf(&text, "=%g", link->cost);
     }
     assert_string_equal(text_string(&text), expected);
+}
+
+void assert_selects(const Topology *topology, const char *selector, const char *ids) {
+    assert_succeeds(topology != NULL);
+    Ints nodes = {0};
+    const char *why_none = topology_select(test_arena, topology, selector, &nodes);
+    Text text = {.arena = test_arena};
+    EACH (node, nodes)
+        text_printf(&text, "%s%s", text.length ? " " : "", topology->nodes.at[*node].id);
+    assert_string_equal(why_none ? why_none : text_string(&text), ids);
 }

@@ -1,0 +1,250 @@
+#include "tests/topologies/networks.h"
+#include "topologies/writers.h"
+
+static const char TUTORIAL[] =
+    "{`hosts`: {`h1`: {`ip`: `10.0.0.1/24`}}, `switches`: {`s1`: {}, `s2`: {}},\n"
+    "`links`: [[`h1`, `s1-p1`], [`s1-p12`, `s2-p3`, `0`, 0.5]]}";
+
+static const char P4APP[] =
+    "{`topology`: {`hosts`: {`h1`: {}}, `routers`: {`r1`: {}},\n"
+    "`switches`: {`s1`: {}, `s2`: {`cpu_port`: true}, `s10`: {}},\n"
+    "`links`: [[`s1`, `s10`], [`s1`, `s2`, {`weight`: 5}], [`h1`, `s1`], [`s10`, `s2`],\n"
+    "[`s1`, `r1`, {`port1`: 2}]]}}";
+
+static const char LAB[] =
+    "name: lab\ntopology:\n  defaults: {kind: nokia_srlinux}\n"
+    "  groups:\n    edge: {kind: linux, image: 'p4lang/behavioral-model'}\n"
+    "  nodes:\n"
+    "    top: &big\n      labels: {role: spine, capacity_stage: 8}\n"
+    "    twin: {<<: *big, type: ixr}\n"
+    "    s1: {group: edge}\n"
+    "    pc: {kind: linux}\n"
+    "    hub: {kind: bridge}\n"
+    "    alone:\n"
+    "  links:\n"
+    "    - endpoints: ['top:e1-3', 's1:eth2']\n"
+    "    - endpoints: [{node: twin, interface: 1/1/c1/1}, {node: hub, interface: eth1}]\n"
+    "      labels: {cost: 4}\n"
+    "    - endpoints: ['pc:eth1', 's1:eth1']\n"
+    "    - {type: mgmt-net, endpoint: {node: top, interface: e1-9}}\n"
+    "    - endpoints: ['twin:e1-1', 'host:out']\n";
+
+static const char CUMULUS[] =
+    "// the fabric\ngraph dc {\n"
+    " `leaf-1` [function=`leaf` os=`cumulus`]\n"
+    " spine [function=spine] pc [function=host] oob [function=`oob-switch`]\n"
+    " `leaf-1`:`swp49` -- spine:swp1; `leaf-1`:swp50s0 -- spine:swp2\n"
+    " pc:eth1 -- `leaf-1`:swp1 /* management: */ oob:swp1 -- spine:eth0\n}";
+
+static const char REPETITA[] = "NODES 3\nlabel x y\nOslo 10.7 59.9\nRome 0 0\nRome 0 0\n\n"
+                               "EDGES 4\nlabel src dest weight bw delay\n"
+                               "e0 0 1 20 100 1\ne1 1 2 5 100 1\ne2 1 0 20 100 1\ne3 2 1 5 100 1\n";
+
+static const char ONOS[] =
+    "{`devices`: [{`id`: `of:1`, `role`: `MASTER`, `available`: true,"
+    " `annotations`: {`name`: `leaf`, `latitude`: `47`, `longitude`: `8`}},"
+    " {`id`: `of:2`, `available`: true}, {`id`: `of:3`, `available`: false}]}\n"
+    "{`links`: [\n"
+    "{`src`: {`device`: `of:1`, `port`: `[a-eth4](4)`}, `dst`: {`device`: `of:2`, `port`: `1`}},\n"
+    "{`src`: {`device`: `of:2`, `port`: `1`}, `dst`: {`device`: `of:1`, `port`: `[a-eth4](4)`}},\n"
+    "{`src`: {`device`: `of:1`, `port`: `5`}, `dst`: {`device`: `of:2`, `port`: `2`}},\n"
+    "{`src`: {`device`: `of:2`, `port`: `2`}, `dst`: {`device`: `of:1`, `port`: `5`},"
+    " `state`: `INACTIVE`},\n"
+    "{`src`: {`device`: `of:1`, `port`: `4`}, `dst`: {`device`: `of:2`, `port`: `9`},"
+    " `state`: `INACTIVE`},\n"
+    "{`src`: {`device`: `of:2`, `port`: `3`}, `dst`: {`device`: `of:3`, `port`: `1`}}]}\n"
+    "{`hosts`: [{`id`: `a/None`, `locations`: [{`elementId`: `of:1`, `port`: `1`}]},"
+    " {`id`: `b/None`, `locations`: [{`elementId`: `of:1`, `port`: `1`}]},"
+    " {`id`: `c/None`, `locations`: [{`elementId`: `of:2`, `port`: `1`}]}]}";
+
+static const char OPENDAYLIGHT[] =
+    "{`network-topology`: {`topology`: [{`topology-id`: `ovsdb:1`, `node`: [{`node-id`: `x`}]},\n"
+    "{`topology-id`: `flow:1`, `node`: [{`node-id`: `openflow:1`}, {`node-id`: `openflow:2`},"
+    " {`node-id`: `host:aa`}], `link`: [\n"
+    "{`source`: {`source-node`: `openflow:1`, `source-tp`: `openflow:1:2`},"
+    " `destination`: {`dest-node`: `openflow:2`, `dest-tp`: `openflow:2:7`}},\n"
+    "{`source`: {`source-node`: `openflow:2`, `source-tp`: `openflow:2:7`},"
+    " `destination`: {`dest-node`: `openflow:1`, `dest-tp`: `openflow:1:2`}},\n"
+    "{`source`: {`source-node`: `host:aa`, `source-tp`: `host:aa`},"
+    " `destination`: {`dest-node`: `openflow:2`, `dest-tp`: `openflow:2:1`}}]}]}}";
+
+static const char CSV[] =
+    "source,target,source_port,target_port,cost,target_role\n"
+    "a,Zürich,1,swp2,2.5,\nZürich,a,swp2,1,2.5,\n`b, c`,a,,,,\na,pc,2,,,host\n";
+
+static const char *const SAMPLES[] = {TUTORIAL, P4APP, LAB,          CUMULUS,
+                                      REPETITA, ONOS,  OPENDAYLIGHT, CSV};
+
+TEST(tutorial_links_carry_their_ports) {
+    const Topology *topology = network(TUTORIAL);
+    assert_links(topology, "s1:12-s2:3");
+    assert_selects(topology, "role:host-facing", "s1");
+    assert_refused("{`switches`: {`s1`: {}}, `links`: [\n[`s1-p1`, `s9-p1`]]}",
+                   "net:2:1: error: the link's target 's9' is not a declared node");
+    assert_refused("{`switches`: {`s1`: {}}, `links`: [[`s1`]]}", "starts with its two ends");
+}
+
+TEST(p4_utils_numbers_ports_in_sorted_order) {
+    const Topology *topology = network(P4APP);
+    assert_links(topology, "s1:4-s10:1 s1:3-s2:1=5 s10:2-s2:3 s1:2-r1:1");
+    assert_selects(topology, "programmable:no", "r1");
+    assert_selects(topology, "*", "s1 s2 s10");
+}
+
+TEST(containerlab_tells_switches_from_the_rest) {
+    const Topology *topology = network(LAB);
+    assert_links(topology, "top:3-s1:2 twin:2*-hub:1=4");
+    assert_selects(topology, "*", "top twin s1 alone");
+    assert_selects(topology, "role:host-facing", "twin s1");
+    assert_selects(topology, "capacity_stage:8", "top twin");
+    assert_selects(topology, "role:edge", "s1");
+    assert_int_equal(topology->management_count, 1);
+    assert_int_equal(test_diagnostics->warnings.count, 0);
+}
+
+TEST(doubtful_labs_are_refused_or_warned_of) {
+    assert_refused("topology:\n  nodes: {a: {}}\n  links:\n  - endpoints: [a:e1, b:e1]",
+                   "net:4:5: error: the link's target 'b'");
+    assert_refused("topology:\n  nodes:\n    a: {}\n    a: {}",
+                   "net:4:5: error: 'a' is given twice");
+    assert_refused("topology:\n  nodes: {a: {}}\nlinks: []", "indent it");
+    assert_refused("topology:\n  nodes: {a: {}}\n  Links: []", "did you mean \"links\"");
+    assert_refused("topology:\n  nodes: {a: [}", "net:2:15: error: this is not valid YAML");
+    network("topology:\n  nodes: {a: {}, r: {kind: linux}}\n  links:\n"
+            "  - endpoints: [a:e1, r:e1]\n  - endpoints: [a:e2, r:e2]");
+    assert_contains(test_diagnostics->warnings.at[0]->message, "'r' has several links");
+}
+
+TEST(cumulus_dot_leaves_out_hosts_and_management) {
+    const Topology *topology = network(CUMULUS);
+    assert_links(topology, "leaf-1:49-spine:1 leaf-1:2*-spine:2");
+    assert_string_equal(topology->links.at[1].port_names[0], "swp50s0");
+    assert_selects(topology, "role:host-facing", "leaf-1");
+    assert_selects(topology, "role:spine", "spine");
+    assert_refused("graph { a [function=leaf]\n a -- b }", "net:2:7: error: the link's end 'b'");
+    assert_refused("graph { a:swp1 -- b\n a:swp1 -- c }", "port swp1 of 'a' is used twice");
+}
+
+TEST(dot_has_chains_subgraphs_and_defaults) {
+    assert_links(network("strict Graph { rankdir=LR; edge [cost=2] a -- {b c b} -- d:ne [cost=3]\n"
+                         "subgraph s { edge [cost=7] `x\\`` + `y` -- <z> } a -- a }"),
+                 "a:1*-b:1*=3 a:2*-c:1*=3 b:2*-d:1*=3 c:2*-d:2*=3 x\"y:1*-z:1*=7 a:3*-a:4*=2");
+    assert_links(network("digraph { a -> b; b -> a }"), "a:1*-b:1*");
+    assert_links(network("graph { a:p1 -- b:p2; b:p2 -- a:p1; b -- a }"), "a:1-b:2 b:1*-a:2*");
+    assert_refused("graph {\nleaf-a -- b }", "net:2:5: error: expected a node");
+    assert_refused("graph { a -- `b }", "never closed");
+    assert_refused("graph { a } graph { b }", "one graph");
+}
+
+TEST(repetita_weights_are_costs) {
+    const Topology *topology = network(REPETITA);
+    assert_links(topology, "0:1*-1:1*=20 1:2*-2:1*=5");
+    assert_selects(topology, "Oslo", "0");
+    assert_true(topology->nodes.at[0].has_position && !topology->nodes.at[1].has_position);
+    assert_refused("NODES 2\na 0 0\nEDGES 0\n", "this says 2 NODES, but 1 follow");
+    assert_refused("NODES 1\na 0 0\nEDGES 1\ne 0 1 1 1 1", "net:4:1: error: the link's target '1'");
+}
+
+TEST(onos_keeps_what_is_down_out_of_routing) {
+    Topology *topology = network(ONOS);
+    assert_links(topology, "of:1:4-of:2:1");
+    assert_selects(topology, "role:host-facing", "of:1");
+    assert_selects(topology, "down:true", "of:3");
+    const Node *leaf = &topology->nodes.at[0];
+    assert_true(!leaf->role && string_equal(leaf->label, "leaf") && leaf->x == 8);
+    topology->links = topology->down_links;
+    assert_links(topology, "of:1:5-of:2:2 of:2:3-of:3:1");
+    assert_refused("{`links`: []}", "the topology is empty");
+    assert_refused("{`devices`: [{`id`: `of:1`}]}", "but not its links");
+}
+
+TEST(opendaylight_gives_its_openflow_topology) {
+    const Topology *topology = network(OPENDAYLIGHT);
+    assert_links(topology, "openflow:1:2-openflow:2:7");
+    assert_selects(topology, "role:host-facing", "openflow:2");
+    assert_refused("{`network-topology:topology`: [{`topology-id`: `flow:1`}]}", "is empty");
+}
+
+TEST(csv_reads_alike_however_it_is_saved) {
+    static const char expected[] = "a:1-Zürich:2=2.5 b, c:1*-a:3*";
+    assert_links(network(CSV), expected);
+    assert_links(
+        network("\xEF\xBB\xBFOur links;;\r\n\r\nFrom; TO ;Src Port;DST-PORT;Metric;To Role;\r\n"
+                "a;Zürich;1;swp2;2,5\r\n;;;\r\nb, c;a\r\na;pc;2;;;Host;\r\n"),
+        expected);
+    assert_refused("source,target\na,b,c", "net:2:1: error: this row has 3 cells");
+    assert_refused("source,target\na,b\n`a,c\nb,c", "net:3:1: error: a quote in this row");
+    assert_refused("source;target;cost\na;b;1,000", "no thousands separator");
+    assert_refused("source,target\na,", "net:2:1: error: this row has no target");
+    assert_refused("source,target\nZ\xFCrich,b", "net:2:1: error: this line is not UTF-8");
+    assert_refused("source,target\n", "the topology is empty");
+}
+
+static void assert_reads_back(const Topology *topology, TopologyWriter *write) {
+    Text text = {.arena = test_arena};
+    assert_succeeds(write(&text, topology, test_diagnostics));
+    assert_null(strchr(text_string(&text), '\x1B'));
+    Topology *again = network(text_string(&text));
+    again->host_count = topology->host_count;
+    again->management_count = topology->management_count;
+    assert_true(
+        json_equal(topology_to_json(test_arena, topology), topology_to_json(test_arena, again)));
+}
+
+TEST(every_format_converts_without_loss) {
+    for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
+        const Topology *topology = network(SAMPLES[i]);
+        assert_reads_back(topology, topology_write_graphml);
+        assert_reads_back(topology, topology_write_dot);
+        JsonDocument document = {NULL, topology_to_json(test_arena, topology)};
+        const Topology *again =
+            topology_from_json(test_arena, &document, document.root, test_diagnostics);
+        assert_true(json_equal(document.root, topology_to_json(test_arena, again)));
+    }
+}
+
+TEST(names_stay_text) {
+    const Topology *odd =
+        network("{`nodes`: [{`id`: `../x \\`]; a -- b`, `label`: `</data>&amp;&#65;`},"
+                " {`id`: `ends in \\\\`, `role`: `a\\nb`}, {`id`: `node`, `x\\`y`: `1`}],"
+                " `links`: [{`source`: `node`, `target`: `ends in \\\\`}]}");
+    assert_reads_back(odd, topology_write_graphml);
+    assert_reads_back(odd, topology_write_dot);
+    const Topology *escape = network("{`nodes`: [{`id`: `a\\u001b[2J`}], `links`: []}");
+    assert_reads_back(escape, topology_write_dot);
+    assert_false(topology_write_graphml(&(Text){.arena = test_arena}, escape, test_diagnostics));
+    assert_error_says("control character in 'a?[2J'");
+}
+
+TEST(damaged_files_are_read_or_refused_with_a_reason) {
+    static const char bytes[] = "<>[]{}\"'&*#;:,- =\\/x0\n";
+    Random random = {2};
+    for (int trial = 0; trial < 4000; trial++) {
+        const char *clean = SAMPLES[trial % COUNT_OF(SAMPLES)];
+        char *text = arena_copy(test_arena, clean, strlen(clean) + 1);
+        text[random_below(&random, (int)strlen(text))] =
+            bytes[random_below(&random, sizeof bytes - 1)];
+        text[trial % 5 ? strlen(text) : (size_t)random_below(&random, (int)strlen(text))] = '\0';
+        const Topology *topology = network_if_valid(text);
+        assert_true((topology != NULL) == (test_diagnostics->error == NULL));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(tutorial_links_carry_their_ports),
+        CASE(p4_utils_numbers_ports_in_sorted_order),
+        CASE(containerlab_tells_switches_from_the_rest),
+        CASE(doubtful_labs_are_refused_or_warned_of),
+        CASE(cumulus_dot_leaves_out_hosts_and_management),
+        CASE(dot_has_chains_subgraphs_and_defaults),
+        CASE(repetita_weights_are_costs),
+        CASE(onos_keeps_what_is_down_out_of_routing),
+        CASE(opendaylight_gives_its_openflow_topology),
+        CASE(csv_reads_alike_however_it_is_saved),
+        CASE(every_format_converts_without_loss),
+        CASE(names_stay_text),
+        CASE(damaged_files_are_read_or_refused_with_a_reason),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
