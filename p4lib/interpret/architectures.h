@@ -3,4 +3,4 @@
 
 #include "p4lib/interpret/code.h"
 
-extern const Architecture v1model_architecture;
+extern const Architecture v1model_architecture, tna_architecture;

@@ -14,6 +14,7 @@ typedef struct Lowering Lowering;
 typedef struct Object Object;
 typedef struct Call Call;
 typedef struct Operand Operand;
+typedef void Handler(Machine *, const Call *);
 
 // Words that every program has. LENGTH is the packet's, as headers come and go.
 enum { ZERO_AT, ONE_AT, LENGTH_AT };
@@ -99,9 +100,9 @@ struct Object {
 typedef struct {
     const char *owner; // the extern type; NULL for a function
     const char *name;
-    void (*run)(Machine *, const Call *); // NULL if it has no effect on packets
-    int data;                             // which argument is Call.data, counting from 1
-    void (*prepare)(Lowering *, Call *);  // optional; completes the call or refuses it
+    Handler *run;                        // NULL if it has no effect on packets
+    int data;                            // which argument is Call.data, counting from 1
+    void (*prepare)(Lowering *, Call *); // optional; completes the call or refuses it
     Operand (*lower)(Lowering *, const P4Expr *, Object *); // replaces all of the above
 } Extern;
 
@@ -114,7 +115,7 @@ typedef struct {
 enum { MAX_EXTERN_ARGUMENTS = 5 };
 
 struct Call {
-    void (*run)(Machine *, const Call *);
+    Handler *run;
     const P4Expr *expr;
     const Object *object;
     Slot arguments[MAX_EXTERN_ARGUMENTS], result;
@@ -176,7 +177,7 @@ typedef struct {
     // Lowers the blocks, and returns what `process` needs to know of them.
     const void *(*lower)(Lowering *, const P4Expr *package);
     // What to run on a library field's new value, or NULL.
-    void (*(*watcher_of)(const P4Decl *field))(Machine *, const Call *);
+    Handler *(*watcher_of)(const P4Decl *field);
     void (*process)(Machine *, P4Packet);
 } Architecture;
 

@@ -40,7 +40,7 @@ struct Machine {
     P4Packet input;
     size_t prefix_bytes; // that the architecture put before the frame
     size_t cursor;       // in bits
-    bool is_rejected;
+
     int parser_error;
 
     int entry;              // that the latest look-up found, or -1

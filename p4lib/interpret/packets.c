@@ -13,7 +13,7 @@ void vm_parse(Machine *machine, int start, P4Packet input, size_t prefix_bytes) 
     machine->input = input;
     machine->prefix_bytes = prefix_bytes;
     machine->cursor = 0;
-    machine->is_rejected = false;
+
     machine->parser_error = 0;
     vm_run(machine, start);
 }
@@ -25,7 +25,7 @@ P4Packet vm_payload(const Machine *machine) {
 
 static bool reject(Machine *machine, int error) {
     machine->parser_error = error;
-    machine->is_rejected = machine->is_halted = true;
+    machine->is_halted = true;
     return false;
 }
 

@@ -264,7 +264,7 @@ static void watch_egress_spec(Machine *machine, const Call *call) {
     vm_set_drop(machine, vm_argument(machine, call, 0) == DROP_PORT);
 }
 
-static void (*watcher_of(const P4Decl *field))(Machine *, const Call *) {
+static Handler *watcher_of(const P4Decl *field) {
     return string_equal(field->name, "egress_spec") &&
                    string_equal(field->parent->name, "standard_metadata_t")
                ? watch_egress_spec

@@ -41,7 +41,7 @@ struct Lowering {
     Arena *arena, *scratch;
     Diagnostics *diagnostics;
     Code *code;
-    const void *layout; // the architecture's, while it lowers its blocks
+    void *layout; // the architecture's, while it lowers its blocks
     Frame *frame;
     Object *top; // holds the instances outside any block
     const Site *site;
@@ -119,8 +119,8 @@ int lower_member_number(Lowering *lowering, const P4Decl *member);
 void lower_statement(Lowering *lowering, const P4Stmt *statement);
 void lower_declaration(Lowering *lowering, const P4Decl *decl);
 void lower_states(Lowering *lowering, const P4Decl *parser);
-// Jumps unless the subject is in the set that `key` stands for.
-void lower_mismatch(Lowering *lowering, Operand subject, const P4Expr *key, int mark);
+// Whether the subject is in the set that `key` stands for.
+Operand lower_match(Lowering *lowering, Operand subject, const P4Expr *key);
 
 // Names and instances (scope.c).
 

@@ -4,7 +4,7 @@
 
 enum { MAX_INSTRUCTIONS = 2000000 };
 
-static const Architecture *const architectures[] = {&v1model_architecture};
+static const Architecture *const architectures[] = {&v1model_architecture, &tna_architecture};
 
 void lower_lacks(Lowering *lowering, const char *format, ...) {
     Text feature = {.arena = lowering->scratch};
@@ -39,8 +39,13 @@ void lower_jump(Lowering *lowering, int mark) {
 }
 
 void lower_jump_if(Lowering *lowering, Operand condition, bool when, int mark, bool is_choice) {
+    if (condition.is_constant) {
+        if (*operand_words(lowering, condition) == when)
+            lower_jump(lowering, mark);
+        return;
+    }
     lower_emit(lowering, (Instruction){OP_BRANCH, .a = condition.at, .target = mark, .when = when,
-                                       .is_choice = is_choice && !condition.is_constant});
+                                       .is_choice = is_choice});
 }
 
 void lower_event(Lowering *lowering, P4Event event) {

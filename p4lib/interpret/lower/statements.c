@@ -55,15 +55,12 @@ static void branch(Lowering *lowering, const P4Stmt *statement) {
     lower_place_mark(lowering, end);
 }
 
-static void jump_unless_label(Lowering *lowering, Operand subject, const P4Expr *label, int mark) {
-    if (subject.type->kind != P4_TYPE_ACTION_RUN || label->kind == P4_EXPR_DONT_CARE) {
-        lower_mismatch(lowering, subject, label, mark);
-        return;
-    }
+static Operand has_label(Lowering *lowering, Operand subject, const P4Expr *label) {
+    if (subject.type->kind != P4_TYPE_ACTION_RUN || label->kind == P4_EXPR_DONT_CARE)
+        return lower_match(lowering, subject, label);
     const Table *table = lower_name(lowering, subject.type->decl).object->table;
     Operand number = lower_number(lowering, subject.type, table_action_number(table, label->decl));
-    lower_jump_if(lowering, lower_operation(lowering, P4_OP_EQUAL, subject, number), false, mark,
-                  true);
+    return lower_operation(lowering, P4_OP_EQUAL, subject, number);
 }
 
 static void choice(Lowering *lowering, const P4Stmt *statement) {
@@ -73,7 +70,7 @@ static void choice(Lowering *lowering, const P4Stmt *statement) {
     EACH (arm, statement->choice.cases) {
         int next = lower_mark(lowering);
         has_default |= arm->label->kind == P4_EXPR_DONT_CARE;
-        jump_unless_label(lowering, subject, arm->label, next);
+        lower_jump_if(lowering, has_label(lowering, subject, arm->label), false, next, true);
         report_arm(lowering, statement, arm - statement->choice.cases.at);
         if (arm->body) {
             lower_place_mark(lowering, body);

@@ -1,46 +1,60 @@
 // Parser states and their transitions.
 #include "p4lib/interpret/lower/lower.h"
 
-static void require(Lowering *lowering, P4Operator op, Operand left, Operand right, int mark) {
-    lower_jump_if(lowering, lower_operation(lowering, op, left, right), false, mark, true);
-}
-
 static bool is_value_set(const P4Expr *key) {
     return key->kind == P4_EXPR_NAME && key->decl->kind == P4_DECL_VALUE_SET;
 }
 
-static void require_membership(Lowering *lowering, const P4Expr *key, const Operand *subjects,
-                               size_t count, int mark) {
-    const Object *set = lower_name(lowering, key->decl).object;
-    lower_jump_if(lowering, lower_membership(lowering, set, subjects, count), false, mark, true);
+static Operand both(Lowering *lowering, Operand a, Operand b) {
+    return a.is_constant && *operand_words(lowering, a)
+               ? b
+               : lower_operation(lowering, P4_OP_BIT_AND, a, b);
 }
 
-void lower_mismatch(Lowering *lowering, Operand subject, const P4Expr *key, int mark) {
+static Operand truth(Lowering *lowering) {
+    return lower_number(lowering, type_of_bits(lowering, 1), true);
+}
+
+Operand lower_match(Lowering *lowering, Operand subject, const P4Expr *key) {
     P4Expr *const *operands = key->operands.at;
-    bool is_set = key->kind == P4_EXPR_BINARY && key->type->kind == P4_TYPE_SET;
+    size_t parts = type_part_count(subject.type);
     if (key->kind == P4_EXPR_DONT_CARE)
-        return;
-    if (is_value_set(key)) {
-        require_membership(lowering, key, &subject, 1, mark);
-    } else if (key->kind == P4_EXPR_LIST && type_part_count(subject.type) == key->operands.count) {
+        return truth(lowering);
+    if (is_value_set(key))
+        return lower_membership(lowering, lower_name(lowering, key->decl).object, &subject, 1);
+    if (key->kind == P4_EXPR_LIST && MAX(1, parts) == key->operands.count) {
+        Operand all = truth(lowering);
         for (size_t i = 0; i < key->operands.count; i++)
-            lower_mismatch(lowering, operand_part(lowering, subject, i), operands[i], mark);
-    } else if (key->kind == P4_EXPR_LIST && key->operands.count == 1) {
-        lower_mismatch(lowering, subject, operands[0], mark);
-    } else if (!is_set) {
-        require(lowering, P4_OP_EQUAL, subject, lower_value(lowering, key, subject.type), mark);
-    } else {
-        Operand first = lower_value(lowering, operands[0], subject.type);
-        Operand second = lower_value(lowering, operands[1], subject.type);
-        if (key->op == P4_OP_MASK) {
-            require(lowering, P4_OP_EQUAL,
-                    lower_operation(lowering, P4_OP_BIT_AND, subject, second),
-                    lower_operation(lowering, P4_OP_BIT_AND, first, second), mark);
-        } else {
-            require(lowering, P4_OP_GREATER_EQUAL, subject, first, mark);
-            require(lowering, P4_OP_LESS_EQUAL, subject, second, mark);
-        }
+            all = both(lowering, all,
+                       lower_match(lowering, parts ? operand_part(lowering, subject, i) : subject,
+                                   operands[i]));
+        return all;
     }
+    if (key->kind != P4_EXPR_BINARY || key->type->kind != P4_TYPE_SET)
+        return lower_operation(lowering, P4_OP_EQUAL, subject,
+                               lower_value(lowering, key, subject.type));
+    Operand first = lower_value(lowering, operands[0], subject.type);
+    Operand second = lower_value(lowering, operands[1], subject.type);
+    if (key->op == P4_OP_RANGE) {
+        Operand is_above = lower_operation(lowering, P4_OP_GREATER_EQUAL, subject, first);
+        return both(lowering, is_above,
+                    lower_operation(lowering, P4_OP_LESS_EQUAL, subject, second));
+    }
+    subject = lower_operation(lowering, P4_OP_BIT_AND, subject, second);
+    return lower_operation(lowering, P4_OP_EQUAL, subject,
+                           lower_operation(lowering, P4_OP_BIT_AND, first, second));
+}
+
+// A case is one condition, so that exploring can aim at all of its keys at once.
+static Operand case_matches(Lowering *lowering, P4Exprs keys, const Operand *subjects,
+                            size_t count) {
+    if (keys.count == 1 && is_value_set(keys.at[0]))
+        return lower_membership(lowering, lower_name(lowering, keys.at[0]->decl).object, subjects,
+                                count);
+    Operand all = truth(lowering);
+    for (size_t i = 0; i < MIN(count, keys.count); i++)
+        all = both(lowering, all, lower_match(lowering, subjects[i], keys.at[i]));
+    return all;
 }
 
 typedef struct {
@@ -63,16 +77,9 @@ static void transition(Lowering *lowering, States *states, const P4Transition *s
     Operand *subjects = NEW_ARRAY(lowering->scratch, Operand, count);
     for (size_t i = 0; i < count; i++)
         subjects[i] = lower_value(lowering, select->subjects.at[i], NULL);
-    EACH (option, select->cases) {
-        int next = lower_mark(lowering);
-        if (option->keys.count == 1 && is_value_set(option->keys.at[0]))
-            require_membership(lowering, option->keys.at[0], subjects, count, next);
-        else
-            for (size_t i = 0; i < MIN(count, option->keys.count); i++)
-                lower_mismatch(lowering, subjects[i], option->keys.at[i], next);
-        lower_jump(lowering, mark_of(lowering, states, option->state));
-        lower_place_mark(lowering, next);
-    }
+    EACH (option, select->cases)
+        lower_jump_if(lowering, case_matches(lowering, option->keys, subjects, count), true,
+                      mark_of(lowering, states, option->state), true);
     lower_reject(lowering, "NoMatch");
 }
 
