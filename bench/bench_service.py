@@ -52,7 +52,7 @@ def health_while_busy(server: Service) -> list[float]:
     with contextlib.closing(server.connect()) as connection:
         for _ in range(WORKERS):
             _, job = exchange(connection, "/v1/jobs", json.dumps(SLOW).encode())
-            eventually(lambda: exchange(connection, f"/v1/jobs/{job['id']}")[1].get("progress"))
+            eventually(lambda: "progress" in exchange(connection, f"/v1/jobs/{job['id']}")[1])
     for _ in range(1000):
         with contextlib.closing(server.connect()) as connection:
             start = time.perf_counter()

@@ -131,8 +131,8 @@ class Postgres:
         CREATE TRIGGER audit AFTER UPDATE OF ended_at ON p4span_jobs
         FOR EACH ROW EXECUTE FUNCTION audit()"""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, flushes: bool) -> None:
+        self.folder, self.flushes = folder, flushes
         self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         if self.user:
             shutil.chown(folder, self.user)
@@ -142,15 +142,17 @@ class Postgres:
     def call(self, program: str, *words: str) -> str:
         programs = postgres_programs()
         assert programs
-        return subprocess.run([programs / program, *words], cwd=self.folder, user=self.user, env={},
-                              check=True, stdout=subprocess.PIPE, text=True).stdout
+        # No PGHOST or PGDATA of the user's may lead to another cluster.
+        return subprocess.check_output([programs / program, *words], cwd=self.folder,
+                                       user=self.user, env={"LC_ALL": "C"}, text=True)
 
     def use(self, database: str) -> None:
         self.url = f"postgresql:///{database}?host={self.folder}&port=5432&user=p4span"
         self.options = ["--database", self.url]
 
     def start(self) -> None:
-        self.call("pg_ctl", "start", "-D", "data", "-l", "log", "-o", f"-h '' -k {self.folder}")
+        options = f"-h '' -k {self.folder} -c fsync={self.flushes}"
+        self.call("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
 
     def crash(self) -> None:
         self.call("pg_ctl", "stop", "-D", "data", "-m", "immediate")
@@ -163,9 +165,9 @@ class Postgres:
 
 
 @contextlib.contextmanager
-def postgres_cluster() -> Iterator[Postgres]:
+def postgres_cluster(flushes: bool = True) -> Iterator[Postgres]:
     with tempfile.TemporaryDirectory(prefix="p4span-pg-") as folder:
-        cluster = Postgres(Path(folder))
+        cluster = Postgres(Path(folder), flushes)
         cluster.start()
         try:
             yield cluster

@@ -1,4 +1,5 @@
 // Starts the service's parts, and stops them in order.
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -26,7 +27,8 @@ static void prepare_process(void) {
     signal(SIGCHLD, SIG_DFL); // if the parent ignored it, runners' exit statuses would be lost
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    umask(S_IRWXG | S_IRWXO); // the store holds users' programs and networks
+    umask(S_IRWXG | S_IRWXO);           // the store holds users' programs and networks
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); // a large request's memory goes back to the system
     struct rlimit descriptors;
     getrlimit(RLIMIT_NOFILE, &descriptors);
     descriptors.rlim_cur = descriptors.rlim_max;

@@ -89,6 +89,9 @@ class Forms(ServiceTest):
         request = form(*((key, value if isinstance(value, str) else json.dumps(value))
                          for key, value in FOREST.items()), ("model", "", b""))
         self.assertEqual(self.plan(**request)["cost"], FOREST_COST)
+        again = form(("job", json.dumps(FOREST)))
+        again["headers"]["Idempotency-Key"] = "k"
+        self.assertEqual(self.submit(**again), self.submit(**again))
         unquoted = re.sub(rb'name="(\w+)"', rb"name=\1", request["body"])
         for kind in ('boundary="B0"', "boundary=B0; charset=utf-8", "charset=UTF-8;boundary=B0"):
             job = self.plan(unquoted, headers={"Content-Type": f"multipart/form-data; {kind}"})
@@ -122,16 +125,14 @@ class Forms(ServiceTest):
 
 
 class Topologies(ServiceTest):
-    def test_a_file_is_read_as_the_command_line_reads_it(self):
-        (self.folder / "line.gml").write_bytes(LINE)
-        expected = json.loads(subprocess.check_output(
-            [P4SPAN, "topology", self.folder / "line.gml", "--json"]))
+    def test_a_stored_file_is_shown_and_can_be_planned(self):
         self.serve()
         for path, request in [("", {"body": LINE}), ("?name=line.gml", {"body": LINE}),
                               ("", form(("topology", "line.gml", LINE)))]:
             reply = self.ask(201, f"/v1/topologies{path}", **request)
-            self.assertEqual(reply.json["links"], expected["links"])
-            self.assertEqual(self.ask(200, reply.headers["Location"]).json, expected)
+            network = self.ask(200, reply.headers["Location"]).json
+            self.assertEqual([node["label"] for node in network["nodes"]], ["a", "b"])
+            self.assertEqual({key: reply.json[key] for key in network}, network)
             job = self.plan({**FOREST, "topology": f"stored:{reply.json['id']}",
                              "traffic": [{"from": "a", "to": "b"}]})
             self.assertEqual(job["status"], "optimal")

@@ -92,7 +92,8 @@ bool job_from_form(Arena *arena, const Form *form, File *job, json_t *members,
         if (string_equal(part->field, "job")) {
             if (job->name)
                 return FAIL(diagnostics, (Place){0}, "the form has two parts named \"job\"");
-            *job = (File){part->field, part->file.bytes, part->file.length};
+            *job = (File){part->field, string_copy(arena, part->file.bytes, part->file.length),
+                          part->file.length};
         } else if (!is_file && string_equal(part->field, "files")) {
             return FAIL(diagnostics, (Place){0}, "a part named \"files\" needs a file name");
         } else if (!(is_file ? add_file : add_value)(arena, part, members, diagnostics)) {

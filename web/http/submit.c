@@ -16,7 +16,8 @@ typedef struct {
     Arena *arena; // goes before the request waits, since a parsed job is large
     Diagnostics *diagnostics;
     const JsonDocument *document;
-    FileList parts;       // the job as sent comes first
+    const char *sent; // the job's text
+    FileList parts;
     const JobRecord *job; // once it is in the store
 } Submission;
 
@@ -57,6 +58,7 @@ static Reply read_job(Submission *submission) {
         return refuse(submission, MHD_HTTP_BAD_REQUEST);
     if (!job_check_outline(submission->arena, submission->document, submission->diagnostics))
         return refuse(submission, MHD_HTTP_UNPROCESSABLE_CONTENT);
+    submission->sent = text.bytes;
     PUSH(submission->arena, &submission->parts, (File){PART_JOB, text.bytes, text.length});
     return (Reply){0};
 }
@@ -91,8 +93,7 @@ static Reply find_earlier(Submission *submission, const char *key) {
     const File *text = earlier ? jobs_read_part(&request->session, earlier->id, PART_JOB) : NULL;
     if (!text)
         return request->session.trouble ? reply_missing(request, "job") : (Reply){0};
-    File sent = submission->parts.at[0];
-    if (text->length != sent.length || memcmp(text->bytes, sent.bytes, sent.length) != 0)
+    if (!string_equal(text->bytes, submission->sent))
         return reply_error(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
                            "this Idempotency-Key came with a different job, %s", earlier->id);
     submission->job = earlier;
@@ -101,9 +102,8 @@ static Reply find_earlier(Submission *submission, const char *key) {
 
 static Reply add_job(Submission *submission, const char *key) {
     Request *request = submission->request;
-    Reply refusal;
-    if ((refusal = read_job(submission)).status ||
-        (refusal = find_earlier(submission, key)).status || submission->job ||
+    Reply refusal = read_job(submission);
+    if (!submission->sent || (refusal = find_earlier(submission, key)).status || submission->job ||
         (refusal = attach_stored_topology(submission)).status)
         return refusal;
     int max_queued = request->api->options->max_queued;

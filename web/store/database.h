@@ -24,6 +24,9 @@ typedef struct {
     Arena *arena;
     Database *database;
     void *connection; // held during a transaction
+    // What is being written matters only while its writer lives. SQLite then skips the flush to
+    // disk, since a loss of power ends all its writers too.
+    bool is_fleeting;
     Trouble trouble;
     const char *cause;
 } Session;

@@ -35,6 +35,7 @@ typedef struct {
     sqlite3 *handle;
     VEC(sqlite3_stmt *) statements;
     Map statement_by_sql;
+    bool skips_flush;
 } Connection;
 
 static void fail(Session *session, const Connection *connection) {
@@ -62,6 +63,16 @@ static void close_connection(void *object) {
     arena_destroy(connection->arena);
 }
 
+// SQLite does not wait by itself when two processes turn a new file to WAL at once.
+static bool apply_settings(sqlite3 *handle) {
+    double deadline = clock_seconds() + BUSY_MILLISECONDS / 1000.0;
+    int code;
+    while ((code = sqlite.sqlite3_exec(handle, SETTINGS, NULL, NULL, NULL)) == SQLITE_BUSY &&
+           clock_seconds() < deadline)
+        watch_wait(NULL, NULL, 0.01);
+    return code == SQLITE_OK;
+}
+
 static void *open_connection(Session *session, const char *path) {
     Arena *arena = arena_create();
     Connection *connection = NEW(arena, Connection);
@@ -71,7 +82,7 @@ static void *open_connection(Session *session, const char *path) {
         sqlite.sqlite3_busy_timeout(connection->handle, BUSY_MILLISECONDS) == SQLITE_OK &&
         sqlite.sqlite3_create_function(connection->handle, "p4span_now", 0, SQLITE_UTF8, NULL,
                                        give_time, NULL, NULL) == SQLITE_OK &&
-        sqlite.sqlite3_exec(connection->handle, SETTINGS, NULL, NULL, NULL) == SQLITE_OK)
+        apply_settings(connection->handle))
         return connection;
     fail(session, connection);
     close_connection(connection);
@@ -126,7 +137,26 @@ static const Value *read_row(Arena *arena, sqlite3_stmt *statement) {
     return row;
 }
 
+static void run_script(Session *session, const char *sql) {
+    const Connection *connection = session->connection;
+    if (sqlite.sqlite3_exec(connection->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
+        fail(session, connection);
+}
+
+static bool choose_flushing(Session *session) {
+    Connection *connection = session->connection;
+    if (connection->skips_flush == session->is_fleeting)
+        return true;
+    run_script(session,
+               session->is_fleeting ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL");
+    if (!session->trouble)
+        connection->skips_flush = session->is_fleeting;
+    return !session->trouble;
+}
+
 static Rows query(Session *session, const char *sql, const Value *parameters, size_t count) {
+    if (!choose_flushing(session))
+        return (Rows){0};
     sqlite3_stmt *statement = prepare(session->connection, sql);
     Rows rows = {0};
     int code = SQLITE_ERROR;
@@ -137,12 +167,6 @@ static Rows query(Session *session, const char *sql, const Value *parameters, si
         fail(session, session->connection);
     sqlite.sqlite3_reset(statement);
     return rows;
-}
-
-static void run_script(Session *session, const char *sql) {
-    const Connection *connection = session->connection;
-    if (sqlite.sqlite3_exec(connection->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
-        fail(session, connection);
 }
 
 static bool is_ready(void *connection) {

@@ -158,8 +158,10 @@ const JobRecord *jobs_claim(Session *session, File *input) {
                       "(SELECT id FROM p4span_jobs WHERE state = 'queued' ORDER BY id LIMIT 1 %s) "
                       "RETURNING " JOB_COLUMNS,
                       session_skip_locked(session));
+    session->is_fleeting = true;
     const JobRecord *claim =
         first_job(session, QUERY(session, sql, integer_value(LEASE_SECONDS * 1000)));
+    session->is_fleeting = false;
     const File *part = claim ? read_input(session, claim->id) : NULL;
     if (!part)
         return NULL;
@@ -168,11 +170,13 @@ const JobRecord *jobs_claim(Session *session, File *input) {
 }
 
 bool jobs_renew(Session *session, const JobRecord *claim, const char *progress) {
+    session->is_fleeting = true;
     Rows rows = QUERY(session,
                       "UPDATE p4span_jobs SET lease_until = p4span_now() + $3, progress = $4 "
                       "WHERE " IS_STILL_CLAIMED " RETURNING id",
                       text_value(claim->id), integer_value(claim->attempts),
                       integer_value(LEASE_SECONDS * 1000), text_value(progress));
+    session->is_fleeting = false;
     return rows.count;
 }
 

@@ -111,7 +111,7 @@ static void see_through(Attempt *attempt) {
 }
 
 static void do_job(Arena *arena, Crew *crew, Runner *runner, const JobRecord *claim, File input) {
-    Attempt attempt = {crew, claim, .run = {arena, runner, clock_seconds()}};
+    Attempt attempt = {crew, claim, .run = {arena, runner, .started = clock_seconds()}};
     UPDATE_STATUS(crew, busy_workers++);
     watch_start(&attempt.watch, database_events(crew->database), claim->id);
     input.name = MESSAGE_PLAN;
@@ -172,7 +172,7 @@ static void sweep(Crew *crew, Session *session) {
 static void *keep_house(void *context) {
     Crew *crew = context;
     Watch stop;
-    watch_start(&stop, database_events(crew->database), "");
+    watch_start(&stop, database_events(crew->database), ""); // only what wakes everyone
     while (!crew->is_stopped) {
         Session session = new_session(crew);
         sweep(crew, &session);

@@ -1,5 +1,6 @@
 // What a runner process does. All that can crash or grow without bound on users' input is here.
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -174,7 +175,14 @@ static bool answer(Arena *arena, const FileList *message) {
     return channel_send(CHANNEL, &failure, 1);
 }
 
+// At the memory limit jansson would leave members out of a result and carry on.
+static void *allocate_or_escape(size_t size) {
+    void *memory = malloc(size);
+    return memory ? memory : arena_allocate(arena_create(), SIZE_MAX, 1);
+}
+
 void runner_main(void) {
+    json_set_alloc_funcs(allocate_or_escape, free);
     prctl(PR_SET_NAME, "p4span-runner");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (bool is_wanted = true; is_wanted;) {

@@ -1,0 +1,136 @@
+"""Who may ask, what a job may reach, and the limits on clients."""
+import contextlib
+import http.client
+import http.server
+import select
+import shutil
+import socket
+import ssl
+import subprocess
+import threading
+import unittest
+from urllib.parse import quote
+
+from client import EXAMPLE, OPENAPI, ServiceTest, example_files, example_job
+from service_rig import FOREST
+
+TOKEN = "0123456789abcdef"
+
+
+class EmptyController(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        self.send_error(404)
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Access(ServiceTest):
+    def test_only_the_servers_own_hosts_and_origins_are_served(self):
+        port = self.serve("--allow-host", "plans.example").port
+        for status, header, value in [
+            (200, "Host", "localhost:9000"), (200, "Host", "[::1]"), (200, "Host", "Plans.example"),
+            (200, "Origin", f"http://127.0.0.1:{port}"), (200, "Origin", "https://plans.example"),
+            (403, "Host", "site.example"), (403, "Host", "127.0.0.1.site.example"),
+            (403, "Host", "0.0.0.0"), (403, "Origin", "http://site.example"),
+            (403, "Origin", "null"), (403, "Origin", f"http://127.0.0.1:{port + 1}"),
+        ]:
+            self.ask(status, "/v1/jobs", headers={header: value})
+
+    def test_a_token_guards_every_route_that_the_document_does_not_call_public(self):
+        (self.folder / "token").write_bytes(f"\ufeff{TOKEN}\r\n".encode())
+        self.serve("--token-file", "token")
+        for path, operations in OPENAPI["paths"].items():
+            for method, operation in operations.items():
+                self.ask(401 if operation.get("security", True) else 200,
+                         path.format(id="a", path="b"), method=method.upper())
+        for wrong in ("", TOKEN[:-1], TOKEN * 2, TOKEN.upper()):
+            self.ask(401, "/v1/jobs", FOREST, headers={"Authorization": f"Bearer {wrong}"})
+        self.plan(FOREST, headers={"Authorization": f"bearer {TOKEN}"})
+        self.ask(200, "/")
+        self.assertNotIn(TOKEN, self.log.read_text())
+
+    def test_unsafe_or_unclear_options_are_refused(self):
+        short = self.folder / "token"
+        short.write_text("secret")
+        for cause, *options in [
+            ("needs a token", "--listen", "0.0.0.0:0"), ("HOST:PORT", "--listen", "localhost"),
+            ("HOST:PORT", "--listen", "8080"), ("at least 16", "--token-file", short),
+            ("both", "--tls-key", short), ("PEM", "--tls-key", short, "--tls-cert", short),
+            ("not both", "--database", "postgresql://"), ("days", "--retention", "0"),
+        ]:
+            self.assertIn(cause, self.refusal_to_start(*options))
+
+    @unittest.skipUnless(shutil.which("openssl"), "openssl is not installed")
+    def test_tls(self):
+        subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
+                       "-subj /CN=p4span -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert"
+                       .split(), cwd=self.folder, check=True, capture_output=True)
+        port = self.serve("--tls-cert", "cert", "--tls-key", "key").port
+        trust = ssl.create_default_context(cafile=self.folder / "cert")
+        secure = http.client.HTTPSConnection("127.0.0.1", port, context=trust)
+        self.assertEqual(self.plan(FOREST, connection=secure)["state"], "done")
+        with self.assertRaises((OSError, http.client.HTTPException)):
+            self.ask(200, "/healthz")
+
+    def test_a_job_reads_no_file_of_the_servers(self):
+        shutil.copy(EXAMPLE / "classifier.p4", self.folder / "own.p4")
+        (self.folder / "own.txt").write_text("")
+        (self.folder / "own.json").write_text('{"nodes": [{"id": "a"}], "links": []}')
+        self.serve()
+
+        def including(name):
+            return {"program": "x.p4", "files": {**example_files(), "x.p4": f"#include {name}"}}
+
+        for changes in [{"program": "own.p4"}, {"program": f"{self.folder}/own.p4"},
+                        {"entries": f"{self.folder}/own.txt"}, {"topology": "own.json"},
+                        including(f'"{self.folder}/own.p4"'),
+                        {**including("<own.p4>"), "include_dirs": [str(self.folder)]}]:
+            self.assertIn("own.", self.plan(example_job(**changes))["error"]["detail"])
+        self.ask(422, "/v1/topologies", f"{self.folder}/own.json")
+        self.ask(422, f"/v1/topologies?name={self.folder}/own.json", "")
+
+    def test_a_job_reaches_only_the_operators_controllers(self):
+        mock = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), EmptyController))
+        mock.paths = []
+        threading.Thread(target=mock.serve_forever, args=[0.01]).start()
+        self.addCleanup(mock.shutdown)
+        source = f"onos+http://127.0.0.1:{mock.server_port}"
+        self.serve("--controller", f"{source}/allowed")
+        self.assertEqual(self.plan({**FOREST, "topology": source})["state"], "failed")
+        self.ask(422, "/v1/topologies", source)
+        self.ask(422, f"/v1/topologies?name={quote(source)}", "")
+        self.assertEqual(mock.paths, [])
+        self.plan({**FOREST, "topology": f"{source}/allowed"})
+        self.assertTrue(mock.paths)
+
+    def test_a_large_body_is_refused_however_it_comes(self):
+        self.serve("--max-body", "1")
+        large = bytes(3 << 19)
+        self.ask(413, "/v1/jobs", large)
+        self.ask(413, "/v1/jobs", iter([large]))
+        self.ask(413, "/v1/jobs", b"", headers={"Content-Length": 1 << 40})
+
+    def test_slow_clients_are_dropped_but_a_waiting_one_is_not(self):
+        port = self.serve("--workers", "0", "--idle-timeout", "1").port
+        head = b"POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\n"
+        silent, *dripping = [self.enterContext(socket.create_connection(("127.0.0.1", port), 60))
+                             for _ in range(3)]
+        dripping[0].sendall(head + b"X-Padding: ")
+        dripping[1].sendall(head + b"Content-Length: 100000\r\n\r\n")
+        for _ in range(600):
+            closed = select.select(dripping, [], [], 0.1)[0]
+            dripping = [client for client in dripping if client not in closed]
+            if not dripping:
+                break
+            for client in dripping:
+                with contextlib.suppress(OSError):
+                    client.send(b"x")
+        self.assertEqual(dripping, [])
+        self.assertEqual(silent.recv(1), b"")
+        self.ask(202, "/v1/jobs?wait=2.6", FOREST)
+
+
+if __name__ == "__main__":
+    unittest.main()
