@@ -1,6 +1,7 @@
 // What the two halves of records_to_topology share: records.c adds nodes, and links.c links.
 #pragma once
 
+#include "topologies/nodes.h"
 #include "topologies/records.h"
 
 // In place of a switch's index, for a device that is none.
@@ -11,6 +12,7 @@ typedef struct {
     const Records *records;
     Diagnostics *diagnostics;
     Topology *topology;
+    Roles roles;
     Map record_by_id;
     int *node_of_record; // a switch's index, HOST or MANAGEMENT
 } Builder;

@@ -68,11 +68,15 @@ static bool find_node(const Inventory *inventory, const Row *row, int *node) {
                          : "a row names one switch; the job's \"switches\" takes selectors");
 }
 
-static bool apply_row(Inventory *inventory, const Row *row) {
+static bool apply_row(Inventory *inventory, const Table *table, const Row *row) {
     json_t *record = json_owned_by(inventory->scratch, json_object());
-    for (size_t i = 0; i < row->cells.count; i++)
+    for (size_t i = 0; i < row->cells.count; i++) {
+        if (capacity_resource(inventory->attributes[i]) &&
+            !table_check_number(table, row, i, inventory->diagnostics))
+            return false;
         if ((int)i != inventory->key_column)
             record_set(record, inventory->attributes[i], row->cells.at[i]);
+    }
     int node;
     if (!find_node(inventory, row, &node))
         return false;
@@ -86,6 +90,18 @@ static bool apply_row(Inventory *inventory, const Row *row) {
     inventory->row_of_node[node] = row;
     Fault fault = node_describe(inventory->arena, described, record, true);
     return !fault.message || FAIL(inventory->diagnostics, row->place, "%s", fault.message);
+}
+
+// Roles that the topology's own file spells in two ways have been warned of already.
+static void warn_of_lookalike_roles(const Inventory *inventory) {
+    Roles roles = {.arena = inventory->scratch};
+    for (int from_row = 0; from_row < 2; from_row++)
+        EACH (node, inventory->topology->nodes) {
+            const Row *row = inventory->row_of_node[node - inventory->topology->nodes.at];
+            const char *doubt = (row != NULL) == from_row ? roles_add(&roles, node->role) : NULL;
+            if (doubt && row)
+                report_warning(inventory->diagnostics, row->place, "%s", doubt);
+        }
 }
 
 static bool apply_table(Inventory *inventory, const Table *table, Strings resources) {
@@ -104,8 +120,9 @@ static bool apply_table(Inventory *inventory, const Table *table, Strings resour
         inventory->attributes[i] =
             attribute_of(inventory, headings->at[i], table->header.place, resources);
     EACH (row, table->rows)
-        if (!apply_row(inventory, row))
+        if (!apply_row(inventory, table, row))
             return false;
+    warn_of_lookalike_roles(inventory);
     return true;
 }
 

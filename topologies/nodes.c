@@ -35,6 +35,24 @@ DeviceKind device_kind(const char *role) {
     return role && !strcasecmp(role, "host") ? DEVICE_HOST : DEVICE_SWITCH;
 }
 
+const char *roles_add(Roles *roles, const char *role) {
+    enum { MOST_DOUBTS = 10 };
+    int next = (int)roles->names.count;
+    if (!role || map_intern_name(roles->arena, &roles->seen, role, next) != next)
+        return NULL;
+    PUSH(roles->arena, &roles->names, role);
+    Text loose = {.arena = roles->arena};
+    for (const char *at = string_lower(roles->arena, role); *at; at++)
+        text_append_bytes(&loose, at, *at != ' ' && *at != '.');
+    int first =
+        map_intern_name(roles->arena, &roles->index_by_loose_name, text_string(&loose), next);
+    if (first == next || ++roles->doubt_count > MOST_DOUBTS)
+        return NULL;
+    return string_format(roles->arena,
+                         "'%s' and '%s' are different roles; spell them alike if they are one",
+                         roles->names.at[first], role);
+}
+
 static const Flag *find_flag(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
         if (!strcasecmp(FLAGS[i].name, name))

@@ -10,6 +10,18 @@ typedef enum { DEVICE_SWITCH, DEVICE_HOST, DEVICE_MANAGEMENT } DeviceKind;
 // Accepts NULL.
 DeviceKind device_kind(const char *role);
 
+// The roles seen so far. Start with `Roles roles = {.arena = arena}`.
+typedef struct {
+    Arena *arena;
+    Map seen, index_by_loose_name;
+    Strings names;
+    int doubt_count;
+} Roles;
+
+// "role:edge" would pass over a switch whose role was typed as "Edge " without a word. Returns a
+// warning for the first few such roles, and otherwise NULL. Accepts NULL.
+const char *roles_add(Roles *roles, const char *role);
+
 // What is wrong with `owner[key]`. There is no fault while `message` is NULL.
 typedef struct {
     const char *message;

@@ -1,11 +1,9 @@
 #include "topologies/records.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "topologies/builder.h"
-#include "topologies/nodes.h"
 #include "topologies/values.h"
 
 bool warn_of_misspelling(const Builder *builder, const json_t *record, const char *key,
@@ -29,36 +27,14 @@ static void warn_of_misspelt_attribute(const Builder *builder, const char *name)
                 return;
 }
 
-// "role:edge" would pass over a switch whose role was typed as "Edge " without a word.
-static void warn_of_lookalike_roles(const Builder *builder) {
-    enum { MOST_WARNINGS = 10 };
-    Map roles = {0}, node_by_loose_role = {0};
-    const Node *nodes = builder->topology->nodes.at;
-    size_t index, warnings = 0;
-    const json_t *record;
-    json_array_foreach (builder->records->nodes, index, record) {
-        int node = builder->node_of_record[index];
-        const char *role = node >= 0 ? nodes[node].role : NULL;
-        if (!role || map_intern_name(builder->scratch, &roles, role, node) != node)
-            continue;
-        Text loose = {.arena = builder->scratch};
-        for (const char *at = role; *at; at++)
-            if (*at != ' ' && *at != '.')
-                text_printf(&loose, "%c", tolower((unsigned char)*at));
-        int first =
-            map_intern_name(builder->scratch, &node_by_loose_role, text_string(&loose), node);
-        if (first != node && warnings++ < MOST_WARNINGS)
-            report_warning(builder->diagnostics, builder_place(builder, record, "role"),
-                           "'%s' and '%s' are different roles; spell them alike if they are one",
-                           nodes[first].role, role);
-    }
-}
-
 static bool add_switch(Builder *builder, const json_t *record, const char *id) {
     Node node = {.id = string_copy(builder->arena, id, strlen(id))};
     Fault fault = node_describe(builder->arena, &node, record, builder->records->numbers_are_text);
     if (fault.message)
         return REFUSE(builder, fault.owner, fault.key, "%s", fault.message);
+    const char *doubt = roles_add(&builder->roles, node.role);
+    if (doubt)
+        report_warning(builder->diagnostics, builder_place(builder, record, "role"), "%s", doubt);
     Topology *topology = builder->topology;
     map_intern_name(builder->arena, &topology->node_by_id, id, (int)topology->nodes.count);
     PUSH(builder->arena, &topology->nodes, node);
@@ -110,7 +86,6 @@ static bool build(Builder *builder) {
     json_array_foreach (records->nodes, index, record)
         if (!add_node(builder, record, (int)index))
             return false;
-    warn_of_lookalike_roles(builder);
     warn_of_misspelt_attribute(builder, "capacity");
     warn_of_misspelt_attribute(builder, "programmable");
     if (!add_links(builder))
@@ -122,6 +97,7 @@ static bool build(Builder *builder) {
 Topology *records_to_topology(Arena *arena, const Records *records, Diagnostics *diagnostics) {
     Builder builder = {arena, arena_child(arena), records, diagnostics,
                        .topology = NEW(arena, Topology)};
+    builder.roles.arena = builder.scratch;
     bool succeeded = build(&builder);
     arena_destroy(builder.scratch);
     return succeeded ? builder.topology : NULL;

@@ -16,7 +16,12 @@ typedef struct {
 static const char *with_suggestion(Arena *arena, const char *message, const char *word,
                                    Strings known) {
     const char *nearest = string_nearest(word, known.at, known.count);
-    return nearest ? string_format(arena, "%s; did you mean '%s'?", message, nearest) : message;
+    if (!nearest)
+        return message;
+    // Combining accents start with this byte, and make names differ that look the same.
+    bool has_other_accents = !strchr(word, 0xCC) != !strchr(nearest, 0xCC);
+    return string_format(arena, "%s; did you mean '%s'%s?", message, nearest,
+                         has_other_accents ? ", whose accents are encoded differently" : "");
 }
 
 static Strings values_of(const Query *query) {

@@ -107,6 +107,7 @@ TEST(doubtful_labs_are_refused_or_warned_of) {
                    "net:4:5: error: the link's target 'b'");
     assert_refused("topology:\n  nodes:\n    a: {}\n    a: {}",
                    "net:4:5: error: 'a' is given twice");
+    assert_refused("topology:\n  nodes: {a: {kind: linux.}}", "not a kind of node");
     assert_refused("topology:\n  nodes: {a: {}}\nlinks: []", "indent it");
     assert_refused("topology:\n  nodes: {a: {}}\n  Links: []", "did you mean \"links\"");
     assert_refused("topology:\n  nodes: {a: [}", "net:2:15: error: this is not valid YAML");
@@ -175,6 +176,7 @@ TEST(csv_reads_alike_however_it_is_saved) {
     assert_refused("source,target\na,b,c", "net:2:1: error: this row has 3 cells");
     assert_refused("source,target\na,b\n`a,c\nb,c", "net:3:1: error: a quote in this row");
     assert_refused("source;target;cost\na;b;1,000", "no thousands separator");
+    assert_refused("source;target;cost\na;b;1.200", "write 1200, or 1.2000");
     assert_refused("source,target\na,", "net:2:1: error: this row has no target");
     assert_refused("source,target\nZ\xFCrich,b", "net:2:1: error: this line is not UTF-8");
     assert_refused("source,target\n", "the topology is empty");

@@ -1,4 +1,5 @@
 // containerlab's topology definition files.
+#include <ctype.h>
 #include <strings.h>
 
 #include "topologies/formats/draft.h"
@@ -55,6 +56,7 @@ static Layers layers_of(const json_t *lab, const json_t *node) {
     const json_t *groups = json_object_get(lab, "groups"), *kinds = json_object_get(lab, "kinds");
     layers.at[GROUP] = json_object_get(groups, setting(&layers, "group"));
     layers.at[KIND] = json_object_get(kinds, setting(&layers, "kind"));
+    // The kind may name the group, as the group may name the kind.
     layers.at[GROUP] = json_object_get(groups, setting(&layers, "group"));
     return layers;
 }
@@ -69,19 +71,24 @@ static bool looks_like_host(const char *name, const Layers *layers) {
            !mentions(group, SWITCH_NAMES);
 }
 
-static void add_node(Draft *draft, const json_t *lab, const char *name, const json_t *entry) {
+static bool add_node(Draft *draft, const json_t *lab, const char *name, const json_t *entry) {
     static const char *const facts[] = {"kind", "type", "image", "group"};
     Layers layers = layers_of(lab, entry);
+    const char *kind = setting(&layers, "kind");
+    for (const char *at = kind; at && *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '_' && *at != '-')
+            return DRAFT_FAIL(draft, entry, "'%s' is not a kind of node", kind);
     json_t *node = draft_node(draft, entry, name);
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         record_inherit(node, json_object_get(layers.at[layer], "labels"));
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         record_set(node, facts[i], setting(&layers, facts[i]));
     if (json_object_get(node, "role"))
-        return;
+        return true;
     record_set(node, "role", looks_like_host(name, &layers) ? "host" : setting(&layers, "group"));
-    if (is_among(setting(&layers, "kind"), BRIDGE_KINDS) && !json_object_get(node, "programmable"))
+    if (is_among(kind, BRIDGE_KINDS) && !json_object_get(node, "programmable"))
         record_set(node, "passive", "true");
+    return true;
 }
 
 static void declare_if_outer(Draft *draft, const json_t *origin, const char *name) {
@@ -166,7 +173,8 @@ static bool read_lab(Draft *draft, const json_t *lab) {
         return false;
     const char *name;
     json_object_foreach (entries, name, entry)
-        add_node(draft, lab, name, entry);
+        if (!add_node(draft, lab, name, entry))
+            return false;
     size_t index;
     json_array_foreach (json_object_get(lab, "links"), index, entry)
         if (!add_link(draft, entry))

@@ -82,7 +82,7 @@ static bool split(Splitter *splitter, const Source *source, size_t length, char 
     struct csv_parser parser;
     csv->csv_init(&parser, CSV_STRICT_FINI);
     csv->csv_set_delim(&parser, (unsigned char)delimiter);
-    splitter->table = (Table){0};
+    splitter->table = (Table){.delimiter = delimiter};
     splitter->row = (Row){0};
     splitter->is_blank = true;
     for (size_t start = 0, size; start < length; start += size) {
@@ -190,4 +190,16 @@ const Table *table_read(Arena *arena, const Source *source, HeaderTest *is_heade
     bool is_read =
         check_utf8(source, diagnostics) && read_table(&splitter, source, wanted, diagnostics);
     return is_read ? arena_copy(arena, &splitter.table, sizeof(Table)) : NULL;
+}
+
+bool table_check_number(const Table *table, const Row *row, size_t column,
+                        Diagnostics *diagnostics) {
+    const char *cell = row->cells.at[column];
+    size_t whole = strspn(cell, "0123456789");
+    if (table->delimiter != ';' || *cell == '0' || !whole || whole > 3 || cell[whole] != '.' ||
+        strlen(cell + whole + 1) != 3)
+        return true;
+    return FAIL(diagnostics, row->place,
+                "'%s' is ambiguous in a file with semicolons; write %.*s%s, or %s0 for a fraction",
+                cell, (int)whole, cell, cell + whole + 1, cell);
 }

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Row header;
     VEC(Row) rows; // those below the header that are not blank
+    char delimiter;
 } Table;
 
 // The header is the first row that passes this test.
@@ -23,6 +24,10 @@ bool table_has_header(const char *text, HeaderTest *is_header);
 // `wanted` describes the header, for the message if there is none.
 MUST_CHECK const Table *table_read(Arena *arena, const Source *source, HeaderTest *is_header,
                                    const char *wanted, Diagnostics *diagnostics);
+
+// Refuses a number such as 1.200 between semicolons, where the point may be a thousands separator.
+MUST_CHECK bool table_check_number(const Table *table, const Row *row, size_t column,
+                                   Diagnostics *diagnostics);
 
 // The first column that has the earliest of the names, which have spaces between them; or -1. Only
 // letters and digits count, in any letter case: "Source Port" is "source_port".
