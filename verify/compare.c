@@ -163,6 +163,28 @@ static bool check_growth(const Trial *trial) {
     return true;
 }
 
+static bool check_counted(Lab *lab, const Visit *visit, const char *counter) {
+    P4Cell cell;
+    return (p4_switch_read(visit->device, counter, 0, &cell) && cell.value) ||
+           lab_fail(lab, VERDICT_WRONG, "%s does not count the packet in %s",
+                    lab_name(lab, visit->node), counter);
+}
+
+// The whole program would deliver it, so it must have come as far as that port.
+static bool check_unfinished_counted(const Trial *trial) {
+    Lab *lab = trial->lab;
+    const Journey *bundle = &trial->journeys[BUNDLE];
+    EACH (delivery, trial->journeys[REFERENCE].deliveries) {
+        const Visit *last = last_visit(trial, REFERENCE, delivery);
+        if (last->finished == lab->all_segments || delivery->frame.port == lab->network->cpu_port)
+            continue;
+        EACH (visit, bundle->visits)
+            if (visit->node == last->node && !check_counted(lab, visit, "p4span_unfinished"))
+                return false;
+    }
+    return true;
+}
+
 // The visit from which a frame may rightly leave before the program has finished, or NULL.
 static const Visit *find_early_exit(const Trial *trial) {
     for (Side side = REFERENCE; side < SIDES; side++)
@@ -203,7 +225,7 @@ static bool judge(Trial *trial, bool *is_delivered) {
     // Beside real switches, the interpreter has other clocks and random numbers than they do.
     if (is_plain && !lab->emulator && !check_work(trial, bundle->deliveries.at))
         return false;
-    if (is_plain && !check_growth(trial))
+    if ((is_plain && !check_growth(trial)) || (!lab->emulator && !check_unfinished_counted(trial)))
         return false;
     const Visit *early = find_early_exit(trial);
     if (early && !check_early_exit(trial, early->finished))
@@ -221,13 +243,18 @@ static bool end_trial(Trial *trial, bool has_passed) {
     return has_passed;
 }
 
-bool expect_drop(Lab *lab, const Course *course, P4Packet packet, const char *what) {
+bool expect_drop(Lab *lab, const Course *course, P4Packet packet) {
     Trial trial = start_trial(lab, course, packet);
     if (!travel(&trial, BUNDLE))
         return end_trial(&trial, false);
     const Visit *first = trial.journeys[BUNDLE].visits.at;
-    return end_trial(&trial, !first->out.count || lab_fail(lab, VERDICT_WRONG, "%s lets through %s",
-                                                           lab_name(lab, first->node), what));
+    if (first->out.count)
+        return end_trial(
+            &trial,
+            lab_fail(lab, VERDICT_WRONG, "%s lets through %s", lab_name(lab, first->node),
+                     course->is_unloaded ? "a packet before its entries are loaded"
+                                         : "a host's frame that claims to have p4span's header"));
+    return end_trial(&trial, course->is_unloaded || check_counted(lab, first, "p4span_forged"));
 }
 
 bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_delivered) {
@@ -235,7 +262,7 @@ bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_de
     if (lab->network->is_inside_ip && !frame_is_valid_ip(packet))
         return true;
     if (frame_has_service_type(packet))
-        return expect_drop(lab, course, packet, "a host's frame with EtherType 0x88B5");
+        return expect_drop(lab, course, packet);
     Trial trial = start_trial(lab, course, packet);
     bool has_passed = judge(&trial, is_delivered);
     lab->result.delivered += *is_delivered;

@@ -1,7 +1,5 @@
 #include "verify/coverage.h"
 
-#include "verify/statements.h"
-
 enum { MOST_MISSED = 5 };
 
 typedef struct {
@@ -9,73 +7,54 @@ typedef struct {
     intptr_t arm;
 } GoalKey;
 
-typedef struct {
-    Arena *arena;
-    Goals *goals;
-    const P4Program *program;
-} Lister;
-
-static void add_goal(const Lister *lister, GoalKey key, GoalKind kind, Place place) {
-    Goals *goals = lister->goals;
-    int next = (int)goals->goals.count;
-    if (map_intern(lister->arena, &goals->index, &key, sizeof key, next) == next)
-        PUSH(lister->arena, &goals->goals, (Goal){kind, place, false});
+static GoalKey key_of(const P4Event *event) {
+    if (event->kind == P4_EVENT_STATE)
+        return (GoalKey){event->decl, 0};
+    if (event->kind == P4_EVENT_BRANCH)
+        return (GoalKey){event->statement, event->arm};
+    return event->command ? (GoalKey){event->command->text, 0} : (GoalKey){event->decl, event->arm};
 }
 
-static void add_arm(const Lister *lister, const P4Stmt *statement, intptr_t arm, P4Range range) {
-    add_goal(lister, (GoalKey){statement, arm}, GOAL_BRANCH, p4_place(lister->program, range));
+// An arm that has no text of its own is placed at the whole statement.
+static P4Range range_of_arm(const P4Stmt *statement, int arm) {
+    if (statement->kind == P4_STMT_SWITCH && arm < (int)statement->choice.cases.count)
+        return statement->choice.cases.at[arm].label->range;
+    if (statement->kind == P4_STMT_IF && arm && statement->branch.otherwise)
+        return statement->branch.otherwise->range;
+    return statement->range;
 }
 
-static bool add_branches(void *context, const P4Stmt *statement) {
-    if (statement->kind == P4_STMT_IF) {
-        const P4Stmt *otherwise = statement->branch.otherwise;
-        add_arm(context, statement, 0, statement->branch.then->range);
-        add_arm(context, statement, 1, (otherwise ? otherwise : statement)->range);
-    } else if (statement->kind == P4_STMT_SWITCH) {
-        EACH (arm, statement->choice.cases)
-            add_arm(context, statement, arm - statement->choice.cases.at, arm->label->range);
+static Goal goal_of(const P4Program *program, const P4Event *event) {
+    if (event->kind == P4_EVENT_STATE)
+        return (Goal){GOAL_STATE, p4_place(program, event->decl->range), false};
+    if (event->kind == P4_EVENT_BRANCH)
+        return (Goal){GOAL_BRANCH, p4_place(program, range_of_arm(event->statement, event->arm)),
+                      false};
+    if (event->command)
+        return (Goal){GOAL_ENTRY, event->command->place, false};
+    P4Range action = event->decl->table->entries.at[event->arm].action.call->range;
+    return (Goal){GOAL_ENTRY, p4_place(program, action), false};
+}
+
+void goals_add(Arena *arena, Goals *goals, const P4Program *program, const P4Switch *device) {
+    Arena *scratch = arena_child(arena);
+    P4Events events = p4_switch_coverable(scratch, device, &(P4Run){0});
+    EACH (event, events) {
+        bool is_miss = event->kind == P4_EVENT_LOOKUP && !event->command && event->arm < 0;
+        if (is_miss || (event->kind == P4_EVENT_STATE && !event->decl->body))
+            continue;
+        GoalKey key = key_of(event);
+        int next = (int)goals->goals.count;
+        if (map_intern(arena, &goals->index, &key, sizeof key, next) == next)
+            PUSH(arena, &goals->goals, goal_of(program, event));
     }
-    return true;
-}
-
-static void add_states_and_entries(const Lister *lister, const P4Decls *declarations) {
-    EACH (at, *declarations) {
-        const P4Decl *decl = *at;
-        add_states_and_entries(lister, &decl->members);
-        if (decl->kind == P4_DECL_STATE && decl->body)
-            add_goal(lister, (GoalKey){decl, 0}, GOAL_STATE,
-                     p4_place(lister->program, decl->range));
-        if (decl->kind == P4_DECL_TABLE)
-            EACH (entry, decl->table->entries)
-                add_goal(lister, (GoalKey){decl, entry - decl->table->entries.at}, GOAL_ENTRY,
-                         p4_place(lister->program, entry->action.call->range));
-    }
-}
-
-void goals_add_program(Arena *arena, Goals *goals, const P4Program *program) {
-    Lister lister = {arena, goals, program};
-    add_states_and_entries(&lister, &program->declarations);
-    visit_bodies(&program->declarations, add_branches, &lister);
-}
-
-void goals_add_entries(Arena *arena, Goals *goals, const P4Commands *commands) {
-    Lister lister = {arena, goals, NULL};
-    EACH (command, *commands)
-        if (command->keys.count && command->target->kind == P4_DECL_TABLE)
-            add_goal(&lister, (GoalKey){command->text, 0}, GOAL_ENTRY, command->place);
+    arena_destroy(scratch);
 }
 
 void goals_note(Goals *goals, const P4Event *event) {
-    GoalKey key;
-    if (event->kind == P4_EVENT_STATE)
-        key = (GoalKey){event->decl, 0};
-    else if (event->kind == P4_EVENT_BRANCH)
-        key = (GoalKey){event->statement, event->arm};
-    else if (event->kind == P4_EVENT_LOOKUP)
-        key = event->command ? (GoalKey){event->command->text, 0}
-                             : (GoalKey){event->decl, event->arm};
-    else
+    if (event->kind == P4_EVENT_WRITE || event->kind == P4_EVENT_DROP)
         return;
+    GoalKey key = key_of(event);
     int index = map_get(&goals->index, &key, sizeof key);
     if (index >= 0)
         goals->goals.at[index].is_reached = true;

@@ -1,6 +1,6 @@
 #include "verify/frames.h"
 
-enum { MAC_BYTES = 6, TYPE_AT = 12, IP_AT = 14, FULL_FRAME_BYTES = IP_AT + 1500 };
+enum { PORT_BITS = 9, MAC_BYTES = 6, TYPE_AT = 12, IP_AT = 14, FULL_FRAME_BYTES = IP_AT + 1500 };
 enum { SERVICE_TYPE = 0x88B5, IPV4_CHECKSUM_AT = 10, PORT_BYTES = 2, USUAL_TTL = 64 };
 
 // Offsets are from the start of the IP header.
@@ -27,6 +27,10 @@ static uint8_t *make_editable(Arena *arena, P4Packet *frame) {
     uint8_t *bytes = arena_copy(arena, frame->bytes, frame->length);
     frame->bytes = bytes;
     return bytes;
+}
+
+int port_in(P4Value value) {
+    return value.bits == PORT_BITS ? (int)get16(value.bytes) : -1;
 }
 
 bool frames_equal(P4Packet a, P4Packet b) {

@@ -1,7 +1,10 @@
-// What verification knows of Ethernet and IP.
+// What verification knows of ports, Ethernet and IP.
 #pragma once
 
 #include "p4lib/interpreter.h"
+
+// The value, if it is as wide as a port number; otherwise -1.
+int port_in(P4Value value);
 
 bool frames_equal(P4Packet a, P4Packet b);
 bool frame_has_service_type(P4Packet frame);

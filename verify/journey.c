@@ -2,7 +2,7 @@
 
 #include "verify/frames.h"
 
-enum { MOST_EXTRA_VISITS = 300, PORT_BITS = 9 };
+enum { MOST_EXTRA_VISITS = 300 };
 
 // Packets are far enough apart to keep meters green, and no two hops have the same time.
 static const uint64_t PACKET_MICROSECONDS = 1000003, HOP_MICROSECONDS = 1237;
@@ -19,7 +19,7 @@ typedef struct {
     bool is_steered;
     int segment;         // the last that was seen to start
     bool is_loading;     // none of its own statements has been seen yet
-    bool is_dropped;     // by unmarked code that then jumped, which steering cannot undo
+    bool is_dropped;     // by unmarked code, for good
     bool is_for_the_cpu; // unmarked code said so
 } Traveller;
 
@@ -42,18 +42,17 @@ static void follow_segments(Traveller *traveller, const P4Event *event) {
     traveller->journey->visits.at[traveller->index].ran |= bit(segment);
 }
 
-static bool is_before_jump(const Traveller *traveller, const P4Stmt *statement) {
-    return statement && traveller->outline->before_jump[statement->range.first];
+static bool drops_for_good(const Traveller *traveller, const P4Stmt *statement) {
+    return statement && traveller->outline->drops_for_good[statement->range.first];
 }
 
 static void watch_unmarked_forwarding(Traveller *traveller, const P4Event *event) {
     if (event->kind == P4_EVENT_DROP)
         traveller->is_dropped |=
-            is_before_jump(traveller, event->statement) || is_before_jump(traveller, event->caller);
-    if (event->kind == P4_EVENT_WRITE && event->value.bits == PORT_BITS &&
+            drops_for_good(traveller, event->statement) || drops_for_good(traveller, event->caller);
+    if (event->kind == P4_EVENT_WRITE && port_in(event->value) >= 0 &&
         strstr(event->name, "egress"))
-        traveller->is_for_the_cpu = (event->value.bytes[0] << 8 | event->value.bytes[1]) ==
-                                    traveller->lab->network->cpu_port;
+        traveller->is_for_the_cpu = port_in(event->value) == traveller->lab->network->cpu_port;
 }
 
 static const char *entry_name(Arena *arena, const P4Event *event) {
@@ -141,6 +140,7 @@ static bool run_switch(Traveller *traveller, Visit *visit) {
         .observe = observe,
         .context = traveller,
     };
+    visit->device = device.interpreted;
     traveller->outline = outline;
     traveller->is_steered = run.is_steered;
     traveller->is_loading = traveller->is_dropped = traveller->is_for_the_cpu = false;

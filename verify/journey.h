@@ -29,6 +29,7 @@ typedef struct {
     int step;   // in the course, or -1 once off it
     P4Packet in;
     P4Packets out;
+    const P4Switch *device; // valid until the episode ends
     Bits finished; // once this switch has seen it, going by the segments that switches have
     Bits ran;      // the segments that were seen to run here
 } Visit;

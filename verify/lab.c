@@ -19,18 +19,6 @@ void lab_reset(Lab *lab) {
     memset(lab->state_holder, -1, sizeof lab->state_holder);
 }
 
-static P4Switch *start_interpreter(Lab *lab, Arena *arena, const Outline *outline,
-                                   const P4Commands *commands) {
-    P4Switch *device = p4_switch_create(arena, outline->program, lab->diagnostics);
-    return device && p4_switch_load(device, commands, lab->diagnostics) ? device : NULL;
-}
-
-const P4Switch *lab_load(Lab *lab, Image *image) {
-    if (!image->loaded)
-        image->loaded = start_interpreter(lab, lab->arena, image->outline, &image->commands);
-    return image->loaded;
-}
-
 // Real switches can be steered only by an entry.
 static bool add_steering(Lab *lab, const Outline *outline, int port, P4Commands *commands) {
     Arena *arena = lab->episode;
@@ -43,23 +31,21 @@ static bool add_steering(Lab *lab, const Outline *outline, int port, P4Commands 
 
 static bool start_device(Lab *lab, const Stop *stop, Device *device) {
     Arena *arena = lab->episode;
-    Image *image = lab->setup_of[stop->node]->images[stop->side];
-    if (!lab->emulator && !stop->is_unloaded) {
-        const P4Switch *loaded = lab_load(lab, image);
-        device->interpreted = loaded ? p4_switch_copy(arena, loaded) : NULL;
-        return loaded;
-    }
-    const Outline *outline = image->outline;
-    P4Commands *commands = NEW(arena, P4Commands);
-    for (size_t i = 0; i < image->commands.count && !stop->is_unloaded; i++)
-        PUSH(arena, commands, image->commands.at[i]);
-    if (lab->emulator && stop->steered_port != UNSTEERED &&
-        !add_steering(lab, outline, stop->steered_port, commands))
+    const Image *image = lab->setup_of[stop->node]->images[stop->side];
+    device->interpreted = p4_switch_copy(arena, stop->is_unloaded ? image->blank : image->loaded);
+    if (!lab->emulator)
+        return true;
+    P4Commands *steering = NEW(arena, P4Commands), commands = {0};
+    if (stop->steered_port != UNSTEERED &&
+        !(add_steering(lab, image->outline, stop->steered_port, steering) &&
+          p4_switch_load(device->interpreted, steering, lab->diagnostics)))
         return false;
-    device->interpreted = start_interpreter(lab, arena, outline, commands);
-    if (!device->interpreted || !lab->emulator)
-        return device->interpreted;
-    RealSetup setup = {outline->name, outline_text_without(arena, outline, stop->skipped), commands,
+    for (size_t i = 0; i < image->commands.count && !stop->is_unloaded; i++)
+        PUSH(arena, &commands, image->commands.at[i]);
+    EACH (command, *steering)
+        PUSH(arena, &commands, *command);
+    RealSetup setup = {image->outline->name,
+                       outline_text_without(arena, image->outline, stop->skipped), &commands,
                        stop->side == REFERENCE};
     device->real = lab->emulator->acquire(lab->emulator, arena, &setup);
     return device->real;

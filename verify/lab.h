@@ -15,7 +15,7 @@ enum { UNSTEERED = -1 };
 typedef struct {
     const Outline *outline;
     P4Commands commands;
-    P4Switch *loaded; // made on first use
+    P4Switch *blank, *loaded; // without and with the entries; packets go through copies
 } Image;
 
 // What switches have in common that are alike in everything but their neighbours.
@@ -24,6 +24,8 @@ typedef struct {
     int index, node; // the first such switch
     int kind;        // shared by setups that differ only in ports and forwarding entries
     bool is_ingress;
+    // Topologies do not say where hosts are. These are a few that its entries match, and one more.
+    Ints host_ports;
 } Setup;
 
 // A running switch.
@@ -67,8 +69,7 @@ typedef struct {
 MUST_CHECK bool lab_open(Lab *lab);
 // Puts every switch back in its initial state.
 void lab_reset(Lab *lab);
-// The image's switch as it is once loaded, or NULL.
-const P4Switch *lab_load(Lab *lab, Image *image);
+
 // The switch in the current episode, which is started if need be.
 MUST_CHECK bool lab_device(Lab *lab, const Stop *stop, Device *device);
 
@@ -79,5 +80,9 @@ const char *lab_name(const Lab *lab, int node);
 const char *lab_path_name(const Lab *lab, const Ints *nodes);
 // `wanted` if that is one of the switch's host ports, or else the next that is.
 int lab_host_port(const Lab *lab, int node, int wanted);
+static inline int lab_usual_port(const Lab *lab, int node) {
+    return lab->setup_of[node]->host_ports.at[0];
+}
+
 // The segments that are finished once the bundle's switch has seen a packet.
 Bits lab_finished(const Lab *lab, int node, Bits before);

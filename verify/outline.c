@@ -1,12 +1,8 @@
 #include "verify/outline.h"
 
-#include <stdlib.h>
-
 #include "slicer/markers.h"
+#include "verify/guards.h"
 #include "verify/statements.h"
-
-#define OWN_PREFIX "p4span"
-#define GUARD_PREFIX "run_"
 
 static bool ends_with_jump(const P4Stmt *statement) {
     if (statement->kind == P4_STMT_BLOCK)
@@ -14,13 +10,38 @@ static bool ends_with_jump(const P4Stmt *statement) {
     return statement->kind == P4_STMT_EXIT || statement->kind == P4_STMT_RETURN;
 }
 
+static void set_drops_for_good(Outline *outline, P4Range range) {
+    for (int token = range.first; token <= range.last; token++)
+        outline->drops_for_good[token] = true;
+}
+
 static bool find_jumps(void *context, const P4Stmt *statement) {
-    Outline *outline = context;
     if (!ends_with_jump(statement))
         return true;
-    for (int token = statement->range.first; token <= statement->range.last; token++)
-        outline->before_jump[token] = true;
+    set_drops_for_good(context, statement->range);
     return false;
+}
+
+static void add_egress_control(Outline *outline, const P4Decl *control) {
+    if (!control || control->kind != P4_DECL_CONTROL ||
+        outline->drops_for_good[control->name_token])
+        return;
+    set_drops_for_good(outline, control->range);
+    for (int token = control->range.first; token <= control->range.last; token++)
+        add_egress_control(outline, outline->program->tokens.at[token].refers);
+}
+
+// Packages call their parameters for it "eg", "egress", "egress_deparser" and so on.
+static void find_egress(Outline *outline) {
+    EACH (decl, outline->program->declarations) {
+        const P4Expr *package = (*decl)->kind == P4_DECL_INSTANCE ? (*decl)->value : NULL;
+        if (!package || !package->decl || package->decl->kind != P4_DECL_PACKAGE)
+            continue;
+        const P4Decls *parameters = &package->decl->constructor_parameters;
+        for (size_t i = 0; i < MIN(parameters->count, package->arguments.count); i++)
+            if (string_starts_with(parameters->at[i]->name, "eg"))
+                add_egress_control(outline, p4_block_of(package->arguments.at[i]));
+    }
 }
 
 static Outline *start_outline(Arena *arena, const P4Program *program, const char *name) {
@@ -31,8 +52,9 @@ static Outline *start_outline(Arena *arena, const P4Program *program, const char
                          .owner = ints_filled(arena, count, OWNER_UNMARKED),
                          .marked = NEW_ARRAY(arena, bool, count),
                          .is_guard = NEW_ARRAY(arena, bool, count),
-                         .before_jump = NEW_ARRAY(arena, bool, count)};
+                         .drops_for_good = NEW_ARRAY(arena, bool, count)};
     visit_bodies(&program->declarations, find_jumps, outline);
+    find_egress(outline);
     return outline;
 }
 
@@ -62,57 +84,28 @@ const Outline *outline_original(Arena *arena, const P4Program *program, const Se
 
 typedef struct {
     Outline *outline;
-    const Segments *segments;
+    Guards guards;
 } Finder;
-
-static bool is_own_name(const char *name) {
-    return strncasecmp(name, OWN_PREFIX, strlen(OWN_PREFIX)) == 0;
-}
-
-static bool mentions_own_name(const Finder *finder, P4Range range) {
-    for (int token = range.first; token <= range.last; token++)
-        if (is_own_name(finder->outline->program->tokens.at[token].text))
-            return true;
-    return false;
-}
-
-// The index of the segment whose flag the condition tests, or -1.
-static int guarded_segment(const Finder *finder, P4Range condition) {
-    const P4Token *tokens = finder->outline->program->tokens.at;
-    for (int token = condition.first + 2; token <= condition.last; token++)
-        if (string_starts_with(tokens[token].text, GUARD_PREFIX) &&
-            is_own_name(tokens[token - 2].text))
-            return segments_find(finder->segments,
-                                 (int)strtol(tokens[token].text + strlen(GUARD_PREFIX), NULL, 10));
-    return -1;
-}
 
 static bool find_owners(void *context, const P4Stmt *statement) {
     Finder *finder = context;
-    if (statement->kind == P4_STMT_IF) {
-        P4Range condition = statement->branch.condition->range;
-        int segment = guarded_segment(finder, condition);
-        finder->outline->is_guard[statement->range.first] = segment >= 0;
-        if (mentions_own_name(finder, condition))
-            set_owner(finder->outline, statement->range, segment >= 0 ? segment : OWNER_ADDED);
-    } else if (statement->kind == P4_STMT_CALL) {
-        // The user's own controls may be given p4span's state as an argument.
-        if (mentions_own_name(finder, statement->call->operands.at[0]->range))
-            set_owner(finder->outline, statement->range, OWNER_ADDED);
-    } else if (statement->kind == P4_STMT_ASSIGN || statement->kind == P4_STMT_DECLARATION) {
-        if (mentions_own_name(finder, statement->range))
-            set_owner(finder->outline, statement->range, OWNER_ADDED);
-    }
+    if (!is_added_statement(finder->outline->program, statement))
+        return true;
+    int segment = guarded_segment(&finder->guards, statement);
+    finder->outline->is_guard[statement->range.first] = segment >= 0;
+    set_owner(finder->outline, statement->range, segment >= 0 ? segment : OWNER_ADDED);
     return true;
 }
 
 const Outline *outline_generated(Arena *arena, const P4Program *program, const char *name,
                                  const Segments *segments) {
-    Finder finder = {start_outline(arena, program, name), segments};
-    EACH (decl, program->declarations)
-        if ((*decl)->name && is_own_name((*decl)->name))
-            set_owner(finder.outline, (*decl)->range, OWNER_ADDED);
-    visit_bodies(&program->declarations, find_owners, &finder);
+    Finder finder = {start_outline(arena, program, name), guards_create(arena, program, segments)};
+    EACH (at, program->declarations) {
+        if ((*at)->name && is_added_name((*at)->name))
+            set_owner(finder.outline, (*at)->range, OWNER_ADDED);
+        else
+            visit_bodies(&(P4Decls){at, 1, 1}, find_owners, &finder);
+    }
     return finder.outline;
 }
 

@@ -12,16 +12,18 @@ typedef struct {
     const char *name;
     // By token.
     int *owner;
-    bool *marked;      // it is not unmarked code
-    bool *is_guard;    // an `if` starts here, whose first arm is a generated program's segment
-    bool *before_jump; // it lies in a block that ends with `exit` or `return`
-    Bits held;         // the segments that have statements here
+    bool *marked;   // it is not unmarked code
+    bool *is_guard; // an `if` starts here, whose first arm is a generated program's segment
+    // An unmarked drop here is not one for want of a route, which steering would undo: it is in
+    // egress, or in a block that ends with `exit` or `return`.
+    bool *drops_for_good;
+    Bits held; // the segments that have statements here
 } Outline;
 
 // Goes by the markers.
 MUST_CHECK const Outline *outline_original(Arena *arena, const P4Program *program,
                                            const Segments *segments, Diagnostics *diagnostics);
-// Goes by names: segment N is what `p4span.run_N` guards, and code that mentions p4span is added.
+// Goes by the code itself: see guards.h.
 const Outline *outline_generated(Arena *arena, const P4Program *program, const char *name,
                                  const Segments *segments);
 

@@ -1,11 +1,15 @@
 #include "verify/setups.h"
 
+#include "verify/frames.h"
+
+enum { FIRST_HOST_PORT = 1, HIGHEST_HOST_PORT = 500, MOST_HOST_PORTS = 4 };
+
 typedef struct {
     Lab *lab;
     Arena *arena, *scratch;
-    VEC(const Outline *) outlines;
+    VEC(Image) blanks;
     VEC(Image *) images;
-    Map texts, outline_index, image_index, setup_index, kinds;
+    Map texts, blank_index, image_index, setup_index, kinds;
 } SetupReader;
 
 // The same number for the same bytes.
@@ -28,17 +32,23 @@ static const Outline *read_outline(SetupReader *reader, const SwitchUnderTest *i
         outline_original(reader->arena, input->original, segments, lab->diagnostics);
     if (outline)
         lab->empty_segments &= ~outline->held;
-    goals_add_program(reader->arena, &lab->goals, input->original);
+
     return outline;
 }
 
-static const Outline *find_outline(SetupReader *reader, const SwitchUnderTest *input, Side side) {
+// The switch's program without entries. It has no `blank` if that cannot be run.
+static Image find_blank(SetupReader *reader, const SwitchUnderTest *input, Side side) {
     uintptr_t key = side == BUNDLE ? (uintptr_t)input->program : (uintptr_t)input->original;
-    int next = (int)reader->outlines.count;
-    int index = map_intern(reader->scratch, &reader->outline_index, &key, sizeof key, next);
-    if (index == next)
-        PUSH(reader->scratch, &reader->outlines, read_outline(reader, input, side));
-    return reader->outlines.at[index];
+    int next = (int)reader->blanks.count;
+    int index = map_intern(reader->scratch, &reader->blank_index, &key, sizeof key, next);
+    if (index == next) {
+        Image image = {.outline = read_outline(reader, input, side)};
+        if (image.outline)
+            image.blank =
+                p4_switch_create(reader->arena, image.outline->program, reader->lab->diagnostics);
+        PUSH(reader->scratch, &reader->blanks, image);
+    }
+    return reader->blanks.at[index];
 }
 
 static uintptr_t number_of_entries(SetupReader *reader, const SwitchUnderTest *input, Side side) {
@@ -63,24 +73,29 @@ static bool read_entries(SetupReader *reader, const SwitchUnderTest *input, Side
         PUSH(reader->arena, &image->commands, *command);
     EACH (command, *input->forwarding)
         PUSH(reader->arena, &image->commands, *command);
-    goals_add_entries(reader->arena, &lab->goals, &image->commands);
+
     lab->result.has_forwarding |= input->forwarding->count > 0;
     return true;
 }
 
 static Image *find_image(SetupReader *reader, const SwitchUnderTest *input, Side side) {
-    const Outline *outline = find_outline(reader, input, side);
-    if (!outline)
+    Image blank = find_blank(reader, input, side);
+    if (!blank.blank)
         return NULL;
-    uintptr_t key[] = {(uintptr_t)outline, number_of_entries(reader, input, side)};
+    uintptr_t key[] = {(uintptr_t)blank.outline, number_of_entries(reader, input, side)};
     int next = (int)reader->images.count;
     int index = map_intern(reader->scratch, &reader->image_index, key, sizeof key, next);
     if (index < next)
         return reader->images.at[index];
-    Image *image = NEW(reader->arena, Image);
-    image->outline = outline;
+    Image *image = arena_copy(reader->arena, &blank, sizeof blank);
     PUSH(reader->scratch, &reader->images, image);
-    return read_entries(reader, input, side, image) ? image : NULL;
+    image->loaded = p4_switch_copy(reader->arena, image->blank);
+    if (!read_entries(reader, input, side, image) ||
+        !p4_switch_load(image->loaded, &image->commands, reader->lab->diagnostics))
+        return NULL;
+    if (side == REFERENCE)
+        goals_add(reader->arena, &reader->lab->goals, input->original, image->loaded);
+    return image;
 }
 
 // Stands for the deployed entries that are neither forwarding entries nor for p4span's own tables.
@@ -99,6 +114,19 @@ static uint64_t hash_common_entries(SetupReader *reader, const SwitchUnderTest *
     }
     arena_destroy(scratch);
     return hash;
+}
+
+static Ints find_host_ports(Lab *lab, const Image *image, int node) {
+    Ints ports = {0};
+    EACH (command, image->commands)
+        EACH (key, command->keys) {
+            int port = port_in(key->value);
+            if (port >= FIRST_HOST_PORT && port <= HIGHEST_HOST_PORT &&
+                ports.count < MOST_HOST_PORTS && lab_host_port(lab, node, port) == port)
+                ints_add(lab->arena, &ports, port);
+        }
+    ints_add(lab->arena, &ports, lab_host_port(lab, node, FIRST_HOST_PORT));
+    return ports;
 }
 
 static bool add_switch(SetupReader *reader, int node, bool is_ingress) {
@@ -122,7 +150,8 @@ static bool add_switch(SetupReader *reader, int node, bool is_ingress) {
                          .node = node,
                          .kind = map_intern(reader->scratch, &reader->kinds, kind, sizeof kind,
                                             (int)reader->kinds.count),
-                         .is_ingress = is_ingress};
+                         .is_ingress = is_ingress,
+                         .host_ports = find_host_ports(lab, reference, node)};
         PUSH(reader->arena, &lab->setups, setup);
     }
     lab->setup_of[node] = lab->setups.at[index];

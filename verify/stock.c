@@ -2,8 +2,7 @@
 
 #include "verify/frames.h"
 
-enum { PORT_BITS = 9, FIRST_HOST_PORT = 1, HIGHEST_PORT = 500 };
-enum { MOST_SEARCHES = 16, MOST_HOST_PORTS = 4, PACKETS_BESIDE_ENTRIES = 2000 };
+enum { MOST_SEARCHES = 16, PACKETS_BESIDE_ENTRIES = 2000 };
 
 typedef struct {
     Lab *lab;
@@ -31,21 +30,6 @@ static void add_packet(Gatherer *gatherer, P4Packet packet) {
         PUSH(gatherer->lab->arena, gatherer->stock, packet);
 }
 
-// The topology does not say where hosts are, so these are the host ports that the entries match.
-static Ints find_host_ports(const Gatherer *gatherer, const Setup *setup) {
-    Ints ports = {0};
-    EACH (command, setup->images[REFERENCE]->commands)
-        EACH (key, command->keys) {
-            if (key->value.bits != PORT_BITS || ports.count == MOST_HOST_PORTS)
-                continue;
-            int port = key->value.bytes[0] << 8 | key->value.bytes[1];
-            if (port <= HIGHEST_PORT && lab_host_port(gatherer->lab, setup->node, port) == port)
-                ints_add(gatherer->scratch, &ports, port);
-        }
-    ints_add(gatherer->scratch, &ports, lab_host_port(gatherer->lab, setup->node, FIRST_HOST_PORT));
-    return ports;
-}
-
 // Whether the switch has a program, or an entry's key, that no search has aimed at.
 static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
     uintptr_t program = (uintptr_t)setup->images[REFERENCE]->outline;
@@ -65,19 +49,16 @@ static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
 
 static bool search(Gatherer *gatherer, const Setup *setup) {
     Lab *lab = gatherer->lab;
-    Image *image = setup->images[REFERENCE];
-    const P4Switch *device = lab_load(lab, image);
-    if (!device)
-        return false;
+    const Image *image = setup->images[REFERENCE];
     gatherer->searches++;
-    Ints ports = find_host_ports(gatherer, setup);
+    Ints ports = setup->host_ports;
     const Ints *fabric_ports = wiring_fabric_ports(lab->wiring, setup->node);
     P4Run run = {.marked = image->outline->marked,
                  .is_steered = true,
                  .steered_port = fabric_ports->count ? fabric_ports->at[0] : ports.at[0]};
     EACH (port, ports) {
         P4Packets found = {0};
-        if (!p4_switch_explore(lab->arena, device, *port, &run,
+        if (!p4_switch_explore(lab->arena, image->loaded, *port, &run,
                                image->commands.count + PACKETS_BESIDE_ENTRIES, &found,
                                lab->diagnostics))
             return false;
@@ -101,9 +82,9 @@ static bool search_switches(Gatherer *gatherer, bool of_ingress) {
 
 static void take_given(Gatherer *gatherer, const P4Packets *given) {
     Lab *lab = gatherer->lab;
-    Ints ports = find_host_ports(gatherer, lab->setup_of[routes_sources(lab->routes)->at[0]]);
+    int port = lab_usual_port(lab, routes_sources(lab->routes)->at[0]);
     EACH (packet, *given)
-        PUSH(lab->arena, gatherer->stock, (P4Packet){ports.at[0], packet->bytes, packet->length});
+        PUSH(lab->arena, gatherer->stock, (P4Packet){port, packet->bytes, packet->length});
 }
 
 bool stock_gather(Lab *lab, const P4Packets *given, P4Packets *stock) {

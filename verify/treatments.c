@@ -4,7 +4,7 @@
 #include "verify/frames.h"
 #include "verify/stock.h"
 
-enum { MOST_SAMPLES = 8, FIRST_PORT = 1 };
+enum { MOST_SAMPLES = 8 };
 
 typedef struct {
     Lab *lab;
@@ -24,7 +24,7 @@ static bool is_due(Checker *checker, Check check, int kind, Bits finished) {
 }
 
 static Course course_to_host(const Lab *lab, Ints nodes, bool is_admitted) {
-    return (Course){nodes, lab_host_port(lab, LAST(nodes), FIRST_PORT), is_admitted, false};
+    return (Course){nodes, lab_usual_port(lab, LAST(nodes)), is_admitted, false};
 }
 
 // They enter on `port`, or with -1 on a host port.
@@ -40,12 +40,11 @@ static bool send_samples(Checker *checker, const Course *course, int port) {
     return true;
 }
 
-static bool expect_drops(Checker *checker, const Course *course, const P4Packets *packets,
-                         const char *what) {
+static bool expect_drops(Checker *checker, const Course *course, const P4Packets *packets) {
     lab_reset(checker->lab);
     EACH (packet, *packets)
         if (!expect_drop(checker->lab, course,
-                         stock_from_host(checker->lab, course->nodes.at[0], *packet), what))
+                         stock_from_host(checker->lab, course->nodes.at[0], *packet)))
             return false;
     return true;
 }
@@ -56,12 +55,14 @@ static bool collect_forgeries(Checker *checker, const Ints *path) {
     Course course = course_to_host(lab, *path, true);
     EACH (sample, checker->samples) {
         Departure departure = {&course, stock_from_host(lab, path->at[0], *sample), 0, 0};
-        Journey journey;
+        Journey plain, tagged;
         lab_reset(lab);
-        if (!journey_make(checker->arena, lab, BUNDLE, &departure, &journey))
+        if (!journey_make(checker->arena, lab, REFERENCE, &departure, &plain) ||
+            !journey_make(checker->arena, lab, BUNDLE, &departure, &tagged))
             return false;
-        if (journey.visits.count > 1 && frame_has_service_type(journey.visits.at[1].in))
-            PUSH(checker->arena, &checker->forgeries, journey.visits.at[1].in);
+        if (plain.visits.count > 1 && tagged.visits.count > 1 &&
+            tagged.visits.at[1].in.length > plain.visits.at[1].in.length)
+            PUSH(checker->arena, &checker->forgeries, tagged.visits.at[1].in);
     }
     return true;
 }
@@ -70,8 +71,7 @@ static bool collect_forgeries(Checker *checker, const Ints *path) {
 static bool check_entry(Checker *checker, Ints nodes, bool is_ingress) {
     Lab *lab = checker->lab;
     Course course = course_to_host(lab, nodes, false);
-    if (!expect_drops(checker, &course, &checker->forgeries,
-                      "a host's frame with EtherType 0x88B5"))
+    if (!expect_drops(checker, &course, &checker->forgeries))
         return false;
     int cpu_port = lab->network->cpu_port;
     if (cpu_port >= 0 && !send_samples(checker, &course, cpu_port))
@@ -79,8 +79,7 @@ static bool check_entry(Checker *checker, Ints nodes, bool is_ingress) {
     if (!is_ingress)
         return send_samples(checker, &course, -1);
     course.is_unloaded = true;
-    return expect_drops(checker, &course, &checker->samples,
-                        "a packet before its entries are loaded");
+    return expect_drops(checker, &course, &checker->samples);
 }
 
 static bool check_entries(Checker *checker) {

@@ -9,7 +9,7 @@
 
 // Roughly how many packets each round sends, beyond those on paths that get the whole stock.
 enum { INTERPRETED_PACKETS = 30000, EMULATED_PACKETS = 1000 };
-enum { FEWEST_PER_PATH = 4, PACKETS_PER_LINK = 2, FIRST_PORT = 1 };
+enum { FEWEST_PER_PATH = 4, PACKETS_PER_LINK = 2 };
 
 typedef struct {
     Lab *lab;
@@ -93,7 +93,7 @@ static bool steer_along(Campaign *campaign, const Ints *path, size_t share) {
     Lab *lab = campaign->lab;
     if (!check_finishes(lab, path))
         return false;
-    Course course = {*path, lab_host_port(lab, LAST(*path), FIRST_PORT), true, false};
+    Course course = {*path, lab_usual_port(lab, LAST(*path)), true, false};
     lab_reset(lab);
     if (!has_new_situation(campaign, path))
         return send_share(campaign, &course, share, NULL);
@@ -116,20 +116,32 @@ static bool steer_along_paths(Campaign *campaign) {
     return true;
 }
 
-// A packet made to reach a branch seldom has a route, so it borrows the address of one that has.
-static bool send_readdressed(Campaign *campaign, const Course *course, size_t share,
-                             P4Packets *routed) {
-    const P4Packets *stock = &campaign->stock;
-    size_t count = routed->count;
-    for (size_t i = 0; count && i < MIN(share, stock->count); i++) {
+// Tries the other's MAC address alone, and then its IP address too.
+static bool send_addressed_like(Campaign *campaign, const Course *course, P4Packet packet,
+                                P4Packet other, P4Packets *routed) {
+    Arena *arena = campaign->lab->arena;
+    size_t before = routed->count;
+    P4Packet by_mac = frame_addressed_like(arena, packet, other, false);
+    P4Packet by_ip = frame_addressed_like(arena, packet, other, true);
+    return send(campaign, course, by_mac, routed) &&
+           (routed->count > before || frames_equal(by_mac, by_ip) ||
+            send(campaign, course, by_ip, routed));
+}
+
+// A packet made to reach a route may be dropped by a segment, and one made to reach a branch
+// seldom has a route. So they borrow from each other.
+static bool send_crossbred(Campaign *campaign, const Course *course, size_t share,
+                           P4Packets *routed) {
+    const P4Packets *stock = &campaign->stock, *survivors = &campaign->survivors;
+    for (size_t i = 0; i < MIN(share, stock->count); i++) {
         P4Packet packet = stock->at[campaign->turn++ % stock->count];
-        size_t before = routed->count;
-        for (int also_ip = 0; also_ip < 2 && routed->count == before; also_ip++) {
-            P4Packet copy =
-                frame_addressed_like(campaign->lab->arena, packet, routed->at[i % count], also_ip);
-            if (!send(campaign, course, copy, routed))
-                return false;
-        }
+        if (survivors->count &&
+            !send_addressed_like(campaign, course, survivors->at[i % survivors->count], packet,
+                                 routed))
+            return false;
+        if (routed->count &&
+            !send_addressed_like(campaign, course, packet, routed->at[i % routed->count], routed))
+            return false;
     }
     return true;
 }
@@ -144,7 +156,7 @@ static bool follow_forwarding(Campaign *campaign) {
         P4Packets routed = {0};
         lab_reset(lab);
         if (!send_share(campaign, &course, share, &routed) ||
-            (campaign->is_generated && !send_readdressed(campaign, &course, share, &routed)))
+            (campaign->is_generated && !send_crossbred(campaign, &course, share, &routed)))
             return false;
         lab->result.forwarded += routed.count;
     }
