@@ -259,9 +259,10 @@ bool expect_drop(Lab *lab, const Course *course, P4Packet packet) {
 
 bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_delivered) {
     *is_delivered = false;
-    if (lab->network->is_inside_ip && !frame_is_valid_ip(packet))
+    bool is_inside_ip = lab->network->is_inside_ip;
+    if (is_inside_ip && !frame_is_routable(packet))
         return true;
-    if (frame_has_service_type(packet))
+    if (is_inside_ip ? frame_has_service_protocol(packet) : frame_has_service_type(packet))
         return expect_drop(lab, course, packet);
     Trial trial = start_trial(lab, course, packet);
     bool has_passed = judge(&trial, is_delivered);

@@ -1,17 +1,23 @@
 #include "verify/frames.h"
 
 enum { PORT_BITS = 9, MAC_BYTES = 6, TYPE_AT = 12, IP_AT = 14, FULL_FRAME_BYTES = IP_AT + 1500 };
-enum { SERVICE_TYPE = 0x88B5, IPV4_CHECKSUM_AT = 10, PORT_BYTES = 2, USUAL_TTL = 64 };
+enum {
+    SERVICE_TYPE = 0x88B5,
+    SERVICE_PROTOCOL = 253,
+    IPV4_CHECKSUM_AT = 10,
+    PORT_BYTES = 2,
+    USUAL_TTL = 64
+};
 
 // Offsets are from the start of the IP header.
 typedef struct {
     unsigned ether_type, version;
     size_t header_bytes; // without options
-    size_t length_at, uncounted_bytes, ttl_at, source_at, address_bytes;
+    size_t length_at, uncounted_bytes, ttl_at, protocol_at, source_at, address_bytes;
 } IpFormat;
 
-static const IpFormat IPV4 = {0x0800, 4, 20, 2, 0, 8, 12, 4};
-static const IpFormat IPV6 = {0x86DD, 6, 40, 4, 40, 7, 8, 16};
+static const IpFormat IPV4 = {0x0800, 4, 20, 2, 0, 8, 9, 12, 4};
+static const IpFormat IPV6 = {0x86DD, 6, 40, 4, 40, 7, 6, 8, 16};
 
 static unsigned get16(const uint8_t *bytes) {
     return bytes[0] << 8 | bytes[1];
@@ -77,7 +83,7 @@ static void update_checksum(const IpFormat *format, uint8_t *ip) {
     put16(ip + IPV4_CHECKSUM_AT, ~ipv4_sum(ip));
 }
 
-bool frame_is_valid_ip(P4Packet frame) {
+static bool is_valid_ip(P4Packet frame) {
     const IpFormat *format = ip_format(frame);
     if (!format)
         return false;
@@ -86,6 +92,28 @@ bool frame_is_valid_ip(P4Packet frame) {
     size_t length = get16(ip + format->length_at) + format->uncounted_bytes;
     return ip[0] >> 4 == format->version && header >= format->header_bytes && length >= header &&
            length <= frame.length - IP_AT && (format != &IPV4 || ipv4_sum(ip) == 0xFFFF);
+}
+
+bool frame_has_service_protocol(P4Packet frame) {
+    const IpFormat *format = ip_format(frame);
+    return format && frame.bytes[IP_AT + format->protocol_at] == SERVICE_PROTOCOL;
+}
+
+// Link-local addresses, and IPv6's neighbour solicitations and advertisements.
+static bool stays_on_link(const IpFormat *format, const uint8_t *ip, size_t length) {
+    const uint8_t *to = ip + format->source_at + format->address_bytes;
+    if (format == &IPV4)
+        return (get16(to) == 0xE000 && to[2] == 0) || (get16(to) & get16(to + 2)) == 0xFFFF;
+    const uint8_t *icmp = ip + format->header_bytes;
+    return get16(to) == 0xFF02 || (get16(to) & 0xFFC0) == 0xFE80 ||
+           (ip[format->protocol_at] == 58 && length > format->header_bytes &&
+            (*icmp == 135 || *icmp == 136));
+}
+
+bool frame_is_routable(P4Packet frame) {
+    const IpFormat *format = ip_format(frame);
+    return format && is_valid_ip(frame) &&
+           !stays_on_link(format, frame.bytes + IP_AT, frame.length - IP_AT);
 }
 
 P4Packet frame_made_valid_ip(Arena *arena, P4Packet frame) {
@@ -112,7 +140,7 @@ P4Packet frame_at_full_size(Arena *arena, P4Packet frame) {
 
 bool frame_route(Arena *arena, P4Packet *frame) {
     const IpFormat *format = ip_format(*frame);
-    if (!format || !frame_is_valid_ip(*frame) || frame->bytes[IP_AT + format->ttl_at] <= 1)
+    if (!format || !frame_is_routable(*frame) || frame->bytes[IP_AT + format->ttl_at] <= 1)
         return false;
     uint8_t *ip = make_editable(arena, frame) + IP_AT;
     ip[format->ttl_at]--;
@@ -124,7 +152,7 @@ P4Packet frame_addressed_like(Arena *arena, P4Packet frame, P4Packet other, bool
     if (MIN(frame.length, other.length) < IP_AT)
         return frame;
     const IpFormat *format = ip_format(frame);
-    bool was_valid = frame_is_valid_ip(frame);
+    bool was_valid = is_valid_ip(frame);
     uint8_t *bytes = make_editable(arena, &frame);
     memcpy(bytes, other.bytes, MAC_BYTES);
     if (!also_ip || !format || format != ip_format(other))

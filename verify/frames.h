@@ -10,8 +10,10 @@ bool frames_equal(P4Packet a, P4Packet b);
 bool frame_has_service_type(P4Packet frame);
 P4Packet frame_with_service_type(Arena *arena, P4Packet frame);
 
-// Whether it is IPv4 or IPv6, with the right version, lengths and header checksum.
-bool frame_is_valid_ip(P4Packet frame);
+bool frame_has_service_protocol(P4Packet frame);
+// Whether it is IPv4 or IPv6 with the right version, lengths and header checksum, and may leave
+// its link.
+bool frame_is_routable(P4Packet frame);
 // If its EtherType is that of IP, the frame with those put right and a TTL that lasts.
 P4Packet frame_made_valid_ip(Arena *arena, P4Packet frame);
 // The same, padded to the 1,500 bytes of payload that a host may send.

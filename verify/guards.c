@@ -65,8 +65,14 @@ static int segment_tested(const Guards *guards, const P4Expr *condition) {
 }
 
 static bool has_users_statement(const P4Program *program, const P4Stmt *body) {
+    if (is_added_statement(program, body))
+        return false;
+    // An enum is noted by tests that have no added name in them.
+    if (body->kind == P4_STMT_IF && !body->branch.otherwise &&
+        has_added_name(program, body->branch.then->range))
+        return has_users_statement(program, body->branch.then);
     if (body->kind != P4_STMT_BLOCK)
-        return !is_added_statement(program, body);
+        return true;
     EACH (statement, body->block)
         if (has_users_statement(program, *statement))
             return true;

@@ -120,7 +120,7 @@ bool treatments_check(Lab *lab, const Paths *paths, const P4Packets *samples) {
     size_t count = MIN(samples->count, MOST_SAMPLES);
     for (size_t i = 0; i < count; i++)
         PUSH(lab->arena, &checker.samples, samples->at[i * samples->count / count]);
-    if (count && !lab->network->is_inside_ip)
+    if (count)
         PUSH(lab->arena, &checker.forgeries, frame_with_service_type(lab->arena, samples->at[0]));
     const Ints *longest = paths->at;
     EACH (path, *paths)
