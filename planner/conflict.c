@@ -8,9 +8,7 @@ enum {
     FIRST_SAMPLE = 16,
     MAX_SAMPLE = 1 << 16,
     MAX_PATHS_TO_MEND = 64,
-    MAX_MENDING_ROUNDS = 32,
-    // In the automaton's arcs and states, over all rounds.
-    MENDING_WORK = 400000,
+    MENDING_WORK = 2000000, // in trials, after which no further conflict is looked for
 };
 
 static bool is_infeasible(Arena *arena, const Problem *problem, Paths paths, Watch *watch) {
@@ -155,8 +153,7 @@ static Resources *least_extra(Arena *arena, const Model *model, Paths paths, Wat
 // Mending one conflict can bare the next. The least that mends all those met so far is the least
 // for the whole problem, once that has a plan with it.
 static void mend_whole(Arena *arena, const Model *model, Conflict *conflict, Watch *watch) {
-    size_t size = model->automaton->arc_count + model->automaton->state_count;
-    size_t rounds = MIN(MENDING_WORK / size, MAX_MENDING_ROUNDS);
+    double most_work = watch->trial_work + MENDING_WORK;
     Paths met = {0};
     EACH (path, conflict->paths)
         PUSH(arena, &met, *path);
@@ -167,7 +164,7 @@ static void mend_whole(Arena *arena, const Model *model, Conflict *conflict, Wat
             conflict->extra_capacity = extra;
             conflict->extra_suffices = true;
         }
-        if (result != TRIAL_INFEASIBLE || !rounds--)
+        if (result != TRIAL_INFEASIBLE || watch->trial_work > most_work)
             return;
         Paths next = find_paths(arena, model_create(arena, &roomier, model->automaton), watch);
         EACH (path, next)

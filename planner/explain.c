@@ -122,27 +122,49 @@ static void explain_cause(Text *text, const Model *model, const Paths *paths) {
         explain_paths(text, model, paths);
 }
 
+// "1 more stage and 2 more memory".
+static const char *amounts_phrase(Arena *arena, const Resources *extra) {
+    Text text = {.arena = arena};
+    EACH (resource, *extra)
+        text_printf(&text, "%s%.12g more %s", resource > extra->at ? " and " : "", resource->amount,
+                    resource->name);
+    return text_string(&text);
+}
+
 static void suggest_capacity(Text *text, const Model *model, const Conflict *conflict) {
     int count = 0;
     for (int node = 0; node < model->node_count; node++) {
         const Resources *extra = &conflict->extra_capacity[node];
         if (!extra->count || count++ >= MOST_NAMED)
             continue;
-        text_printf(text, "%s %s", count == 1 ? " Giving" : ",", node_name(model, node));
-        EACH (resource, *extra)
-            text_printf(text, "%s %.12g more %s", resource > extra->at ? " and" : "",
-                        resource->amount, resource->name);
+        text_printf(text, "%s %s %s", count == 1 ? " Giving" : ",", node_name(model, node),
+                    amounts_phrase(text->arena, extra));
     }
     if (count > MOST_NAMED)
         text_printf(text, ", and %d more of the switches what plan.json lists,",
                     count - MOST_NAMED);
-    text_append(text, conflict->extra_suffices
-                          ? " gives a plan."
-                          : " mends that, but is not enough for all the traffic.");
+    text_append(text, conflict->extra_suffices ? " gives a plan."
+                                               : " mends that, but other paths may lack room too.");
 }
 
 static bool has_plan(Arena *arena, const Problem *problem, Watch *watch) {
     return trial_run(arena, problem, watch) == TRIAL_HAS_PLAN;
+}
+
+// The same for every switch is not the least, but it is easy to act on.
+static void suggest_capacity_for_all(Text *text, const Model *model, const Resources *extra,
+                                     Watch *watch) {
+    Resources most = {0}, *each = NEW_ARRAY(text->arena, Resources, model->node_count);
+    for (int node = 0; node < model->node_count; node++)
+        EACH (resource, extra[node])
+            resources_add(text->arena, &most, resource->name,
+                          MAX(resource->amount - resources_amount(&most, resource->name), 0));
+    for (int node = 0; node < model->node_count; node++)
+        each[node] = most;
+    Problem trial = problem_with_extra(text->arena, model->problem, each);
+    if (has_plan(text->arena, &trial, watch))
+        text_printf(text, " Giving every switch %s gives a plan.",
+                    amounts_phrase(text->arena, &most));
 }
 
 static bool try_scope(Text *text, const Model *model, Bits pieces, StateScope scope,
@@ -229,6 +251,8 @@ const char *explain_infeasible(Arena *arena, const Model *model, Conflict *confl
     explain_cause(&text, model, &conflict->paths);
     if (conflict->extra_capacity)
         suggest_capacity(&text, model, conflict);
+    if (conflict->extra_capacity && !conflict->extra_suffices)
+        suggest_capacity_for_all(&text, model, conflict->extra_capacity, watch);
     suggest_scope(&text, model, conflict, watch);
     suggest_min_switches(&text, model, conflict, watch);
     suggest_fewer_rules(&text, model, watch);

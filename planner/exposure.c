@@ -11,7 +11,7 @@ typedef struct {
     Arena *arena, *scratch;
     const Problem *problem;
     Plan *plan;
-    Ints sources, exits; // ascending
+    Ints sources, exits; // ascending; no source holds the whole program
     Bits everything, roaming;
 } Exposure;
 
@@ -33,10 +33,14 @@ static Ints list_exits(Arena *arena, const Problem *problem) {
     return exits;
 }
 
-static bool is_out_of_time(const Exposure *exposure) {
-    Plan *plan = exposure->plan;
-    plan->exposed.is_partial = plan->exposed.count && clock_seconds() > exposure->problem->deadline;
-    return plan->exposed.is_partial;
+static bool has_enough(const Exposure *exposure) {
+    PairList *exposed = &exposure->plan->exposed;
+    const Problem *problem = exposure->problem;
+    // Other routings list each pair's paths, which is too slow for the sake of a count.
+    exposed->is_partial =
+        (exposed->count >= MAX_LISTED_PAIRS && problem->traffic.routing.kind != ROUTING_ECMP) ||
+        (exposed->count && clock_seconds() > problem->deadline);
+    return exposed->is_partial;
 }
 
 static void follow_source(Exposure *exposure, const PathGraph *graph) {
@@ -64,7 +68,7 @@ static bool follow_each_source(Exposure *exposure) {
     PUSH(exposure->scratch, &traffic.flows,
          (Flow){.from = exposure->sources, .to = exposure->exits});
     Routes *routes = routes_create(exposure->scratch, exposure->problem->topology, &traffic);
-    for (size_t i = 0; i < exposure->sources.count && !is_out_of_time(exposure); i++) {
+    for (size_t i = 0; i < exposure->sources.count && !has_enough(exposure); i++) {
         const InOutPaths *paths = routes_from(routes, exposure->sources.at[i]);
         if (!paths)
             return false;
@@ -175,7 +179,7 @@ static void follow_in_waves(Exposure *exposure) {
                  .visits = NEW_ARRAY(scratch, Visit, node_count),
                  .lacks = NEW_ARRAY(scratch, Lanes, node_count * segment_count)};
     const Ints *sources = &exposure->sources;
-    for (size_t first = 0; first < sources->count && !is_out_of_time(exposure); first += LANES) {
+    for (size_t first = 0; first < sources->count && !has_enough(exposure); first += LANES) {
         int count = (int)MIN(sources->count - first, LANES);
         flood(&wave, sources->at + first, count);
         collect_pairs(&wave, sources->at + first, count);
@@ -199,7 +203,7 @@ bool exposure_find(Arena *arena, const Problem *problem, Plan *plan) {
                          .everything = bits_below((int)problem->segments.count),
                          .roaming = ~problem_tied_segments(problem)};
     for (int node = 0; node < (int)problem->topology->nodes.count; node++)
-        if (plan->is_ingress[node])
+        if (plan->is_ingress[node] && plan->held[node] != exposure.everything)
             PUSH(scratch, &exposure.sources, node);
     bool is_listed = true;
     if (suits_waves(problem))

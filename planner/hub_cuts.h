@@ -1,11 +1,12 @@
-// The rows of hubs.h, for each piece.
+// What the trees of hubs.h say of each piece. They are grown when first needed.
 #pragma once
 
 #include "planner/relaxation.h"
 
 typedef struct HubCuts HubCuts;
 
-// Adds the rows of the hubs' mean at once.
 HubCuts *hub_cuts_create(Relaxation *relaxation, Watch *watch);
-// Adds rows of single hubs that the last solution breaks, and returns how many.
+// The least that the copies of any plan cost, by the hubs' mean alone.
+double hub_cuts_bound(HubCuts *cuts);
+// Adds rows that the last solution breaks, and returns how many.
 int hub_cuts_add(HubCuts *cuts);

@@ -11,7 +11,8 @@ static int compare_crossings(const void *left, const void *right, void *context)
 
 Incumbent *incumbent_create(Arena *arena, const Model *model) {
     Incumbent *incumbent = NEW(arena, Incumbent);
-    *incumbent = (Incumbent){.model = model,
+    *incumbent = (Incumbent){.arena = arena,
+                             .model = model,
                              .placer = placer_create(arena, model),
                              .held = NEW_ARRAY(arena, Bits, model->node_count),
                              .cost = INFINITY,
@@ -190,7 +191,20 @@ static void try_move(Incumbent *incumbent) {
         move_to_trial(incumbent, cost);
 }
 
+static void hunt_first_plan(Incumbent *incumbent, double lp_work, Watch *watch) {
+    if (!incumbent->hunt)
+        incumbent->hunt = hunt_create(incumbent->arena, incumbent->model);
+    const Bits *held = hunt_continue(incumbent->hunt, lp_work, watch);
+    if (!held)
+        return;
+    incumbent->hunt_is_over = true;
+    memcpy(incumbent->trial, held, incumbent->model->node_count * sizeof(Bits));
+    complete_and_offer(incumbent, true);
+}
+
 void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch) {
+    if (isinf(incumbent->cost) && !incumbent->hunt_is_over)
+        hunt_first_plan(incumbent, lp_work, watch);
     const Automaton *automaton = incumbent->model->automaton;
     while (isfinite(incumbent->cost) && incumbent->work < lp_work && !watch_expired(watch)) {
         try_move(incumbent);

@@ -1,15 +1,19 @@
 // The best plan so far, and the heuristics that propose better ones.
 #pragma once
 
+#include "planner/hunt.h"
 #include "planner/placement.h"
 #include "planner/relaxation.h"
 
 typedef struct {
+    Arena *arena;
     const Model *model;
     Placer *placer;
     Bits *held;  // pieces by node
     double cost; // INFINITY before there is a plan
     Bits *trial;
+    Hunt *hunt; // NULL until it is needed
+    bool hunt_is_over;
     // The local search: where it stands, how much it has done, and its order of thinning.
     Bits *current;
     double current_cost, work;
@@ -23,5 +27,6 @@ Incumbent *incumbent_create(Arena *arena, const Model *model);
 void incumbent_construct(Incumbent *incumbent);
 // Tries plans near the relaxation's last solution, and that solution itself if it is integral.
 void incumbent_round(Incumbent *incumbent, const Relaxation *relaxation);
-// Searches near the best plan, until its work in all is in proportion to `lp_work`.
+// Searches near the best plan, or for a first one, until its work in all is in proportion to
+// `lp_work`.
 void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch);

@@ -7,7 +7,7 @@
 
 // GLPK's own time limit is soft and would make runs differ, so solves go in slices of iterations.
 enum { SLICE_ITERATIONS = 300, SET_UP_ITERATIONS = 5, IDLE_SOLVES_TO_DROP = 12, PERMANENT = -1 };
-enum { MAX_WHOLE_BRANCHES = 5000 };
+enum { MAX_WHOLE_BRANCHES = 1000 };
 static const double NEGLIGIBLE = 1e-9;
 
 typedef struct {
@@ -262,9 +262,12 @@ bool lp_write(Lp *lp, const char *path) {
     return glp_write_lp(lp->glpk, NULL, path) == 0;
 }
 
-static void end_if_overdue(glp_tree *tree, void *watch) {
+static void end_if_overdue(glp_tree *tree, void *context) {
+    Watch *watch = context;
+    glp_prob *glpk = glp_ios_get_prob(tree);
     int branches = 0;
     glp_ios_tree_size(tree, NULL, NULL, &branches);
+    watch->trial_work += SET_UP_ITERATIONS * (glp_get_num_rows(glpk) + glp_get_num_cols(glpk));
     if (branches > MAX_WHOLE_BRANCHES || watch_expired(watch))
         glp_ios_terminate(tree);
 }

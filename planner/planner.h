@@ -67,7 +67,7 @@ enum { MAX_LISTED_PAIRS = 10000 };
 typedef struct {
     VEC(Pair) listed;
     size_t count;
-    bool is_partial; // time ran out while they were counted, so there may be more
+    bool is_partial; // the count was cut short, so there may be more
 } PairList;
 
 // A small part of an infeasible problem that has no plan either, and what would help.

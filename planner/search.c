@@ -42,6 +42,8 @@ typedef struct {
     Tree *tree;
     int branches_solved;
     double least_pruned; // the lowest bound among the branches given up for being within the gap
+    double floor;        // a bound that does not come from the branches
+    bool uses_hubs;      // their rows are in the LP
     Outcome outcome;
 } Search;
 
@@ -57,16 +59,16 @@ static double bound_within(const Search *search, double gap) {
     return has_plan(search) ? search->incumbent->cost * (1 - gap) : INFINITY;
 }
 
-// Whether even one round of cuts takes more than the first moments.
-static bool is_large(const Search *search) {
-    return search->model->automaton->arc_count > EXACT_WORK / 4;
+// The first moments, which a large problem does not have: even one round takes it longer.
+static bool is_early(const Search *search) {
+    return lp_work(search->relaxation->lp) < EXACT_WORK &&
+           search->model->automaton->arc_count < EXACT_WORK / 4;
 }
 
 // Branches that cannot go below this are not worth solving. The first moments go by no gap at all,
 // which gives easy problems their very best plan.
 static double cutoff(const Search *search) {
-    bool is_early = lp_work(search->relaxation->lp) < EXACT_WORK && !is_large(search);
-    return bound_within(search, is_early ? 0 : search->model->problem->gap);
+    return bound_within(search, is_early(search) ? 0 : search->model->problem->gap);
 }
 
 // A bound that holds for the whole problem while `current` is being solved.
@@ -74,6 +76,7 @@ static void update_progress(Search *search, const Branch *current) {
     double cost = search->incumbent->cost;
     double bound = MIN(search->least_pruned, tree_least_bound(search->tree));
     bound = MIN(bound, current ? current->bound : INFINITY);
+    bound = MAX(bound, search->floor);
     search->outcome.lower_bound = bound >= cost * (1 - 2 * PRECISION) ? cost : bound;
     search->watch->progress.cost = cost;
     search->watch->progress.lower_bound = search->outcome.lower_bound;
@@ -106,7 +109,8 @@ static int work_on_root(Search *search, const Branch *root, int round) {
     }
     if (relaxation->is_integral)
         return added;
-    added += hub_cuts_add(search->hub_cuts);
+    if (search->uses_hubs)
+        added += hub_cuts_add(search->hub_cuts);
     if (!added || round >= ROUNDS_BEFORE_BUNDLES)
         added += relaxation_add_bundles(relaxation);
     if ((!added || round >= ROUNDS_BEFORE_PARITY) && has_plan(search))
@@ -128,16 +132,33 @@ static int work_on_branch(Search *search, const Branch *branch, int round) {
 }
 
 static bool has_enough(const Search *search, double lp_work) {
-    double budget = QUICK_WORK * (1 + search->model->automaton->state_count / 1000.0);
+    double budget = QUICK_WORK * (1 + search->model->automaton->state_count / 10000.0);
     return search->goal == GOAL_ANY_QUICKLY && (has_plan(search) || lp_work > budget);
+}
+
+// Hubs bound a fabric at once, where the LP takes many rounds to.
+static bool hubs_prove_plan(Search *search) {
+    if (is_early(search) || !has_plan(search))
+        return false;
+    search->floor = search->model->problem->weights.hops + hub_cuts_bound(search->hub_cuts);
+    return search->floor >= cutoff(search);
+}
+
+// Hubs' rows are long and slow every solve, so they wait until the root would be split without.
+static bool start_using_hubs(Search *search, const Branch *branch) {
+    if (branch->parent || search->uses_hubs)
+        return false;
+    search->uses_hubs = true;
+    return hub_cuts_add(search->hub_cuts) > 0;
 }
 
 static Verdict solve_branch(Search *search, Branch *branch) {
     Lp *lp = search->relaxation->lp;
     int patience = branch->parent ? BRANCH_PATIENCE : ROOT_PATIENCE;
     for (int round = 0, stalls = 0; branch->bound < cutoff(search); round++) {
+        bool is_proved = hubs_prove_plan(search);
         update_progress(search, branch);
-        if (has_enough(search, lp_work(lp)))
+        if (is_proved || has_enough(search, lp_work(lp)))
             return BRANCH_INTERRUPTED;
         // Stopping at the plan's own cost, not the cutoff, lets a slightly better plan show.
         LpResult result = lp_solve(lp, search->incumbent->cost, search->watch);
@@ -151,8 +172,7 @@ static Verdict solve_branch(Search *search, Branch *branch) {
         branch->bound = MAX(branch->bound, lp_objective(lp));
         relaxation_read(search->relaxation);
         bool is_integral = search->relaxation->is_integral;
-        if ((branch->parent && !is_integral && branch->bound >= cutoff(search)) ||
-            (is_large(search) && branch->bound >= cutoff(search)))
+        if (branch->parent && !is_integral && branch->bound >= cutoff(search))
             break;
         int added = (branch->parent ? work_on_branch : work_on_root)(search, branch, round);
         if (is_integral && !added)
@@ -161,8 +181,11 @@ static Verdict solve_branch(Search *search, Branch *branch) {
             continue;
         update_progress(search, branch);
         incumbent_improve(search->incumbent, lp_work(lp), search->watch);
-        if ((!added || stalls >= patience) && branch->bound < cutoff(search))
+        if ((added && stalls < patience) || branch->bound >= cutoff(search))
+            continue;
+        if (!start_using_hubs(search, branch))
             return BRANCH_FRACTIONAL;
+        stalls = 0;
     }
     return prune(search, branch->bound);
 }
@@ -193,6 +216,7 @@ static void explore(Lp *lp, void *context) {
         }
     }
     update_progress(search, branch);
+    search->outcome.work = lp_work(lp);
     search->outcome.is_proved =
         !branch || search->outcome.lower_bound >= bound_within(search, search->model->problem->gap);
 }

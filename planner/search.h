@@ -10,6 +10,7 @@ typedef struct {
     Bits *held;  // pieces by node
     double cost; // INFINITY if no plan was found
     double lower_bound;
+    double work;     // as lp_work counts it
     bool is_proved;  // the plan is within the gap, or there is none
     bool has_failed; // the LP solver broke down
 } Outcome;

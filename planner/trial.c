@@ -2,6 +2,13 @@
 
 #include "planner/search.h"
 
+enum { WORK_PER_ITEM = 30, ITEMS_TO_SET_UP = 100 };
+
+static double size_of(const Problem *problem, const Automaton *automaton) {
+    size_t size = ITEMS_TO_SET_UP + problem->topology->nodes.count + problem->traffic.flows.count;
+    return (double)(automaton ? size + automaton->state_count + automaton->arc_count : size);
+}
+
 TrialResult trial_run(Arena *arena, const Problem *problem, Watch *watch) {
     if (watch_expired(watch))
         return TRIAL_UNDECIDED;
@@ -14,6 +21,7 @@ TrialResult trial_run(Arena *arena, const Problem *problem, Watch *watch) {
     if (automaton && !is_empty)
         outcome =
             search_run(scratch, model_create(scratch, &any, automaton), GOAL_ANY_QUICKLY, watch);
+    watch->trial_work += outcome.work + WORK_PER_ITEM * size_of(problem, automaton);
     arena_destroy(scratch);
     if (is_empty)
         return TRIAL_NO_PATHS;

@@ -9,6 +9,7 @@ typedef struct {
     const Problem *problem;
     double deadline;
     Progress progress;
+    double trial_work;       // of all trials so far, as lp_work counts it
     bool is_trial;           // of a changed problem, whose costs are not the job's
     bool cancelled, expired; // by the callback; by the callback or the clock
 } Watch;

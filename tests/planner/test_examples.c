@@ -140,6 +140,55 @@ TEST(names_a_small_path_and_the_min_switches_that_works) {
     assert_infeasible(job, "\"min_switches\": 2 gives a plan");
 }
 
+TEST(names_the_least_capacity_on_the_switch_that_most_paths_cross) {
+    TestJob *job = job_with_switches(4, 5);
+    for (int leaf = 1; leaf < 4; leaf++)
+        job_link(job, 0, leaf, 1);
+    job_flow(job, bit(1), bit(2) | bit(3));
+    static const double stages[] = {5, 3, 3, 5};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        job_segment(job, stages[i], i ? bit((int)i - 1) : 0);
+    assert_infeasible(job,
+                      "has 15 stage in all, for a program that needs 16. Giving s0 1 more stage "
+                      "gives a plan.");
+}
+
+TEST(names_the_rule_that_stands_in_the_way) {
+    TestJob *job = job_on_a_line(3, 1);
+    job_segment(job, 1, 0);
+    job_segment(job, 1, bit(0));
+    job->problem.max_hops = 1;
+    assert_infeasible(job, "has 1 stage in all within \"max_hops\"");
+    assert_infeasible(job, "Without \"max_hops\" there is a plan");
+}
+
+// Half a copy on each leaf meets every path, but all leaves but one need a whole copy.
+TEST(proves_a_fabric_whose_leaves_all_talk) {
+    TestJob *job = job_with_switches(128, 1);
+    Bits spines = bits_below(64);
+    EACH_BIT (spine, spines)
+        EACH_BIT (leaf, ~spines)
+            job_link(job, spine, leaf, 1);
+    job_flow(job, ~spines, ~spines);
+    job_segment(job, 1, 0);
+    job->problem.traffic.min_switches = 2;
+    job->problem.gap = 0.01;
+    const Plan *plan = job_plan(job);
+    assert_int_equal(plan->status, PLAN_OPTIMAL);
+    assert_int_equal(plan->copies, 63);
+}
+
+TEST(counts_exposed_pairs_from_more_sources_than_one_search_takes) {
+    TestJob *job = job_with_switches(128, 1);
+    for (int leaf = 1; leaf < 128; leaf++)
+        job_link(job, 0, leaf, 1);
+    job_flow(job, ~bit(0), bit(0));
+    job_segment(job, 1, 0);
+    const Plan *plan = job_plan(job);
+    assert_int_equal(plan->exposed.count, 127);
+    assert_memory_equal(&LAST(plan->exposed.listed), &((Pair){127, 127}), sizeof(Pair));
+}
+
 TEST(names_a_first_switch_that_is_too_small) {
     TestJob *job = job_on_a_line(3, 2);
     job_segment(job, 2, 0);
@@ -204,6 +253,10 @@ int main(void) {
         CASE(min_switches_that_leaves_no_pair_is_bad_input),
         CASE(names_a_segment_that_fits_no_switch),
         CASE(names_a_small_path_and_the_min_switches_that_works),
+        CASE(names_the_least_capacity_on_the_switch_that_most_paths_cross),
+        CASE(names_the_rule_that_stands_in_the_way),
+        CASE(proves_a_fabric_whose_leaves_all_talk),
+        CASE(counts_exposed_pairs_from_more_sources_than_one_search_takes),
         CASE(names_a_first_switch_that_is_too_small),
         CASE(names_the_scope_that_works),
         CASE(stopping_early_gives_a_valid_plan_and_a_true_bound),

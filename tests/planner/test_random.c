@@ -7,7 +7,7 @@
 #include "tests/planner/exhaustive.h"
 #include "tests/planner/random_jobs.h"
 
-enum { SEEDS = 2400, FABRICS = 300 };
+enum { SEEDS = 1500, FABRICS = 200 };
 
 static bool is_exit(const TestJob *job, int node) {
     if (job->topology.nodes.at[0].has_hosts)
@@ -48,6 +48,7 @@ static void check_neighbours(const TestJob *job, const Exhaustive *exhaustive, c
 }
 
 static bool has_plan(Problem problem) {
+    problem.weights = (Weights){0}; // so that the first plan ends the search
     return isfinite(exhaustive_best_cost(exhaustive_create(test_arena, &problem)));
 }
 

@@ -1,0 +1,157 @@
+#include "planner/hunt.h"
+
+enum { NONE = -1, MOVES_BETWEEN_POLLS = 64, STATES_PER_WORK = 4 };
+// The chance of taking a step that leaves one more state unfinished.
+static const double UPHILL = 0.35;
+
+typedef struct {
+    int state;
+    Bits leaving;
+} Change;
+
+struct Hunt {
+    Arena *arena;
+    const Model *model;
+    const State *states;
+    Random random;
+    double work;
+    Bits *held;    // by node
+    Bits *leaving; // by state: finished by every path
+    Ints failing;  // the states that are due and unfinished, in any order
+    int *slot;     // by state: its index in `failing`, or NONE
+    // The current move: the states to look at again, as a bitmap, and what to undo.
+    uint64_t *is_stale;
+    VEC(Change) changes;
+};
+
+static void set_leaving(Hunt *hunt, int index, Bits leaving) {
+    hunt->leaving[index] = leaving;
+    bool fails = hunt->states[index].is_due && leaving != hunt->model->everything;
+    if (fails && hunt->slot[index] == NONE) {
+        hunt->slot[index] = (int)hunt->failing.count;
+        PUSH(hunt->arena, &hunt->failing, index);
+    } else if (!fails && hunt->slot[index] != NONE) {
+        int moved = hunt->failing.at[hunt->slot[index]] = hunt->failing.at[--hunt->failing.count];
+        hunt->slot[moved] = hunt->slot[index];
+        hunt->slot[index] = NONE;
+    }
+}
+
+static void mark_stale(Hunt *hunt, int index) {
+    hunt->is_stale[index / 64] |= (uint64_t)1 << index % 64;
+}
+
+static void refresh_state(Hunt *hunt, int index) {
+    const State *state = &hunt->states[index];
+    Bits arriving = state->starts ? 0 : hunt->model->everything;
+    for (int i = 0; arriving && i < state->before.count; i++)
+        arriving &= hunt->leaving[state->before.at[i]];
+    Bits leaving = model_run(hunt->model, hunt->held[state->node], arriving);
+    hunt->work += (4.0 + state->before.count) / STATES_PER_WORK;
+    if (leaving == hunt->leaving[index])
+        return;
+    PUSH(hunt->arena, &hunt->changes, (Change){index, hunt->leaving[index]});
+    set_leaving(hunt, index, leaving);
+    EACH (next, state->after)
+        mark_stale(hunt, *next);
+}
+
+// States come after those before them, so one pass in order settles all.
+static void refresh(Hunt *hunt) {
+    hunt->changes.count = 0;
+    for (int word = 0; word <= hunt->model->automaton->state_count / 64; word++)
+        while (hunt->is_stale[word]) {
+            int index = word * 64 + __builtin_ctzll(hunt->is_stale[word]);
+            hunt->is_stale[word] &= hunt->is_stale[word] - 1;
+            refresh_state(hunt, index);
+        }
+}
+
+static int random_piece(Hunt *hunt, Bits pieces) {
+    for (int skipped = random_below(&hunt->random, bits_count(pieces)); skipped; skipped--)
+        pieces &= pieces - 1;
+    return bits_next(pieces, 0);
+}
+
+// Adds the wishes that fit, in random order.
+static Bits add_pieces(Hunt *hunt, int node, Bits held, Bits wishes) {
+    for (wishes &= hunt->model->allowed[node] & ~held; wishes;) {
+        Bits piece = bit(random_piece(hunt, wishes));
+        wishes &= ~piece;
+        held |= model_can_hold(hunt->model, node, held | piece) ? piece : 0;
+    }
+    return held;
+}
+
+Hunt *hunt_create(Arena *arena, const Model *model) {
+    int count = model->automaton->state_count;
+    Hunt *hunt = NEW(arena, Hunt);
+    *hunt = (Hunt){.arena = arena,
+                   .model = model,
+                   .states = model->automaton->states,
+                   .held = NEW_ARRAY(arena, Bits, model->node_count),
+                   .leaving = NEW_ARRAY(arena, Bits, count),
+                   .slot = ints_filled(arena, count, NONE),
+                   .is_stale = NEW_ARRAY(arena, uint64_t, count / 64 + 1)};
+    for (int node = 0; node < model->node_count; node++)
+        hunt->held[node] = add_pieces(hunt, node, model->required[node], model->everything);
+    for (int index = 0; index < count; index++) {
+        set_leaving(hunt, index, 0);
+        mark_stale(hunt, index);
+    }
+    refresh(hunt);
+    return hunt;
+}
+
+// A random state on a random path that leaves the state without the piece.
+static int random_step_back(Hunt *hunt, int index, int piece) {
+    int chosen = index;
+    for (int length = 2; !hunt->states[index].starts; length++) {
+        int lacking = 0, next = NONE;
+        EACH (previous, hunt->states[index].before)
+            if (!bits_has(hunt->leaving[*previous], piece) &&
+                !random_below(&hunt->random, ++lacking))
+                next = *previous;
+        if (next == NONE)
+            break;
+        index = next;
+        chosen = random_below(&hunt->random, length) ? chosen : index;
+    }
+    return chosen;
+}
+
+// Gives a switch on a failing path a piece that the path lacks there.
+static void try_move(Hunt *hunt) {
+    const Model *model = hunt->model;
+    int failures = (int)hunt->failing.count;
+    int end = hunt->failing.at[random_below(&hunt->random, failures)];
+    int index =
+        random_step_back(hunt, end, random_piece(hunt, model->everything & ~hunt->leaving[end]));
+    int node = hunt->states[index].node;
+    Bits old = hunt->held[node], lacking = model->everything & ~hunt->leaving[index] & ~old;
+    Bits held = add_pieces(hunt, node, model->required[node],
+                           lacking ? bit(random_piece(hunt, lacking)) : 0);
+    held = add_pieces(hunt, node, add_pieces(hunt, node, held, old), model->everything);
+    hunt->work += 10.0 * (double)model->pieces.count;
+    if (held == old)
+        return;
+    hunt->held[node] = held;
+    EACH (state, model->automaton->states_of[node])
+        mark_stale(hunt, *state);
+    refresh(hunt);
+    double chance = pow(UPHILL, (int)hunt->failing.count - failures);
+    if (random_below(&hunt->random, 1 << 30) < chance * (1 << 30))
+        return;
+    hunt->held[node] = old;
+    EACH (change, hunt->changes)
+        set_leaving(hunt, change->state, change->leaving);
+}
+
+const Bits *hunt_continue(Hunt *hunt, double lp_work, Watch *watch) {
+    for (int moves = 1; hunt->failing.count && hunt->work < lp_work; moves++) {
+        if (moves % MOVES_BETWEEN_POLLS == 0 && watch_expired(watch))
+            break;
+        try_move(hunt);
+    }
+    return hunt->failing.count ? NULL : hunt->held;
+}
