@@ -82,6 +82,18 @@ test("a user's files, clicks and settings make the job", () =>
     await page.locator(".badge.optimal").waitFor();
   }));
 
+test("a dropped file is taken", () =>
+  site.visit("#/", async (page) => {
+    await page.locator(".drop").evaluate((zone, text) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], "net.json"));
+      zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }, LINE);
+    await page.getByText("3 switches, 2 links").waitFor();
+    const { topologies } = await (await fetch(`${site.url}/v1/topologies`)).json();
+    assert.deepEqual(topologies, []);
+  }));
+
 test("a generator is drawn, and its roles can be picked", () =>
   site.visit("#/", async (page) => {
     await page.getByRole("combobox", { name: "Network" }).fill("fat-tree:4");

@@ -85,6 +85,34 @@ test("an infeasible job shows the path at fault, and its fix works", async () =>
     await page.locator(".badge.optimal").waitFor();
   }));
 
+test("a trace takes the path that the job lists, and selectors can be globs", async () => {
+  const job = lineJob(["a", "b", "c"]);
+  Object(job.topology).links.push({ source: "a", target: "c" });
+  const traffic = [{ from: "id:[a]", to: "c*" }];
+  await site.visit(
+    await site.submit({ ...job, traffic, paths: [["a", "b", "c"]] }),
+    async (page) => {
+      await drawn(page);
+      assert.deepEqual(await page.locator(".hops button > b").allTextContents(), ["a", "b", "c"]);
+    },
+  );
+});
+
+test("a running job shows its progress, and can be cancelled", async () => {
+  const slow = {
+    ...ISP_JOB,
+    traffic: [{ from: "*", to: "*" }],
+    min_switches: 4,
+    gap: 0,
+    time_limit: 500,
+  };
+  await site.visit(await site.submit(slow, 0), async (page) => {
+    await page.getByText(/no plan yet|the best plan so far/).waitFor();
+    await press(page, "Cancel");
+    await page.getByText("This job was cancelled.").waitFor();
+  });
+});
+
 test("users' text stays text", async () => {
   const ids = ["<img src=x onerror=alert(1)>", "__proto__", '"]</script>'];
   await site.visit(await site.submit(lineJob(ids)), async (page) => {

@@ -18,6 +18,7 @@ interface Job {
   forwarding?: Record<string, string | string[]>;
   topology?: string | object;
   traffic?: Flow[];
+  paths?: (string | number)[][];
   capacity?: Amounts;
   weights?: Amounts;
   switches?: Record<string, { capacity?: Amounts }>;
@@ -81,7 +82,9 @@ interface Conflict {
   paths: string[][];
   switches: string[];
   extra_capacity: Record<string, Amounts>;
-  scope?: unknown;
+  extra_suffices: boolean;
+  scope?: string;
+  scope_of?: number[];
   min_switches?: number;
 }
 
@@ -102,7 +105,7 @@ interface Plan {
   reason?: string;
   conflict?: Conflict;
   notes?: string[];
-  verification?: Record<string, string | number | boolean | object>;
+  verification?: { summary: string };
   cost?: number;
   lower_bound?: number;
   metrics: Record<string, number>;

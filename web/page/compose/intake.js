@@ -79,7 +79,10 @@ async function readAll(uploads) {
 /** @param {Item} item */
 const isJob = ({ name, content }) =>
   name === "job.json" ||
-  (name.endsWith(".json") && typeof content === "string" && /"traffic"\s*:\s*[[{]/.test(content));
+  (name.endsWith(".json") &&
+    typeof content === "string" &&
+    /"(traffic|topology)"\s*:\s*[[{"]/.test(content) &&
+    /"(program|model|segments)"\s*:/.test(content));
 
 /** @param {string} text @param {string} name @returns {Job} */
 export function parseJob(text, name) {

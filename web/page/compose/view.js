@@ -10,7 +10,7 @@ import { editJob } from "./editor.js";
 import { filesCard } from "./files.js";
 import { droppedUploads, takeUploads } from "./intake.js";
 import { capacityCard, optionsCard, weightsCard } from "./settings.js";
-import { flows, togglePicked, trafficCard } from "./traffic.js";
+import { togglePicked, trafficCard } from "./traffic.js";
 
 /** @type {((form: Form) => HTMLElement)[]} */
 const CARDS = [filesCard, trafficCard, capacityCard, weightsCard, optionsCard];
@@ -82,7 +82,7 @@ export class Form {
       actions,
     );
     if (!this.network) return;
-    const ends = this.network.ends(flows());
+    const ends = this.network.ends(draft.job);
     this.#view?.show({
       lookOf: (node) => ({ classes: ["filled", ...endsOf(ends, node)].join(" ") }),
       describe: (node) =>

@@ -49,6 +49,13 @@ const attributesOf = (node) =>
       .map(([name, value]) => [name.toLowerCase(), String(value)]),
   );
 
+/** The job's traffic, with a flow for each path that it lists. @param {Job} job @returns {Flow[]} */
+export const flowsOf = ({ traffic = [], paths = [] }) =>
+  [
+    ...[traffic].flat(),
+    ...[paths].flat().map((path) => ({ from: path?.[0], to: path?.[path.length - 1] })),
+  ].filter(Boolean);
+
 export class Network {
   /** @param {NodeLink} topology */
   constructor({ nodes, links }) {
@@ -111,8 +118,9 @@ export class Network {
     return selectorList(selectors).flatMap((selector) => selected(this, selector));
   }
 
-  /** Where the traffic enters and leaves. @param {Flow[]} traffic */
-  ends(traffic) {
+  /** Where the job's traffic enters and leaves. @param {Job} job */
+  ends(job) {
+    const traffic = flowsOf(job);
     return {
       ingress: new Set(this.select(traffic.map((flow) => flow.from))),
       egress: new Set(this.select(traffic.map((flow) => flow.to))),

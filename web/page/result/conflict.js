@@ -2,7 +2,7 @@
 import { startFrom } from "../compose/draft.js";
 import { html } from "../dom.js";
 import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
-import { amountList, button, card, hint, table } from "../widgets.js";
+import { amountList, button, card, hint, row, table } from "../widgets.js";
 
 /** @import { Switch } from "../network/model.js" */
 /** @import { Placement } from "./placement.js" */
@@ -41,17 +41,24 @@ function remedies(placement) {
   const rows = extras
     .slice(0, MOST_SWITCHES)
     .map(([id, extra]) => [network.byId.get(id)?.name ?? id, amountList(extra)]);
-  const { min_switches, scope } = plan.conflict ?? {};
+  const { extra_suffices, min_switches, scope, scope_of = [] } = plan.conflict ?? {};
   const seconds = 6 * Number(job.time_limit ?? 10);
   return [
     extras.length > 0 && [
       table(["Switch", "Needs this much more"], rows),
       extras.length > rows.length && hint(`and ${extras.length - rows.length} more switches`),
+      !extra_suffices && hint("That mends the paths at fault. Others may need more."),
       tryButton("Edit a copy with this capacity", enlarged(placement, extras)),
     ],
     min_switches !== undefined &&
       tryButton(`Leave out paths under ${min_switches} switches`, { ...job, min_switches }),
-    scope !== undefined && hint("Or loosen the scope of the state, as the reason says."),
+    scope !== undefined &&
+      row(
+        "Give the scope",
+        html("code", {}, scope),
+        "to",
+        scope_of.map((id) => placement.tag(id)),
+      ),
     plan.status === "unknown" &&
       tryButton(`Edit a copy with ${seconds} seconds`, { ...job, time_limit: seconds }),
   ].filter(Boolean);
@@ -60,7 +67,8 @@ function remedies(placement) {
 /** @type {import("./view.js").Panel} */
 export function conflictView({ placement, signal }) {
   const { plan, network, ends } = placement;
-  const paths = (plan.conflict?.paths ?? []).slice(0, MOST_PATHS).map((ids) => network.named(ids));
+  const paths = (plan.conflict?.paths ?? []).slice(0, MOST_PATHS);
+  const pathList = paths.map((ids) => html("li", {}, network.spell(ids)));
   const atFault = new Set(plan.conflict?.switches);
   const extras = new Map(Object.entries(plan.conflict?.extra_capacity ?? {}));
   /** @param {Switch} node */
@@ -68,7 +76,7 @@ export function conflictView({ placement, signal }) {
     extras.has(node.id) ? `+ ${amountList(extras.get(node.id) ?? {})}` : "";
   const view = new NetworkView(network, ([node]) => view.setCurrent(node), signal);
   view.show({
-    paths,
+    paths: paths.map((ids) => network.named(ids)),
     pathClass: "at-fault",
     lookOf: (node) => ({
       caption: shortfall(node),
@@ -76,7 +84,6 @@ export function conflictView({ placement, signal }) {
     }),
     describe: (node) => amountList(node.capacity),
   });
-  const pathList = paths.map((path) => html("li", {}, path.map(({ name }) => name).join(" → ")));
   const fixes = remedies(placement);
   return html(
     "div",

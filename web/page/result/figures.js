@@ -70,12 +70,9 @@ export function remarks({ placement: { plan, network } }) {
       `outside the traffic would leave the program unfinished${fate}`,
     ),
   ].filter(Boolean);
-  const checks = Object.entries(plan.verification ?? {}).map(([key, value]) => [
-    key.replaceAll("_", " "),
-    typeof value === "object" ? JSON.stringify(value) : value.toLocaleString("en"),
-  ]);
   return [
-    checks.length > 0 && card("Verification", table(["Check", "Result"], checks)),
+    plan.verification &&
+      card("Verification", html("p", { class: "reason" }, plan.verification.summary)),
     sentences.length > 0 &&
       card(
         "Notes",

@@ -23,7 +23,7 @@ export class Placement {
     this.job = job;
     this.plan = plan;
     this.network = network;
-    this.ends = network.ends([job.traffic ?? []].flat());
+    this.ends = network.ends(job);
     this.switches = new Map(Object.entries(plan.switches));
     this.indexOf = new Map(plan.segments.map(({ id }, index) => [id, index]));
     this.resources = [...new Set(plan.segments.flatMap(({ needs }) => Object.keys(needs)))];

@@ -1,5 +1,6 @@
 // Follows a packet between two switches, and shows its header as it leaves each one.
 import { html } from "../dom.js";
+import { flowsOf } from "../network/model.js";
 import { CheapestPaths, hopCounts } from "../network/paths.js";
 import { button, card, chip, field, hint, number, redraw, row, suggestions } from "../widgets.js";
 
@@ -11,11 +12,23 @@ const WORD_BITS = 32;
 
 /** A pair of the traffic that is far apart. @param {Placement} placement */
 function tellingPair({ job, network }) {
-  const [flow] = [job.traffic ?? []].flat();
+  const [flow] = flowsOf(job);
   const from = network.select(flow?.from)[0] ?? network.switches[0];
   const targets = new Set(network.select(flow?.to));
   const reached = [...hopCounts([from]).keys()].filter((node) => targets.has(node));
   return [from, reached.at(-1) ?? from];
+}
+
+/** Those that the job lists for the pair, or else the cheapest.
+ * @param {Placement} placement @param {Switch[]} pair
+ * @returns {{count: number, path: (index: number) => Switch[]}} */
+function pathsOf({ job, network }, [from, to]) {
+  const listed = (job.paths ?? [])
+    .map((path) => network.select(path))
+    .filter((path) => path[0] === from && path.at(-1) === to);
+  return listed.length
+    ? { count: listed.length, path: (index) => listed[index] }
+    : new CheapestPaths(from, to);
 }
 
 /** As on the wire, the first segment is the least significant bit.
@@ -73,7 +86,7 @@ function verdict({ plan, ends }, hops) {
 export class Trace {
   /** @type {Switch[]} */
   #pair;
-  /** @type {CheapestPaths | undefined} */
+  /** @type {ReturnType<typeof pathsOf> | undefined} */
   #paths;
   #pathIndex = 0;
   /** @type {Hop[]} */
@@ -117,7 +130,7 @@ export class Trace {
   }
 
   #route() {
-    this.#paths = new CheapestPaths(this.#pair[0], this.#pair[1]);
+    this.#paths = pathsOf(this.#placement, this.#pair);
     this.#takePath(0);
   }
 
@@ -223,8 +236,8 @@ export class Trace {
           stepper("Next", 1),
         ],
       ),
-      job.routing !== undefined &&
-        hint("These are the cheapest paths. The job's routing may take others."),
+      typeof job.routing === "object" &&
+        hint("The job's routing also takes dearer paths, which the trace does not show."),
     );
   }
 }
