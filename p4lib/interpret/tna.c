@@ -458,6 +458,7 @@ static const ExternType types[] = {{"Counter", construct_counter},
 
 static const Extern externs[] = {
     {NULL, "port_metadata_unpack", vm_advance, .prepare = prepare_unpack},
+    {NULL, "verify", .run = NULL}, // Tofino's compiler leaves it out
     {NULL, "invalidate", .lower = invalidate},
     {NULL, "is_validated", run_is_validated, .prepare = prepare_is_validated},
     {NULL, "min", .lower = extreme},

@@ -80,6 +80,21 @@ static void emit(OpenFile *file, int symbol, size_t start, size_t end) {
                    .in_library = file->in_library});
 }
 
+// Comments do not survive a macro, so a marker in one would be lost without a word. This checks
+// from `start` up to `end`, or to the end of the line if that is 0.
+static void refuse_markers(const OpenFile *file, size_t start, size_t end, const char *where) {
+    P4Lexer lexer = {file->reader, file->lexer.source, start, .is_mid_line = true};
+    for (P4Lexeme next = p4_lex(&lexer); end ? next.start < end : !next.starts_line;
+         next = p4_lex(&lexer)) {
+        const char *text = lexer.source->text, *last = text + next.end;
+        const char *open =
+            next.is_comment ? memmem(text + next.start, next.end - next.start, "@!", 2) : NULL;
+        if (open && memmem(open + 2, last - open - 2, "!@", 2))
+            P4_FAIL(file->reader, (Place){lexer.source, open - text},
+                    "a marker cannot be inside a macro's %s; put it around the macro's use", where);
+    }
+}
+
 // Conditionals.
 
 static int macro_operand(OpenFile *file, const Directive *directive) {
@@ -162,6 +177,23 @@ static const Source *described_library(Arena *arena, const char *name) {
     return NULL;
 }
 
+static _Noreturn void fail_missing(const OpenFile *file, const Directive *directive,
+                                   const char *written) {
+    Diagnostics *diagnostics = file->reader->diagnostics;
+    const Files *files = file->shared->options->files;
+    report_error(diagnostics, directive->place, "cannot find '%s'", written + 1);
+    report_note(diagnostics, (Place){0}, "only core.p4, v1model.p4 and tna.p4 are built in; %s",
+                *written == '"' ? "other files must be beside this one or in an include folder"
+                                : "other files in <> must be in an include folder");
+    if (files && !files->folder)
+        report_note(
+            diagnostics, (Place){0},
+            "this job cannot read the disk, so give the file's name and text in its \"files\"");
+    if (string_starts_with(written + 1, "tofino/"))
+        report_note(diagnostics, (Place){0}, "that file belongs to P4-14, and p4span reads P4-16");
+    p4_give_up(file->reader);
+}
+
 static void include(OpenFile *file, Directive *directive) {
     Preprocessor *shared = file->shared;
     P4Reader *reader = file->reader;
@@ -181,17 +213,8 @@ static void include(OpenFile *file, Directive *directive) {
     if (path)
         source = files_read(reader->arena, shared->options->files, path, directive->place,
                             reader->diagnostics);
-    if (!source) {
-        report_error(reader->diagnostics, directive->place, "cannot find '%s'", name);
-        report_note(reader->diagnostics, (Place){0},
-                    "only core.p4, v1model.p4 and tna.p4 are built in; %s",
-                    *written == '"' ? "other files must be beside this one or in an include folder"
-                                    : "other files in <> must be in an include folder");
-        if (string_starts_with(name, "tofino/"))
-            report_note(reader->diagnostics, (Place){0},
-                        "that file belongs to P4-14, and p4span reads P4-16");
-        p4_give_up(reader);
-    }
+    if (!source)
+        fail_missing(file, directive, written);
     if (in_library)
         copy_up_to(file, directive->place.offset);
     else
@@ -203,6 +226,7 @@ static void include(OpenFile *file, Directive *directive) {
 // The other directives.
 
 static void define(OpenFile *file, Directive *directive) {
+    refuse_markers(file, directive->place.offset, 0, "definition");
     p4_define_macro(&file->shared->expander, directive->operands);
 }
 
@@ -302,6 +326,8 @@ static void read_code(OpenFile *file, P4Lexeme lexeme) {
                              (int)program->tokens.count});
     } else if (file->reader->symbols.at[lexeme.symbol].macro) {
         P4Lexemes expanded = p4_expand_use(&file->shared->expander, &file->lexer, lexeme);
+        if (file->lexer.offset > lexeme.end)
+            refuse_markers(file, lexeme.end, file->lexer.offset, "arguments");
         EACH (part, expanded)
             emit(file, part->symbol, lexeme.start, file->lexer.offset);
     } else {

@@ -107,10 +107,24 @@ static const Refusal refusals[] = {
     {"#define F(a, b) a\n`F(1)", "takes 2 arguments, not 1"},
     {"#define F(a) a\n`F(1", "never closed"},
     {"const int a = 1; `/* open", "never closed"},
+    {"#define BODY /* `@!slice, 0!@ */ \\\n t.apply();", "inside a macro's definition"},
+    {"#define BODY t.apply(); \\\n // `@!end, 0!@\n", "inside a macro's definition"},
+    {"#define F(a) a\nF(const int a = 1; // `@!end!@\n)", "inside a macro's arguments"},
 };
 
 TEST(mistakes_are_placed) {
     assert_programs_refused("", refusals, COUNT_OF(refusals), "");
+}
+
+TEST(a_marker_may_follow_a_macro) {
+    assert_int_equal(read_text("#define F(a) a\n// @!slice, 0!@\nF(const int a = 1;) // @!end!@")
+                         ->comments.count,
+                     2);
+}
+
+TEST(a_job_without_a_folder_is_told_where_includes_go) {
+    assert_null(try_read("#include \"headers.p4\"", (P4Options){.files = NEW(test_arena, Files)}));
+    assert_error_says("in its \"files\"");
 }
 
 TEST(runaway_includes_and_macros_are_refused) {
@@ -135,6 +149,8 @@ int main(void) {
         CASE(banners_are_skipped),
         CASE(both_versions_of_v1model_are_described),
         CASE(mistakes_are_placed),
+        CASE(a_marker_may_follow_a_macro),
+        CASE(a_job_without_a_folder_is_told_where_includes_go),
         CASE(runaway_includes_and_macros_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -161,19 +161,21 @@ static bool turn(Explorer *explorer, Run **current, size_t decision, int outcome
     if (!solve_outcome(&explorer->solver, &old->trace, decision, outcome, &packet) &&
         !solve_shake(&explorer->solver, &old->trace, decision, &packet))
         return false;
-    Run *new = run_packet(explorer, &packet, NULL);
-    if (!new)
+    Run *next = run_packet(explorer, &packet, NULL);
+    if (!next)
         return false;
-    bool is_turned = has_outcome(new, old->trace.decisions.at[decision].step, outcome);
+    bool is_turned = has_outcome(next, old->trace.decisions.at[decision].step, outcome);
     bool is_new = !outcomes_of(explorer, &old->trace.decisions.at[decision])->is_reached[outcome];
     if (is_turned && is_new &&
-        new->gain <= old->gain) { // it has lost something, so both are needed
+        next->gain <= old->gain) { // it has lost something, so both are needed
         keep(explorer, old);
-        count_gain(explorer, new);
+        count_gain(explorer, next);
     }
-    bool moves = new->gain > old->gain || (is_turned && (is_new || new->gain == old->gain));
-    *current = moves ? new : old;
-    arena_destroy(moves ? old->arena : new->arena);
+    bool loses_nothing =
+        next->gain == old->gain && next->trace.decisions.count >= old->trace.decisions.count;
+    bool moves = next->gain > old->gain || (is_turned && (is_new || loses_nothing));
+    *current = moves ? next : old;
+    arena_destroy(moves ? old->arena : next->arena);
     return moves;
 }
 
@@ -201,7 +203,8 @@ static void work_on(Explorer *explorer, Run **run, size_t index, bool is_first_v
             return;
     // Later keys can be worked back only through tables that hit, so a miss seldom stays.
     size_t count = explorer->device->settings->contents[decision.step->object->index].entries.count;
-    if (count && random_below(&explorer->solver.random, 8) < (decision.outcome ? 2 : 7))
+    if (count && !is_first_visit &&
+        random_below(&explorer->solver.random, 8) < (decision.outcome ? 2 : 7))
         turn(explorer, run, index, 1 + random_below(&explorer->solver.random, (int)count));
 }
 

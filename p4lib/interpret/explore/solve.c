@@ -192,6 +192,10 @@ static bool require_relation(Solver *solver, Operation relation, Traced word, Wo
 static bool require_operand(Solver *solver, const Term *term, Demand demand, bool is_right) {
     Operation operation = term->operation;
     Traced word = is_right ? term->right : term->left, other = is_right ? term->left : term->right;
+    if (other.term) { // an earlier demand may already have moved it
+        Demand settled = demand_on(solver, other.term);
+        other.value = (other.value & ~settled.mask) | settled.value;
+    }
     Word all = word_mask(operation.bits), mask = demand.mask & all;
     Word wanted = (term->value & ~mask) | demand.value;
     if (operation.op == P4_OP_BIT_AND || operation.op == P4_OP_BIT_OR) {

@@ -142,12 +142,13 @@ static Operand call_extern(Lowering *lowering, const Extern *row, const P4Expr *
 
 Operand lower_extern(Lowering *lowering, const P4Expr *expr) {
     const P4Decl *method = expr->decl;
-    const Extern *row = find_extern(core_externs, method);
-    Object *object = NULL;
-    if (!row && method->parent)
-        object = lower_value(lowering, expr->operands.at[0]->operands.at[0], NULL).object;
-    if (!row && (object || !method->parent))
-        row = find_extern(lowering->code->architecture->externs, method);
+    const P4Expr *callee = expr->operands.at[0];
+    Object *object =
+        method->parent ? lower_value(lowering, callee->operands.at[0], NULL).object : NULL;
+    const Extern *row = object || !method->parent
+                            ? find_extern(lowering->code->architecture->externs, method)
+                            : NULL;
+    row = row ? row : find_extern(core_externs, method);
     lowering->token = expr->range.first;
     if (!row)
         lower_lacks(lowering, "the extern '%s%s%s'", method->parent ? method->parent->name : "",
