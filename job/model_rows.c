@@ -1,0 +1,128 @@
+#include "job/model_rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "topologies/formats/table.h"
+
+static bool is_not_empty(const Strings *cells) {
+    return cells->count;
+}
+
+// A title above the header fills only one cell.
+static bool has_several_names(const Strings *cells) {
+    int names = 0;
+    EACH (cell, *cells)
+        names += **cell != '\0';
+    return names > 1;
+}
+
+// "" if the text starts with a header, and otherwise one to put above it.
+static const char *missing_header(Arena *arena, const char *text) {
+    text += strspn(text, " \t\n,;");
+    size_t length = strcspn(text, "\n");
+    if (strspn(text, "0123456789.eE+-,;\t \"") < length)
+        return "";
+    while (length && strchr(",;\t ", text[length - 1]))
+        length--;
+    const char *delimiter = memchr(text, ';', length)   ? ";"
+                            : memchr(text, ',', length) ? ","
+                                                        : "\t";
+    Text header = {.arena = arena};
+    text_append(&header, "column 0");
+    for (size_t i = 0; i < length; i++)
+        if (text[i] == *delimiter)
+            text_printf(&header, "%scolumn %zu", delimiter, i + 1);
+    return string_format(arena, "%s\n", text_string(&header));
+}
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Model *model;
+    const int *bits;
+    Ints columns; // by feature
+    int label_column;
+} RowReader;
+
+static int find_heading(const Strings *headings, const char *name) {
+    EACH (heading, *headings)
+        if (!strcasecmp(*heading, name))
+            return (int)(heading - headings->at);
+    return -1;
+}
+
+static bool choose_columns(RowReader *r, const Row *header) {
+    const Strings *headings = &header->cells;
+    int features = r->model->feature_count;
+    int first = !*headings->at[0]; // a data frame's index has no name
+    int count = (int)headings->count - first;
+    const char *missing = NULL;
+    EACH (name, r->model->feature_names) {
+        int column = find_heading(headings, *name);
+        if (column < 0)
+            missing = *name;
+        else
+            PUSH(r->arena, &r->columns, column);
+    }
+    if (r->columns.count && missing)
+        return FAIL(r->diagnostics, header->place, "no column has the model's feature '%s'",
+                    missing);
+    if (!r->columns.count && count != features && count != features + 1)
+        return FAIL(r->diagnostics, header->place,
+                    "the rows have %d columns; the model needs its %d features with commas between "
+                    "them, and a label may follow",
+                    count, features);
+    for (int i = (int)r->columns.count; i < features; i++)
+        PUSH(r->arena, &r->columns, first + i);
+    r->label_column = -1;
+    for (int column = first; count == features + 1 && column < first + count; column++)
+        if (!ints_contain(&r->columns, column))
+            r->label_column = column;
+    return true;
+}
+
+static bool read_row(const RowReader *r, const Row *row, ModelRow *out) {
+    out->features = NEW_ARRAY(r->arena, uint32_t, r->columns.count);
+    out->label = r->label_column < 0 ? NULL : row->cells.at[r->label_column];
+    for (size_t i = 0; i < r->columns.count; i++) {
+        const char *cell = row->cells.at[r->columns.at[i]];
+        char *end;
+        double value = strtod(cell, &end), most = ldexp(1, r->bits[i]) - 1;
+        if (end == cell || *end || !(value >= 0 && value <= most) || value != floor(value))
+            return FAIL(r->diagnostics, row->place,
+                        "column %d has '%s', but a feature of %d bits is a whole number from 0 to "
+                        "%.0f",
+                        r->columns.at[i] + 1, cell, r->bits[i], most);
+        out->features[i] = (uint32_t)value;
+    }
+    return true;
+}
+
+static bool read_rows(RowReader *r, const Source *source, ModelRows *rows) {
+    const Table *table =
+        table_read(r->arena, source, r->model->feature_count > 1 ? has_several_names : is_not_empty,
+                   "a column for each feature, with commas between them", r->diagnostics);
+    if (!table || !choose_columns(r, &table->header))
+        return false;
+    EACH (row, table->rows) {
+        PUSH(r->arena, rows, (ModelRow){0});
+        if (!read_row(r, row, &LAST(*rows)))
+            return false;
+    }
+    return rows->count || FAIL(r->diagnostics, table->header.place, "there are no rows");
+}
+
+bool model_rows_read(Arena *arena, const Source *source, const Model *model, const int *bits,
+                     ModelRows *rows, Diagnostics *diagnostics) {
+    const char *header = missing_header(arena, source->text);
+    const char *text = string_format(arena, "%s%s", header, source->text);
+    RowReader reader = {arena, diagnostics, model, .bits = bits};
+    if (read_rows(&reader, source_create(arena, source->name, text, strlen(text)), rows))
+        return true;
+    Place *place = &diagnostics->error->place;
+    if (place->source && place->offset != WHOLE_FILE)
+        *place = (Place){source, place->offset - MIN(place->offset, strlen(header))};
+    return false;
+}

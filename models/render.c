@@ -1,0 +1,137 @@
+// Writes the pipeline as P4.
+#include "models/pipeline.h"
+
+extern const char model_feature_headers_template[], model_feature_states_template[];
+extern const char model_packet_headers_template[], model_packet_states_template[];
+
+// Appends the lines without the last one's end, each after the first at the margin.
+static void append_at_margin(Text *out, const char *lines, size_t margin) {
+    for (const char *end; *(end = strchrnul(lines, '\n')) && end[1]; lines = end + 1)
+        text_printf(out, "%.*s\n%*s", (int)(end - lines), lines, end[1] == '\n' ? 0 : (int)margin,
+                    "");
+    text_append_bytes(out, lines, strcspn(lines, "\n"));
+}
+
+const char *fill_blanks(Arena *arena, const char *template, const Filling *fillings) {
+    Text out = {.arena = arena};
+    for (const char *blank; (blank = strstr(template, "${"));) {
+        size_t length = strcspn(blank + 2, "}"), margin = 0;
+        const Filling *row = fillings;
+        while (!string_equal(row->name, string_copy(arena, blank + 2, length)))
+            row++;
+        while (blank - margin > template && blank[-1 - (ptrdiff_t)margin] == ' ')
+            margin++;
+        bool takes_line = !*row->text && blank[length + 3] == '\n';
+        text_append_bytes(&out, template, (size_t)(blank - template) - (takes_line ? margin : 0));
+        append_at_margin(&out, row->text, margin);
+        template = blank + length + 3 + takes_line;
+    }
+    text_append(&out, template);
+    return text_string(&out);
+}
+
+static void render_action(Text *out, const Action *action) {
+    text_printf(out, "action %s(", action->name);
+    EACH (parameter, action->parameters)
+        text_printf(out, "%sbit<%d> %s", parameter == action->parameters.at ? "" : ", ",
+                    parameter->bits, parameter->name);
+    text_append(out, action->body.count ? ") {\n" : ") {");
+    EACH (line, action->body)
+        text_printf(out, "    %s\n", *line);
+    text_append(out, "}\n");
+}
+
+static void render_table(Text *out, const Table *table, const char *name) {
+    text_printf(out, "table %s {\n", name);
+    if (table->keys.count) {
+        text_append(out, "    key = {\n");
+        EACH (key, table->keys)
+            text_printf(out, "        %s: %s;\n", key->name,
+                        table->is_ternary ? "ternary" : "exact");
+        text_printf(out, "    }\n    size = %zu;\n", table_size(table));
+    }
+    text_append(out, "    actions = {");
+    EACH (action, table->actions)
+        text_printf(out, " %s;", (*action)->name);
+    const Action *first = table->actions.at[0];
+    text_printf(out, " }\n    default_action = %s(", first->name);
+    for (size_t i = 0; i < first->parameters.count; i++)
+        text_append(out, i ? ", 0" : "0");
+    text_append(out, ");\n}\n");
+}
+
+static const char *declarations(const Pipeline *p) {
+    Text out = {.arena = p->arena};
+    EACH (variable, p->variables)
+        text_printf(&out, "bit<%d> %s;\n", variable->bits, variable->name);
+    text_append(&out, text_string(&p->externs));
+    EACH (table, p->tables) {
+        text_append(&out, "\n");
+        EACH (action, (*table)->actions)
+            render_action(&out, *action);
+        for (int version = 0; version <= (*table)->has_versions; version++)
+            render_table(&out, *table, table_version_name(p, *table, version));
+    }
+    return text_string(&out);
+}
+
+// Joins neighbours evenly until a job can hold them all.
+static void limit_segments(Pipeline *p) {
+    size_t count = p->segments.count, kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i * MAX_MODEL_SEGMENTS / count >= kept)
+            p->segments.at[kept++] = p->segments.at[i];
+        else
+            EACH (stage, p->segments.at[i])
+                PUSH(p->arena, &p->segments.at[kept - 1], *stage);
+    p->segments.count = kept;
+}
+
+static const char *segments(Pipeline *p) {
+    limit_segments(p);
+    Text out = {.arena = p->arena};
+    for (size_t id = 0; id < p->segments.count; id++) {
+        SegmentNeeds needs = estimate_needs(&p->segments.at[id]);
+        PUSH(p->arena, &p->out->segments, needs);
+        text_printf(&out,
+                    "%s// @!slice, %zu!@ @!position, control-apply!@ @!stage, %d!@ "
+                    "@!memory, %.15g!@\n",
+                    id ? "\n" : "", id, needs.stages, needs.memory);
+        EACH (stage, p->segments.at[id])
+            EACH (line, stage->lines)
+                text_printf(&out, "%s\n", *line);
+        text_printf(&out, "// @!end, %zu!@\n", id);
+    }
+    return text_string(&out);
+}
+
+static const char *header_fields(const Pipeline *p) {
+    Text out = {.arena = p->arena};
+    for (int i = 0; i < p->model->feature_count; i++) {
+        int bits = p->features[i].bits;
+        if (bits % 8)
+            text_printf(&out, "bit<%d> padding_%d;\n", 8 - bits % 8, i);
+        text_printf(&out, "bit<%d> f%d;\n", bits, i);
+    }
+    EACH (answer, p->answers)
+        text_printf(&out, "bit<%d> %s;\n", answer->bits, answer->name);
+    return text_string(&out);
+}
+
+void render_program(Pipeline *p) {
+    const char *headers = model_packet_headers_template;
+    if (p->has_feature_header)
+        headers = fill_blanks(p->arena, model_feature_headers_template,
+                              &(Filling){"fields", header_fields(p)});
+    const char *states =
+        p->has_feature_header ? model_feature_states_template : model_packet_states_template;
+    Filling fillings[] = {
+        {"headers", headers},
+        {"states", states},
+        {"declarations", declarations(p)},
+        {"input", p->has_feature_header ? "features" : "ipv4"},
+        {"segments", segments(p)},
+        {"checksum", p->changes_ipv4 ? p->target->checksum : ""},
+    };
+    p->out->program = fill_blanks(p->arena, p->target->program, fillings);
+}
