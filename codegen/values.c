@@ -18,11 +18,7 @@ const char *value_field(const Rewrite *rewrite, int value) {
 }
 
 const Variable *value_resident(const Rewrite *rewrite, int value) {
-    if (rewrite->target->keeps_values_apart)
-        EACH (resident, rewrite->cut->residents)
-            if (resident->value == value)
-                return &resident->variable;
-    return NULL;
+    return rewrite->target->keeps_values_apart ? cut_resident(rewrite->cut, value) : NULL;
 }
 
 void write_value_fields(const Rewrite *rewrite, Code *code) {

@@ -64,6 +64,11 @@ typedef struct {
     int *deciding_unit; // by enclosure, or NONE
 } Analysis;
 
+// All of slicer_slice_across but reading the markers, which must have a segment.
+MUST_CHECK const Slicing *slice_as_marked(Arena *arena, const P4Program *program,
+                                          const Markers *markers, Between between,
+                                          Diagnostics *diagnostics);
+
 // The passes, in order.
 void find_variance(Analysis *analysis);
 void tie_by_effects(Analysis *analysis);
@@ -72,6 +77,8 @@ void find_dependencies(Analysis *analysis);
 void group_by_state(Analysis *analysis);
 void tie_predecessors(Analysis *analysis);
 void find_carried_values(Analysis *analysis);
+// After the last round.
+void estimate_needs(Analysis *analysis);
 
 // Ties a segment because of what it does at `range`. `other` may be NULL.
 void tie(Analysis *analysis, int segment, P4Range range, const char *because, const P4Range *other,

@@ -123,3 +123,5 @@ typedef struct Cut {
 // The members of an `error` or a plain enum, as code names them. Such a value travels as its
 // index here. Empty for any other type.
 Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *type);
+// The resident that stands for the value, or NULL.
+const Variable *cut_resident(const Cut *cut, int value);

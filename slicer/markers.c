@@ -28,6 +28,7 @@ typedef struct {
     VEC(Bracket) brackets;
     VEC(Previous) previous;
     bool is_open; // the last bracket is
+    bool is_in_auto;
 } Reader;
 
 static Segment *open_segment(Reader *reader) {
@@ -48,19 +49,34 @@ static bool read_id(Reader *reader, const Marker *marker, size_t index, int *id)
 }
 
 static bool report_unclosed(Reader *reader) {
+    if (reader->is_in_auto)
+        return FAIL(reader->diagnostics, LAST(reader->markers->automatic).start,
+                    "this auto region is not closed: add @!end!@ after its code");
     const Bracket *open = &LAST(reader->brackets);
     return FAIL(reader->diagnostics, open->place,
                 "segment %d is not closed: add @!end, %d!@ after its code", open->id, open->id);
 }
 
+static bool check_none_is_open(Reader *reader, const Marker *marker) {
+    if (!reader->is_open && !reader->is_in_auto)
+        return true;
+    report_unclosed(reader);
+    report_note(reader->diagnostics, marker->place, "the next region starts here");
+    return false;
+}
+
+static bool read_auto(Reader *reader, const Marker *marker) {
+    if (!check_none_is_open(reader, marker))
+        return false;
+    PUSH(reader->arena, &reader->markers->automatic,
+         (AutoRegion){.range.first = marker->next_token, .start = marker->place});
+    reader->is_in_auto = true;
+    return true;
+}
+
 static bool read_slice(Reader *reader, const Marker *marker) {
     int id;
-    if (reader->is_open) {
-        report_unclosed(reader);
-        report_note(reader->diagnostics, marker->place, "the next region starts here");
-        return false;
-    }
-    if (!read_id(reader, marker, 1, &id))
+    if (!check_none_is_open(reader, marker) || !read_id(reader, marker, 1, &id))
         return false;
     if (marker->words.count > 2)
         return FAIL(reader->diagnostics, marker->place, "a region belongs to one segment only");
@@ -78,6 +94,12 @@ static bool read_slice(Reader *reader, const Marker *marker) {
 }
 
 static bool read_end(Reader *reader, const Marker *marker) {
+    if (reader->is_in_auto) {
+        LAST(reader->markers->automatic).range.last = marker->next_token - 1;
+        LAST(reader->markers->automatic).end = marker->place;
+        reader->is_in_auto = false;
+        return true;
+    }
     Bracket *open = &LAST(reader->brackets);
     int id = open->id;
     if (marker->words.count > 1 && !read_id(reader, marker, 1, &id))
@@ -170,6 +192,7 @@ static const struct {
     bool needs_region;
 } KINDS[] = {
     {"slice", "S", read_slice, false},
+    {"auto", "auto", read_auto, false},
     {"end", "E", read_end, true},
     {"previous", "Pre", read_previous, true},
     {"position", "P", read_position, true},
@@ -185,7 +208,12 @@ static bool read_marker(Reader *reader, const Marker *marker) {
     while (KINDS[kind].name && strcasecmp(word, KINDS[kind].name) != 0 &&
            strcasecmp(word, KINDS[kind].short_name) != 0)
         kind++;
-    if (KINDS[kind].needs_region && !reader->is_open)
+    if (KINDS[kind].needs_region && reader->is_in_auto && KINDS[kind].read != read_end)
+        return FAIL(
+            reader->diagnostics, marker->place,
+            "an auto region takes no '%s' marker: p4span works out its segments' order and needs",
+            word);
+    if (KINDS[kind].needs_region && !reader->is_open && !reader->is_in_auto)
         return FAIL(reader->diagnostics, marker->place,
                     "no segment is open at this '%s' marker: put @!slice, N!@ before it", word);
     return KINDS[kind].read(reader, marker);
@@ -257,7 +285,7 @@ bool markers_read(Arena *arena, const P4Program *program, Markers *markers,
     EACH (comment, program->comments)
         if (!read_comment(&reader, program, comment))
             return false;
-    if (reader.is_open)
+    if (reader.is_open || reader.is_in_auto)
         return report_unclosed(&reader);
     return turn_ids_into_indices(&reader) &&
            regions_find(arena, program, reader.brackets.at, reader.brackets.count, markers,

@@ -10,6 +10,14 @@ typedef struct {
     Place place;
 } Marked;
 
+typedef VEC(Marked) MarkedList;
+
+// Statements between an `auto` marker and its `end`, and the places of those two.
+typedef struct {
+    P4Range range;
+    Place start, end;
+} AutoRegion;
+
 // A `state` marker. It belongs to a segment, or to the declaration that follows it.
 typedef struct {
     int segment; // an index, or -1
@@ -20,7 +28,8 @@ typedef struct {
 
 typedef struct {
     Segments segments; // with their declared needs and predecessors
-    VEC(Marked) regions;
+    MarkedList regions;
+    VEC(AutoRegion) automatic;
     VEC(ScopeMarker) scopes;
 } Markers;
 

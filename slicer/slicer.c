@@ -57,23 +57,18 @@ static bool check_scope_markers(const Trace *trace, const Markers *markers,
     return true;
 }
 
-const Slicing *slicer_slice_across(Arena *arena, const P4Program *program, Between between,
-                                   Diagnostics *diagnostics) {
+const Slicing *slice_as_marked(Arena *arena, const P4Program *program, const Markers *markers,
+                               Between between, Diagnostics *diagnostics) {
     Slicing *slicing = NEW(arena, Slicing);
     slicing->program = program;
-    Markers markers = {0};
-    if (!markers_read(arena, program, &markers, diagnostics))
-        return NULL;
-    if (!markers.segments.count)
-        return slicing;
     Trace trace;
     Wire wire;
-    if (!trace_program(arena, program, &markers, &trace, diagnostics) ||
-        !check_scope_markers(&trace, &markers, diagnostics) ||
+    if (!trace_program(arena, program, markers, &trace, diagnostics) ||
+        !check_scope_markers(&trace, markers, diagnostics) ||
         !wire_describe(arena, &trace, &wire, diagnostics))
         return NULL;
     Analysis analysis = {
-        .arena = arena, .trace = &trace, .wire = &wire, .markers = &markers, .slicing = slicing};
+        .arena = arena, .trace = &trace, .wire = &wire, .markers = markers, .slicing = slicing};
     if (trace.second)
         analysis.second = second_pass_describe(arena, trace.second, &trace, &wire, diagnostics);
     if (between == BETWEEN_ROUTERS && !diagnostics->error)
@@ -81,14 +76,30 @@ const Slicing *slicer_slice_across(Arena *arena, const P4Program *program, Betwe
     if (diagnostics->error)
         return NULL;
     slicing->architecture = trace.architecture->kind;
-    EACH (segment, markers.segments)
+    EACH (segment, markers->segments)
         PUSH(arena, &slicing->segments, *segment);
-    slicing->facts = NEW_ARRAY(arena, SegmentFacts, markers.segments.count);
+    slicing->facts = NEW_ARRAY(arena, SegmentFacts, markers->segments.count);
     while (!run_round(&analysis))
         continue;
     if (!check_no_cycle(arena, slicing, diagnostics))
         return NULL;
     facts_collect(&analysis);
+    estimate_needs(&analysis);
     arena_destroy(analysis.scratch);
     return slicing;
+}
+
+const Slicing *slicer_slice_across(Arena *arena, const P4Program *program, Between between,
+                                   Diagnostics *diagnostics) {
+    Markers markers = {0};
+    if (!markers_read(arena, program, &markers, diagnostics))
+        return NULL;
+    if (markers.automatic.count) {
+        report_error(diagnostics, markers.automatic.at[0].start,
+                     "only a job's own program can have an auto region");
+        return NULL;
+    }
+    if (markers.segments.count)
+        return slice_as_marked(arena, program, &markers, between, diagnostics);
+    return arena_copy(arena, &(Slicing){.program = program}, sizeof(Slicing));
 }

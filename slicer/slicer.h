@@ -11,10 +11,20 @@ typedef struct {
     const char *reason; // for one that was added: "reads meta.class, which segment 0 writes"
 } Dependency;
 
+// What code needs of a pipeline built like Tofino's. A unit of memory is one stage's.
+typedef struct {
+    int stages;
+    double memory;
+} Estimate;
+
+// What handling the header takes on each switch, besides its segments.
+static const Estimate HEADER_HANDLING = {.stages = 2, .memory = 0.25};
+
 // What the slicer found out about a segment, for people to read.
 typedef struct {
     Strings reads, writes, tables, state;
     VEC(Dependency) dependencies;
+    Estimate estimate;
     const Diagnostic *tie; // what ties it to the first switch, and the fix; NULL if nothing does
 } SegmentFacts;
 
@@ -33,6 +43,8 @@ typedef struct {
     ArchitectureKind architecture;
     Segments segments;   // empty for a program without markers
     SegmentFacts *facts; // by segment
+    Bits estimated;      // the segments that have no resource marker, and so need their estimate
+    Estimate unsliced;   // of all the marked code on one switch
     VEC(CarriedValue) carried;
     bool can_drop, can_change_packets; // some segment can
     const struct Cut *cut;             // how to rewrite the program: see slicer/cut.h

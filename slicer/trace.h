@@ -34,13 +34,15 @@ typedef struct {
     int arm;         // the branch that it lies in
     int parse_node;
     const P4Decl *table;
+    int end_of_actions;      // of a lookup: the step after its actions'
     const Location *state;   // the extern instance
     bool varies;             // its result may differ by switch whatever it reads
     const P4Expr *call;      // of an extern or a built-in method
     const P4Expr *exit_port; // a constant that the packet is known to leave by, or NULL
     bool updates_state;
-    bool is_router; // it stands for the routers between switches
-    bool is_final;  // a drop that an exit follows
+    bool is_passing; // it copies an argument to or from a parameter
+    bool is_router;  // it stands for the routers between switches
+    bool is_final;   // a drop that an exit follows
 } Step;
 
 // One branch of a choice. The first arm is the whole program.

@@ -41,6 +41,13 @@ Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *t
     return names;
 }
 
+const Variable *cut_resident(const Cut *cut, int value) {
+    EACH (resident, cut->residents)
+        if (resident->value == value)
+            return &resident->variable;
+    return NULL;
+}
+
 // 0 if it cannot travel.
 static int carried_bits(const Analysis *analysis, const Location *location) {
     const Location *header = location_header(location);

@@ -43,6 +43,11 @@ static bool can_share(const Passings *passings, const Passing *passing, bool see
            (!sees_caller && !overlaps_written(passings, passing));
 }
 
+static void pass(Walker *walker, const Passing *passing, Ints reads, Access target) {
+    walker_write(walker, walker_step(walker, STEP_COPY, passing->expr->range, reads), target);
+    LAST(walker->trace->steps).is_passing = true;
+}
+
 static void copy_in(Walker *walker, Passing *passing) {
     const P4Decl *parameter = passing->parameter;
     if (parameter->direction != P4_OUT)
@@ -50,16 +55,14 @@ static void copy_in(Walker *walker, Passing *passing) {
     if (!passing->reads.count && !is_written(parameter))
         return;
     passing->bound = walker_variable(walker, parameter->name, parameter->type);
-    walker_write(walker, walker_step(walker, STEP_COPY, passing->expr->range, passing->reads),
-                 (Access){passing->bound, false});
+    pass(walker, passing, passing->reads, (Access){passing->bound, false});
 }
 
 static void share(Walker *walker, Passing *passing) {
     passing->bound = passing->argument.location;
     if (passing->parameter->direction == P4_OUT && walker->stage != STAGE_PARSER) {
         Access cleared = {walk_value(walker, passing->expr, &passing->reads).location, true};
-        walker_write(walker, walker_step(walker, STEP_COPY, passing->expr->range, passing->reads),
-                     cleared);
+        pass(walker, passing, passing->reads, cleared);
     }
 }
 
@@ -101,8 +104,7 @@ static void copy_out(Walker *walker, const Passings *passings) {
         EACH (leaf, passing->reads)
             PUSH(walker->arena, &reads, *leaf);
         walker_add_leaves(walker, passing->bound, &reads);
-        walker_write(walker, walker_step(walker, STEP_COPY, passing->expr->range, reads),
-                     passing->argument);
+        pass(walker, passing, reads, passing->argument);
     }
 }
 
@@ -220,6 +222,7 @@ static void walk_table(Walker *walker, const P4Expr *call, Ints *reads) {
     if (table->default_action)
         walk_call(walker, table->default_action, reads);
     choice_end(walker, &choice);
+    walker->trace->steps.at[lookup].end_of_actions = (int)walker->trace->steps.count;
 }
 
 static void add_validities(Walker *walker, const Location *location, Ints *reads) {

@@ -51,7 +51,7 @@ Access walk_value(Walker *walker, const P4Expr *expr, Ints *reads) {
     return access;
 }
 
-static bool has_effects(const P4Expr *expr) {
+bool has_effects(const P4Expr *expr) {
     if (expr->kind == P4_EXPR_CALL && expr->decl)
         return true;
     EACH (operand, expr->operands)

@@ -74,6 +74,8 @@ void choice_end(Walker *walker, Choice *choice);
 
 // walk_expressions.c
 bool is_variable(const P4Expr *expr);
+// Whether it calls a table, a function or an extern.
+bool has_effects(const P4Expr *expr);
 // Adds to `reads` what the expression's indices read.
 Access walk_access(Walker *walker, const P4Expr *expr, Ints *reads);
 // An access that takes the whole value, to read or write it.

@@ -1,8 +1,8 @@
 #include "cli/cli.h"
+#include "cli/slice_source.h"
 #include "job/to_json.h"
-#include "slicer/slicer.h"
 
-enum { INCLUDE, DEFINE, JSON };
+enum { INCLUDE, DEFINE, JSON, AUTO, STAGES, WRITE };
 
 static json_t *strings_to_json(const Strings *strings) {
     json_t *list = json_array();
@@ -21,10 +21,16 @@ static json_t *dependencies_to_json(const Slicing *slicing, const SegmentFacts *
     return list;
 }
 
+static json_t *estimate_to_json(Estimate estimate) {
+    return json_pack("{si so}", "stage", estimate.stages, "memory",
+                     number_to_json(estimate.memory));
+}
+
 static json_t *sliced_segment_to_json(const Slicing *slicing, int index) {
     const SegmentFacts *facts = &slicing->facts[index];
     json_t *segment = segment_to_json(&slicing->segments, index);
     place_into_json(segment, slicing->segments.at[index].place);
+    json_object_set_new(segment, "estimate", estimate_to_json(facts->estimate));
     json_object_set_new(segment, "reads", strings_to_json(&facts->reads));
     json_object_set_new(segment, "writes", strings_to_json(&facts->writes));
     json_object_set_new(segment, "tables", strings_to_json(&facts->tables));
@@ -45,8 +51,10 @@ static json_t *slicing_to_json(const Slicing *slicing) {
                                value->bits, "from_first_switch", value->from_first_switch,
                                "writers", segment_ids_to_json(&slicing->segments, value->writers),
                                "readers", segment_ids_to_json(&slicing->segments, value->readers)));
-    return json_pack("{so so sb sb}", "segments", segments, "carried", carried, "can_drop",
-                     slicing->can_drop, "can_change_packets", slicing->can_change_packets);
+    return json_pack("{so so so so sb sb}", "segments", segments, "carried", carried, "unsliced",
+                     estimate_to_json(slicing->unsliced), "header_handling",
+                     estimate_to_json(HEADER_HANDLING), "can_drop", slicing->can_drop,
+                     "can_change_packets", slicing->can_change_packets);
 }
 
 static void say_names(Invocation *call, const char *label, const Strings *names) {
@@ -60,8 +68,12 @@ static void say_segment(Invocation *call, const Slicing *slicing, size_t index) 
     const Segment *segment = &segments->at[index];
     const SegmentFacts *facts = &slicing->facts[index];
     say(call, "Segment %d (%s)", segment->id, place_name(arena, segment->place));
-    say_row(call, "needs", "%s",
-            segment->needs.count ? resource_list(arena, &segment->needs) : "nothing stated");
+    bool is_estimated = bits_has(slicing->estimated, (int)index);
+    say_row(call, "needs", "%s%s", resource_list(arena, &segment->needs),
+            is_estimated ? " (estimated)" : "");
+    if (!is_estimated)
+        say_row(call, "estimate", "stage %d, memory %g", facts->estimate.stages,
+                facts->estimate.memory);
     if (segment->after)
         say_row(call, "after", "%s", segment_list(arena, segments, segment->after));
     EACH (dependency, facts->dependencies)
@@ -100,43 +112,56 @@ static void say_carried(Invocation *call, const Slicing *slicing) {
 static void say_slicing(Invocation *call, const Slicing *slicing) {
     if (!slicing->segments.count) {
         say(call, "%s is valid and has no segments.", call->operand);
-        say(call, "Mark each one from // @!slice, N!@ to // @!end, N!@.");
+        say(call, "Mark each one from // @!slice, N!@ to // @!end, N!@, or all from // @!auto!@ to "
+                  "// @!end!@.");
         return;
     }
     for (size_t index = 0; index < slicing->segments.count; index++)
         say_segment(call, slicing, index);
     say_carried(call, slicing);
+    say_blank_line(call);
+    say(call, "On one switch, the segments would need about stage %d, memory %g.",
+        slicing->unsliced.stages, slicing->unsliced.memory);
+    say(call, "The header's handling takes at most stage %d, memory %g on each switch.",
+        HEADER_HANDLING.stages, HEADER_HANDLING.memory);
 }
 
 static ExitStatus run_slice(Invocation *call) {
-    P4Options options = {
-        .files = &(Files){.folder = "."},
-        .include_folders = call->values[INCLUDE],
-        .defines = call->values[DEFINE],
-    };
-    const Source *source = read_operand(call);
-    const P4Program *program =
-        source ? p4_read(call->arena, source, &options, call->diagnostics) : NULL;
-    const Slicing *slicing = program ? slicer_slice(call->arena, program, call->diagnostics) : NULL;
-    if (!slicing)
+    SliceSource source = {.include_folders = call->values[INCLUDE],
+                          .defines = call->values[DEFINE],
+                          .control = option_value(call, AUTO),
+                          .stages = option_value(call, STAGES)};
+    FileList marked = {0};
+    const Slicing *slicing = slice_operand(call, &source, &marked);
+    bool writes = option_value(call, WRITE);
+    if (!slicing || (writes && !save_markers(call, &marked)))
         return failure_status(call);
-    if (option_value(call, JSON))
+    if (option_value(call, JSON)) {
         say_json(call, slicing_to_json(slicing));
-    else
-        say_slicing(call, slicing);
+        return EXIT_DONE;
+    }
+    say_slicing(call, slicing);
+    for (size_t i = 0; writes && i < marked.count; i++)
+        say(call, "Wrote the markers into %s.", marked.at[i].name);
     return EXIT_DONE;
 }
 
 const Command SLICE_COMMAND = {
     .name = "slice",
-    .operand = "PROGRAM.p4",
-    .usage = "[-I DIR] [-D NAME[=VALUE]] [--json]",
+    .operand = "PROGRAM.p4|JOB.json",
+    .usage = "[-I DIR] [-D NAME[=VALUE]] [--auto CONTROL] [--stages N] [--write] [--json]",
     .summary = "Show a program's segments, their dependencies and the values they pass on.",
-    .details = "Shows what each marked segment needs, reads and writes, the dependencies that its\n"
-               "markers leave out, and the values that would travel between switches.",
+    .details = "Shows what each segment needs, reads and writes, the dependencies that its\n"
+               "markers leave out, and the values that would travel between switches.\n"
+               "Code from @!auto!@ to @!end!@ is cut to suit the job's network or, given only\n"
+               "the program, into segments as small as they can be.",
     .example = "p4span slice examples/classifier/classifier.p4",
     .options = {[INCLUDE] = {"include", 'I', "DIR", "also look there for #include files"},
                 [DEFINE] = {"define", 'D', "NAME[=VALUE]", "define a preprocessor macro"},
+                [AUTO] = {"auto", 0, "CONTROL", "cut all of that control but its forwarding"},
+                [STAGES] = {"stages", 0, "N", "cut for switches that have N stages free"},
+                [WRITE] = {"write", 0, NULL,
+                           "save automatic cuts in the program, as ordinary markers"},
                 [JSON] = {"json", 0, NULL, "print JSON"}},
     .run = run_slice,
 };

@@ -1,0 +1,167 @@
+#include "job/auto_slice.h"
+
+#include <math.h>
+
+#include "job/search.h"
+
+enum { MAX_TRIALS = 200, MAX_ROOMS = 16, TRIALS_IN_TIME = 4 };
+
+// Lower is better, field by field.
+typedef struct {
+    double cost; // INFINITY without a plan
+    int carried_bits;
+} Score;
+
+typedef struct {
+    const Reader *reader;
+    Cutter *cutter;
+    double deadline;
+    int trials;
+    Map tried;
+    Cuts best; // empty until some cuts can be sliced
+    Score score;
+} Chooser;
+
+static bool states(const Job *job, const char *resource) {
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (resources_find(&job->capacity[node], resource))
+            return true;
+    return false;
+}
+
+static Resources without(Arena *arena, const Resources *resources, const char *name) {
+    Resources rest = {0};
+    EACH (resource, *resources)
+        if (!string_equal(resource->name, name))
+            PUSH(arena, &rest, *resource);
+    return rest;
+}
+
+static Resources less_header(Arena *arena, const Resources *capacity) {
+    Resources left = {0};
+    EACH (resource, *capacity) {
+        double taken = string_equal(resource->name, "stage")    ? HEADER_HANDLING.stages
+                       : string_equal(resource->name, "memory") ? HEADER_HANDLING.memory
+                                                                : 0;
+        PUSH(arena, &left, (Resource){resource->name, fmax(resource->amount - taken, 0)});
+    }
+    return left;
+}
+
+void apply_estimates(Arena *arena, Job *job) {
+    if (!job->slicing || !job->slicing->estimated)
+        return;
+    bool has_stages = states(job, "stage"), has_memory = states(job, "memory");
+    Segments segments = {0};
+    EACH (segment, job->segments) {
+        PUSH(arena, &segments, *segment);
+        if (bits_has(job->slicing->estimated, (int)(segment - job->segments.at)) &&
+            has_stages != has_memory)
+            LAST(segments).needs = without(arena, &segment->needs, has_stages ? "memory" : "stage");
+    }
+    job->segments = segments;
+    Resources *capacity = NEW_ARRAY(arena, Resources, job->topology->nodes.count);
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        capacity[node] = less_header(arena, &job->capacity[node]);
+    job->capacity = capacity;
+}
+
+static Score score_of(Arena *arena, const Chooser *chooser, const Slicing *slicing) {
+    Job job = *chooser->reader->job;
+    job.slicing = slicing;
+    job.segments = slicing->segments;
+    apply_estimates(arena, &job);
+    job.time_limit = fmin(chooser->deadline - clock_seconds(), job.time_limit / 2 / TRIALS_IN_TIME);
+    JobRequest request = {.started = clock_seconds()};
+    const Plan *plan = job_search(arena, &job, &request, diagnostics_create(arena));
+    Score score = {plan && plan_has_placement(plan) ? plan->cost : INFINITY, 0};
+    EACH (value, slicing->carried)
+        score.carried_bits += value->bits;
+    return score;
+}
+
+static bool is_better(Score a, Score b) {
+    bool costs_alike = fabs(a.cost - b.cost) <= 1e-9 * fabs(a.cost);
+    return isfinite(a.cost) && (costs_alike ? a.carried_bits < b.carried_bits : a.cost < b.cost);
+}
+
+// Returns whether they are the best so far.
+static bool try_cuts(Chooser *chooser, const Cuts *cuts) {
+    Arena *arena = chooser->reader->arena;
+    bool is_spent = chooser->trials == MAX_TRIALS || clock_seconds() > chooser->deadline;
+    if ((is_spent && chooser->best.count) ||
+        map_intern(arena, &chooser->tried, cuts->at, cuts->count * sizeof(int), chooser->trials) !=
+            chooser->trials)
+        return false;
+    chooser->trials++;
+    Arena *scratch = arena_child(arena);
+    const Slicing *slicing =
+        cutter_slice(scratch, chooser->cutter, cuts, diagnostics_create(scratch));
+    Score score = slicing ? score_of(scratch, chooser, slicing) : (Score){INFINITY, 0};
+    arena_destroy(scratch);
+    if (!slicing || (chooser->best.count && !is_better(score, chooser->score)))
+        return false;
+    chooser->best =
+        (Cuts){arena_copy(arena, cuts->at, cuts->count * sizeof(int)), cuts->count, cuts->count};
+    chooser->score = score;
+    return true;
+}
+
+static Estimate largest_room(const Job *job) {
+    Estimate room = {states(job, "stage") ? 1 : INT32_MAX, states(job, "memory") ? 0 : INFINITY};
+    for (size_t node = 0; node < job->topology->nodes.count; node++) {
+        double stages = resources_amount(&job->capacity[node], "stage") - HEADER_HANDLING.stages;
+        room.stages = (int)fmin(fmax(room.stages, stages), INT32_MAX);
+        room.memory = fmax(room.memory, resources_amount(&job->capacity[node], "memory") -
+                                            HEADER_HANDLING.memory);
+    }
+    return room;
+}
+
+// Smaller rooms suit smaller switches, and leave stages for the values that segments copy.
+static void try_proposals(Chooser *chooser) {
+    Estimate largest = largest_room(chooser->reader->job), room = largest;
+    for (int i = 0; i < MAX_ROOMS && room.stages > 0; i++) {
+        CutsList proposals = cutter_propose(chooser->reader->arena, chooser->cutter, room);
+        EACH (cuts, proposals)
+            try_cuts(chooser, cuts);
+        if (largest.stages == INT32_MAX)
+            room.memory *= 0.75;
+        else
+            room.stages = MIN(room.stages - 1, MAX_ROOMS - 1 - i);
+    }
+}
+
+// Moves each cut to every place between its neighbours, nearest first, while that helps.
+static void improve(Chooser *chooser) {
+    Arena *arena = chooser->reader->arena;
+    int pieces = cutter_piece_count(chooser->cutter);
+    for (bool improved = isfinite(chooser->score.cost); improved;) {
+        improved = false;
+        for (int step = 1; step < pieces && !improved; step++)
+            for (size_t move = 2; move < 2 * chooser->best.count && !improved; move++) {
+                Cuts cuts = chooser->best;
+                size_t i = move / 2;
+                int to = cuts.at[i] + (move % 2 ? step : -step);
+                if (to <= cuts.at[i - 1] || to >= (i + 1 < cuts.count ? cuts.at[i + 1] : pieces) ||
+                    chooser->trials == MAX_TRIALS)
+                    continue;
+                cuts.at = arena_copy(arena, cuts.at, cuts.count * sizeof(int));
+                cuts.at[i] = to;
+                improved = try_cuts(chooser, &cuts);
+            }
+    }
+}
+
+bool choose_cuts(const Reader *reader, Cutter *cutter, Cuts *cuts) {
+    Chooser chooser = {.reader = reader,
+                       .cutter = cutter,
+                       .deadline = clock_seconds() + reader->job->time_limit / 2};
+    try_proposals(&chooser);
+    // One segment can always be sliced, unless the program itself is at fault.
+    Cuts whole = {NEW(reader->arena, int), 1, 1};
+    try_cuts(&chooser, &whole);
+    improve(&chooser);
+    *cuts = chooser.best;
+    return cuts->count || cutter_slice(reader->arena, cutter, &whole, reader->diagnostics);
+}
