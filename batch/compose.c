@@ -24,30 +24,19 @@ json_t *batch_choices(Arena *arena, const Batch *batch, const BatchJob *job) {
     return choices;
 }
 
-// A name in the batch file starts at that file, also when it goes into a job that lies elsewhere.
-// What has a colon is a generator or an address.
-static void make_absolute(const Composer *composer, json_t *value) {
-    const char *name = json_string_value(value), *key;
-    json_t *member;
-    size_t index;
-    if (name && (!strchr(name, ':') ||
-                 files_have(composer->arena, &(Files){.folder = composer->batch_folder}, name)))
-        json_string_set(value, path_join(composer->arena, composer->batch_folder, name));
-    json_array_foreach (value, index, member)
-        make_absolute(composer, member);
-    json_object_foreach (value, key, member)
-        make_absolute(composer, member);
-}
-
+// A copy of keys from the batch file. Their names start at that file, also when they go into a job
+// that lies elsewhere. What has a colon and is no file is a generator or an address.
 static json_t *adopted(const Composer *composer, json_t *keys) {
-    json_t *copy = json_owned_by(composer->arena, keys ? json_deep_copy(keys) : json_object());
-    const char *key;
-    json_t *value;
-    json_object_foreach (copy, key, value) {
-        bool is_inline = json_is_object(value) && !string_equal(key, "forwarding");
-        if (composer->batch_folder && !is_inline &&
-            (key_names_files(key) || string_equal(key, "include_dirs")))
-            make_absolute(composer, value);
+    Arena *arena = composer->arena;
+    json_t *copy = json_owned_by(arena, keys ? json_deep_copy(keys) : json_object());
+    if (!composer->batch_folder)
+        return copy;
+    JsonValues paths = job_paths(arena, copy);
+    EACH (path, paths) {
+        const char *name = json_string_value(*path);
+        if (!strchr(name, ':') ||
+            files_have(arena, &(Files){.folder = composer->batch_folder}, name))
+            json_string_set(*path, path_join(arena, composer->batch_folder, name));
     }
     return copy;
 }

@@ -8,8 +8,17 @@
 #include "job/disk.h"
 #include "job/reader.h"
 
-static const char *const FILE_KEYS[] = {"program",    "model",    "entries",
-                                        "forwarding", "topology", "inventory"};
+#define EVERY_MEMBER "*"
+
+// Each key's value is a name or a list of names. If it can be an object, `member` has those.
+static const struct {
+    const char *key, *member;
+    bool is_p4;
+} FILE_KEYS[] = {
+    {"program", NULL, true},    {"base", EVERY_MEMBER, true},        {"model", "file", false},
+    {"entries", NULL, false},   {"forwarding", EVERY_MEMBER, false}, {"topology", NULL, false},
+    {"inventory", NULL, false},
+};
 
 typedef struct {
     Arena *arena;
@@ -21,9 +30,33 @@ typedef struct {
 
 bool key_names_files(const char *key) {
     for (size_t i = 0; i < COUNT_OF(FILE_KEYS); i++)
-        if (string_equal(key, FILE_KEYS[i]))
+        if (string_equal(key, FILE_KEYS[i].key))
             return true;
     return false;
+}
+
+static void add_strings(Arena *arena, Field field, JsonValues *strings) {
+    for (size_t i = 0; i < field_count(field); i++)
+        if (json_is_string(field_item(field, i).value))
+            PUSH(arena, strings, field_item(field, i).value);
+}
+
+static void add_names(Arena *arena, json_t *job, size_t row, JsonValues *names) {
+    Field field = field_of(job, FILE_KEYS[row].key);
+    const char *wanted = FILE_KEYS[row].member, *key;
+    json_t *member;
+    add_strings(arena, field, names);
+    json_object_foreach (field.value, key, member)
+        if (wanted && (string_equal(wanted, EVERY_MEMBER) || string_equal(wanted, key)))
+            add_strings(arena, (Field){member, field.value, key}, names);
+}
+
+JsonValues job_paths(Arena *arena, json_t *job) {
+    JsonValues paths = {0};
+    for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++)
+        add_names(arena, job, row, &paths);
+    add_strings(arena, field_of(job, "include_dirs"), &paths);
+    return paths;
 }
 
 static bool read_bytes(Packer *packer, const char *path, off_t size, File *file) {
@@ -56,20 +89,13 @@ static bool pack_file(Packer *packer, const char *name) {
     return true;
 }
 
-static void pack_listed(Packer *packer, Field names) {
-    for (size_t i = 0; i < field_count(names); i++)
-        if (json_is_string(field_item(names, i).value))
-            pack_file(packer, json_string_value(field_item(names, i).value));
-}
-
-static void pack_named(Packer *packer, const char *key) {
-    Field field = field_of(packer->job, key);
-    pack_listed(packer, field);
-    const char *selector;
-    json_t *names;
-    if (string_equal(key, "forwarding"))
-        json_object_foreach (field.value, selector, names)
-            pack_listed(packer, (Field){names, field.value, selector});
+static void pack_named(Packer *packer, bool is_p4) {
+    JsonValues names = {0};
+    for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++)
+        if (FILE_KEYS[row].is_p4 == is_p4)
+            add_names(packer->arena, packer->job, row, &names);
+    EACH (name, names)
+        pack_file(packer, json_string_value(*name));
 }
 
 // Looks where the preprocessor does. `written` starts at the opening quote or bracket.
@@ -119,12 +145,11 @@ const Parcel *parcel_pack(Arena *arena, const Source *source, const char *folder
     Packer packer = {arena, diagnostics, NEW(arena, Parcel), .job = document->root};
     *packer.parcel = (Parcel){source, .folder = folder};
     note_inline_files(&packer);
-    pack_named(&packer, "program");
+    pack_named(&packer, true);
     // The list grows as includes are found.
     for (size_t i = 0; i < packer.known.supplied.count; i++)
         pack_includes_of(&packer, packer.known.supplied.at[i]);
-    for (size_t i = 0; i < COUNT_OF(FILE_KEYS); i++)
-        pack_named(&packer, FILE_KEYS[i]);
+    pack_named(&packer, false);
     return diagnostics->error ? NULL : packer.parcel;
 }
 

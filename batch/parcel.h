@@ -15,5 +15,10 @@ MUST_CHECK const Parcel *parcel_pack(Arena *arena, const Source *source, const c
                                      Diagnostics *diagnostics);
 // A digest of the job, its files and this release of p4span, in hexadecimal.
 const char *parcel_fingerprint(Arena *arena, const Parcel *parcel);
+
+typedef VEC(json_t *) JsonValues;
+
+// The strings in a job that can be names of files or folders.
+JsonValues job_paths(Arena *arena, json_t *job);
 // Whether the strings under this key of a job can be names of files.
 bool key_names_files(const char *key);

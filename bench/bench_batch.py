@@ -24,9 +24,9 @@ def batches() -> Iterator[tuple[str, object]]:
         },
     }
     if zoo := os.environ.get("ZOO"):
-        yield "the Topology Zoo, all pairs that are not neighbours", {
-            "common": {"segments": FOREST, "capacity": {"stage": 5, "memory": 5},
-                       "traffic": [{"from": "*", "to": "*"}], "min_switches": 3},
+        yield "the Topology Zoo, all pairs", {
+            "common": {"segments": FOREST, "capacity": {"stage": 6, "memory": 6},
+                       "traffic": [{"from": "*", "to": "*"}], "min_switches": 2},
             "matrix": {"topology": [str(Path(zoo).resolve() / "*.gml")]},
         }
 

@@ -2,7 +2,7 @@
 import { encodePath, readTopology, request, requestJson, storedTopology } from "../api.js";
 
 /** The keys of a job that name one file. A file may also be named by another, or by none. */
-export const ROLES = ["program", "model", "entries", "topology", "inventory"];
+export const ROLES = ["program", "model", "base", "entries", "topology", "inventory"];
 const RIVALS = ["program", "model", "segments"];
 const STORED = "stored:";
 
@@ -63,15 +63,18 @@ export function setKey(key, value) {
   else draft.job[key] = value;
 }
 
+/** A model with options has its name under "file". @param {string} key @returns {unknown[]} */
+const namesUnder = (key) => [Object(draft.job[key]).file ?? draft.job[key]].flat();
+
 /** @param {string} name */
-export const roleOf = (name) => ROLES.find((role) => [draft.job[role]].flat().includes(name));
+export const roleOf = (name) => ROLES.find((role) => namesUnder(role).includes(name));
 
 /** @param {string} name @param {string | undefined} role */
 export function setRole(name, role) {
   const { job } = draft;
   const before = roleOf(name);
   if (before) {
-    const others = [job[before]].flat().filter((each) => each !== name);
+    const others = namesUnder(before).filter((each) => each !== name);
     setKey(before, others.length > 1 ? others : others[0]);
   }
   if (!role) return;

@@ -92,8 +92,10 @@ export const weightsCard = () =>
 const numberOption = (key, label, attributes) =>
   numberField(label, draft.job[key], (value) => setKey(key, value), attributes);
 
-/** @param {string} key @param {string} label @param {Record<string, string>} labels */
+/** A value that no list can show is left to the JSON editor.
+ * @param {string} key @param {string} label @param {Record<string, string>} labels */
 const choiceOption = (key, label, labels) =>
+  typeof draft.job[key] !== "object" &&
   field(
     label,
     choice(labels, String(draft.job[key] ?? ""), (value) => setKey(key, value), {
