@@ -45,6 +45,8 @@ static bool implements(P4Parser *parser, const P4Type *block, const P4Type *type
 bool p4_converts(P4Parser *parser, const P4Type *from, const P4Type *to) {
     if (p4_same_type(from, to) || p4_same_type(p4_underlying(from), to))
         return true;
+    if (from->kind == P4_TYPE_INTEGER && to->kind == P4_TYPE_NEW)
+        return p4_converts(parser, from, to->element);
     if (from->kind == P4_TYPE_INTEGER || to->kind == P4_TYPE_INTEGER)
         return p4_is_number(p4_underlying(from)) && p4_is_number(to);
     if (from->kind == to->kind && (to->kind == P4_TYPE_PARSER || to->kind == P4_TYPE_CONTROL))

@@ -8,6 +8,7 @@ typedef struct {
     Diagnostics *diagnostics;
     const Code *code;
     Settings *settings;
+    bool *is_open; // by object: its contents are no longer shared with the earlier settings
     const P4Command *command;
     const Object *object; // the command's target
     Contents *contents;   // its own
@@ -22,13 +23,6 @@ static int64_t number(const Loader *loader, size_t index) {
 
 static bool verb_has(const Loader *loader, const char *part) {
     return strstr(loader->command->verb, part);
-}
-
-static void append_value(Arena *arena, Words *words, P4Value value) {
-    size_t start = words->count;
-    for (int i = 0; i < words_for(value.bits); i++)
-        PUSH(arena, words, 0);
-    words_from_bytes(words->at + start, value.bytes, (8 - value.bits % 8) % 8, value.bits);
 }
 
 // Tables.
@@ -51,7 +45,12 @@ static bool read_choice(const Loader *loader, Choice *choice) {
         if ((*parameter)->direction == P4_DIRECTIONLESS && (*parameter)->type->fields.count)
             return REFUSE(loader, "the interpreter lacks entries for parameters that have fields");
     EACH (value, loader->command->parameters)
-        append_value(loader->arena, &choice->data, *value);
+        choice->data.count += words_for(value->bits);
+    Word *next = choice->data.at = NEW_ARRAY(loader->arena, Word, choice->data.count);
+    EACH (value, loader->command->parameters) {
+        words_from_bytes(next, value->bytes, (8 - value->bits % 8) % 8, value->bits);
+        next += words_for(value->bits);
+    }
     return true;
 }
 
@@ -352,43 +351,76 @@ static void find_target(Loader *loader) {
         loader->contents = &loader->settings->contents[loader->object->index];
 }
 
-static bool run_command(Loader *loader) {
-    if (loader->command->target) {
+static bool run_command(Loader *loader, const P4Command *command) {
+    loader->command = command;
+    if (command->target)
         find_target(loader);
-        if (!loader->object) // only code that cannot run uses it
-            return true;
-    }
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         if (verb_has(loader, verbs[i].part))
             return !verbs[i].run || verbs[i].run(loader);
-    return REFUSE(loader, "the interpreter lacks the command '%s'", loader->command->verb);
+    return REFUSE(loader, "the interpreter lacks the command '%s'", command->verb);
+}
+
+static bool replay(Loader loader, History earlier, History *history) {
+    EACH (command, earlier) {
+        PUSH(loader.arena, history, *command);
+        if (!run_command(&loader, *command))
+            return false;
+    }
+    return true;
+}
+
+// Gives the new settings contents of their own for an object, the first time that it changes.
+static bool reopen(Loader loader, const Object *object) {
+    if (loader.is_open[object->index])
+        return true;
+    loader.is_open[object->index] = true;
+    loader.object = object;
+    loader.object_name = NULL;
+    loader.contents = &loader.settings->contents[object->index];
+    History earlier = loader.contents->history;
+    *loader.contents = (Contents){0};
+    if (object->table) {
+        reset_default(&loader);
+        EACH (entry, object->table->entries)
+            PUSH(loader.arena, &loader.contents->entries, *entry);
+    }
+    return replay(loader, earlier, &loader.contents->history);
+}
+
+static bool add_command(Loader *loader, const P4Command *command) {
+    History *history = &loader->settings->history;
+    loader->command = command;
+    if (command->target) {
+        find_target(loader);
+        const Object *changed = loader->object;
+        if (!changed) // only code that cannot run uses it
+            return true;
+        if (changed->table && changed->table->profile &&
+            (verb_has(loader, "create_") || verb_has(loader, "add_member")))
+            changed = changed->table->profile;
+        if (!reopen(*loader, changed))
+            return false;
+        history = &loader->settings->contents[changed->index].history;
+    }
+    PUSH(loader->arena, history, command);
+    return run_command(loader, command);
 }
 
 const Settings *settings_build(Arena *arena, const Code *code, const Settings *earlier,
                                const P4Commands *commands, Diagnostics *diagnostics) {
+    size_t count = code->objects.count;
     Settings *settings = NEW(arena, Settings);
-    Loader loader = {arena, diagnostics, code, .settings = settings};
-    settings->contents = NEW_ARRAY(arena, Contents, code->objects.count);
-    EACH (object, code->objects)
-        if ((*object)->table) {
-            loader.object = *object;
-            loader.contents = &settings->contents[(*object)->index];
-            reset_default(&loader);
-            EACH (entry, (*object)->table->entries)
-                PUSH(arena, &loader.contents->entries, *entry);
-        }
-    if (earlier)
-        EACH (command, earlier->commands)
-            PUSH(arena, &settings->commands, *command);
+    Loader loader = {arena, diagnostics, code, settings, .is_open = NEW_ARRAY(arena, bool, count)};
+    settings->contents = earlier ? arena_copy(arena, earlier->contents, count * sizeof(Contents))
+                                 : NEW_ARRAY(arena, Contents, count);
+    bool is_built = !earlier || replay(loader, earlier->history, &settings->history);
+    for (size_t i = 0; !earlier && i < count; i++)
+        is_built = is_built && reopen(loader, code->objects.at[i]);
     EACH (command, *commands)
-        PUSH(arena, &settings->commands, command);
-    EACH (command, settings->commands) {
-        loader.command = *command;
-        if (!run_command(&loader))
-            return NULL;
-    }
-    EACH (object, code->objects)
-        if ((*object)->table)
-            contents_index(arena, (*object)->table, &settings->contents[(*object)->index]);
-    return settings;
+        is_built = is_built && add_command(&loader, command);
+    for (size_t i = 0; is_built && i < count; i++)
+        if (loader.is_open[i] && code->objects.at[i]->table)
+            contents_index(arena, code->objects.at[i]->table, &settings->contents[i]);
+    return is_built ? settings : NULL;
 }

@@ -31,7 +31,10 @@ typedef struct {
     Map chains; // from a masked key to the best entry that has it
 } MaskGroup;
 
+typedef VEC(const P4Command *) History;
+
 typedef struct {
+    History history; // the commands that made it
     Entries entries;
     Entry otherwise;
     VEC(MaskGroup) masks; // by their best entries
@@ -58,14 +61,15 @@ typedef struct {
 } MirrorSession;
 
 typedef struct {
-    VEC(const P4Command *) commands;
     Contents *contents; // by object
+    History history;    // the commands that made the rest
     VEC(MulticastNode) nodes;
     VEC(MulticastGroup) groups;
     VEC(MirrorSession) sessions;
 } Settings;
 
-// Those of `earlier`, which may be NULL, followed by the commands.
+// Those of `earlier`, which may be NULL, followed by the commands. Only the objects that the
+// commands name are built again.
 MUST_CHECK const Settings *settings_build(Arena *arena, const Code *code, const Settings *earlier,
                                           const P4Commands *commands, Diagnostics *diagnostics);
 // These give NULL if there is none.

@@ -92,6 +92,17 @@ TEST(selectors_hash_over_a_groups_members) {
     assert_gives(device, "02020000", "6:02020000");
 }
 
+TEST(loading_more_leaves_other_copies_alone) {
+    const P4Program *program = sketch_program(
+        (Sketch){.locals = table_of("h.data.a: exact;", ""), .ingress = "t.apply();"});
+    P4Switch *original = make_switch(program, "table_add t to 1 => 5"),
+             *copy = p4_switch_copy(test_arena, original);
+    assert_succeeds(try_load(copy, program, "table_add t to 2 => 6"));
+    assert_gives(copy, "01000000", "5:01000000");
+    assert_gives(copy, "02000000", "6:02000000");
+    assert_gives(original, "02000000", "0:02000000");
+}
+
 TEST(each_instance_has_its_own_table) {
     P4Switch *device = sketch_switch(
         (Sketch){"control Map(inout bit<8> x) { action set(bit<8> y) { x = y; }\n"
@@ -123,6 +134,7 @@ int main(void) {
         CASE(a_programs_own_entries_go_in_order_or_by_prefix),
         CASE(defaults_are_set_and_reset),
         CASE(selectors_hash_over_a_groups_members),
+        CASE(loading_more_leaves_other_copies_alone),
         CASE(each_instance_has_its_own_table),
         CASE(what_a_switch_would_not_load_is_refused),
     };

@@ -10,6 +10,7 @@ enum {
     BASE_WORK = 30000000, // and for each packet found:
     WORK_PER_PACKET = 50000,
     WORK_PER_RUN = 300,
+    WASTE_SHARE = 8, // one table may waste this fraction of the work
     PAYLOAD_BYTES = 8,
 };
 
@@ -19,6 +20,7 @@ typedef struct {
     bool *is_reached;
     Ints open;      // the outcomes still worth trying, and some that no longer are
     Bits actions;   // that have run
+    size_t wasted;  // work on tries that failed
     size_t counted; // the run in which its new outcome was last counted
 } Outcomes;
 
@@ -104,9 +106,12 @@ static size_t found(const Explorer *explorer) {
     return explorer->packets->count - explorer->first;
 }
 
+static size_t work_allowed(const Explorer *explorer) {
+    return BASE_WORK + found(explorer) * WORK_PER_PACKET;
+}
+
 static bool should_go_on(const Explorer *explorer) {
-    return found(explorer) < explorer->most &&
-           explorer->solver.work < BASE_WORK + found(explorer) * WORK_PER_PACKET;
+    return found(explorer) < explorer->most && explorer->solver.work < work_allowed(explorer);
 }
 
 static void keep(Explorer *explorer, const Run *run) {
@@ -155,7 +160,7 @@ static bool has_outcome(const Run *run, const Instruction *step, int outcome) {
 }
 
 // Moves on to a run in which the decision has that outcome, if it finds one.
-static bool turn(Explorer *explorer, Run **current, size_t decision, int outcome) {
+static bool try_turn(Explorer *explorer, Run **current, size_t decision, int outcome) {
     Run *old = *current;
     Draft packet = old->packet;
     if (!solve_outcome(&explorer->solver, &old->trace, decision, outcome, &packet) &&
@@ -179,11 +184,23 @@ static bool turn(Explorer *explorer, Run **current, size_t decision, int outcome
     return moves;
 }
 
+static bool turn(Explorer *explorer, Run **current, size_t decision, int outcome) {
+    Outcomes *outcomes = outcomes_of(explorer, &(*current)->trace.decisions.at[decision]);
+    size_t before = explorer->solver.work;
+    bool has_moved = try_turn(explorer, current, decision, outcome);
+    outcomes->wasted += has_moved ? 0 : explorer->solver.work - before;
+    return has_moved;
+}
+
 static bool depends_on_packet(const Decision *decision) {
     for (int i = 0; i < decision->input_count; i++)
         if (decision->inputs[i].term)
             return true;
     return false;
+}
+
+static bool is_affordable(const Explorer *explorer, const Outcomes *outcomes) {
+    return outcomes->wasted < work_allowed(explorer) / WASTE_SHARE;
 }
 
 static void work_on(Explorer *explorer, Run **run, size_t index, bool is_first_visit) {
@@ -197,13 +214,16 @@ static void work_on(Explorer *explorer, Run **run, size_t index, bool is_first_v
             turn(explorer, run, index, !decision.outcome);
         return;
     }
-    for (int i = 0, outcome;
-         i < TRIES_PER_LOOKUP && (outcome = open_outcome(explorer, outcomes)) >= 0; i++)
+    for (int i = 0; i < TRIES_PER_LOOKUP && is_affordable(explorer, outcomes); i++) {
+        int outcome = open_outcome(explorer, outcomes);
+        if (outcome < 0)
+            break;
         if (turn(explorer, run, index, outcome))
             return;
+    }
     // Later keys can be worked back only through tables that hit, so a miss seldom stays.
     size_t count = explorer->device->settings->contents[decision.step->object->index].entries.count;
-    if (count && !is_first_visit &&
+    if (count && !is_first_visit && is_affordable(explorer, outcomes) &&
         random_below(&explorer->solver.random, 8) < (decision.outcome ? 2 : 7))
         turn(explorer, run, index, 1 + random_below(&explorer->solver.random, (int)count));
 }
