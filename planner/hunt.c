@@ -1,8 +1,8 @@
 #include "planner/hunt.h"
 
 enum { NONE = -1, MOVES_BETWEEN_POLLS = 64, STATES_PER_WORK = 4 };
-// The chance of taking a step that leaves one more state unfinished.
-static const double UPHILL = 0.35;
+// The share by which each move shifts the penalty, and how far that may go from where it starts.
+static const double PENALTY_STEP = 0.01, PENALTY_RANGE = 1e4;
 
 typedef struct {
     int state;
@@ -15,10 +15,12 @@ struct Hunt {
     const State *states;
     Random random;
     double work;
-    Bits *held;    // by node
-    Bits *leaving; // by state: finished by every path
-    Ints failing;  // the states that are due and unfinished, in any order
-    int *slot;     // by state: its index in `failing`, or NONE
+    double cost, best_cost;        // of the copies; the second is INFINITY before there is a plan
+    double penalty, first_penalty; // what one failing state is worth, in units of cost
+    Bits *held;                    // by node
+    Bits *leaving;                 // by state: finished by every path
+    Ints failing;                  // the states that are due and unfinished, in any order
+    int *slot;                     // by state: its index in `failing`, or NONE
     // The current move: the states to look at again, as a bitmap, and what to undo.
     uint64_t *is_stale;
     VEC(Change) changes;
@@ -83,18 +85,33 @@ static Bits add_pieces(Hunt *hunt, int node, Bits held, Bits wishes) {
     return held;
 }
 
-Hunt *hunt_create(Arena *arena, const Model *model) {
+static double holding_cost(const Model *model, int node, Bits held) {
+    double cost = 0;
+    EACH_BIT (piece, held)
+        cost += model_copy_cost(model, node, piece);
+    return cost;
+}
+
+Hunt *hunt_create(Arena *arena, const Model *model, const Bits *plan) {
     int count = model->automaton->state_count;
     Hunt *hunt = NEW(arena, Hunt);
     *hunt = (Hunt){.arena = arena,
                    .model = model,
+                   .best_cost = INFINITY,
                    .states = model->automaton->states,
                    .held = NEW_ARRAY(arena, Bits, model->node_count),
                    .leaving = NEW_ARRAY(arena, Bits, count),
                    .slot = ints_filled(arena, count, NONE),
                    .is_stale = NEW_ARRAY(arena, uint64_t, count / 64 + 1)};
-    for (int node = 0; node < model->node_count; node++)
-        hunt->held[node] = add_pieces(hunt, node, model->required[node], model->everything);
+    double mean_cost = 0;
+    EACH (piece, model->pieces)
+        mean_cost += piece->cost / (double)model->pieces.count;
+    hunt->penalty = hunt->first_penalty = mean_cost > 0 ? mean_cost : 1;
+    for (int node = 0; node < model->node_count; node++) {
+        hunt->held[node] =
+            plan ? plan[node] : add_pieces(hunt, node, model->required[node], model->everything);
+        hunt->cost += holding_cost(model, node, hunt->held[node]);
+    }
     for (int index = 0; index < count; index++) {
         set_leaving(hunt, index, 0);
         mark_stale(hunt, index);
@@ -120,38 +137,85 @@ static int random_step_back(Hunt *hunt, int index, int piece) {
     return chosen;
 }
 
-// Gives a switch on a failing path a piece that the path lacks there.
-static void try_move(Hunt *hunt) {
+// Takes the change or undoes it, by the Metropolis rule.
+static void try_holding(Hunt *hunt, int node, Bits held) {
     const Model *model = hunt->model;
+    Bits old = hunt->held[node];
+    hunt->work += 10.0 * (double)model->pieces.count;
+    if (held == old)
+        return;
     int failures = (int)hunt->failing.count;
-    int end = hunt->failing.at[random_below(&hunt->random, failures)];
+    hunt->held[node] = held;
+    EACH (state, model->automaton->states_of[node])
+        mark_stale(hunt, *state);
+    refresh(hunt);
+    int more_failures = (int)hunt->failing.count - failures;
+    double dearer = holding_cost(model, node, held) - holding_cost(model, node, old);
+    double chance = exp(-more_failures - (isinf(hunt->best_cost) ? 0 : dearer / hunt->penalty));
+    if (random_below(&hunt->random, 1 << 30) < chance * (1 << 30)) {
+        hunt->cost += dearer;
+        return;
+    }
+    hunt->held[node] = old;
+    EACH (change, hunt->changes)
+        set_leaving(hunt, change->state, change->leaving);
+}
+
+// Gives a switch on a failing path a piece that the path lacks there.
+static void try_repair(Hunt *hunt) {
+    const Model *model = hunt->model;
+    int end = hunt->failing.at[random_below(&hunt->random, (int)hunt->failing.count)];
     int index =
         random_step_back(hunt, end, random_piece(hunt, model->everything & ~hunt->leaving[end]));
     int node = hunt->states[index].node;
     Bits old = hunt->held[node], lacking = model->everything & ~hunt->leaving[index] & ~old;
     Bits held = add_pieces(hunt, node, model->required[node],
                            lacking ? bit(random_piece(hunt, lacking)) : 0);
-    held = add_pieces(hunt, node, add_pieces(hunt, node, held, old), model->everything);
-    hunt->work += 10.0 * (double)model->pieces.count;
-    if (held == old)
-        return;
-    hunt->held[node] = held;
-    EACH (state, model->automaton->states_of[node])
-        mark_stale(hunt, *state);
-    refresh(hunt);
-    double chance = pow(UPHILL, (int)hunt->failing.count - failures);
-    if (random_below(&hunt->random, 1 << 30) < chance * (1 << 30))
-        return;
-    hunt->held[node] = old;
-    EACH (change, hunt->changes)
-        set_leaving(hunt, change->state, change->leaving);
+    held = add_pieces(hunt, node, held, old);
+    bool fills = isinf(hunt->best_cost) || !random_below(&hunt->random, 4);
+    try_holding(hunt, node, add_pieces(hunt, node, held, fills ? model->everything : 0));
+}
+
+// Takes from a switch one piece, or now and then all that it need not hold.
+static void try_saving(Hunt *hunt) {
+    const Model *model = hunt->model;
+    int node = random_below(&hunt->random, model->node_count);
+    for (int tries = 0; tries < model->node_count && hunt->held[node] == model->required[node];
+         tries++)
+        node = random_below(&hunt->random, model->node_count);
+    Bits spare = hunt->held[node] & ~model->required[node];
+    if (spare && random_below(&hunt->random, 4))
+        spare = bit(random_piece(hunt, spare));
+    try_holding(hunt, node, hunt->held[node] & ~spare);
+}
+
+static bool is_cheapest_yet(const Hunt *hunt) {
+    return hunt->cost < hunt->best_cost - 1e-6 * hunt->first_penalty;
+}
+
+// Keeps the cost just below the best: there failures are worth mending, and above it they are not.
+static void adjust_penalty(Hunt *hunt) {
+    double penalty = hunt->penalty * (is_cheapest_yet(hunt) ? 1 + PENALTY_STEP : 1 - PENALTY_STEP);
+    hunt->penalty =
+        MAX(MIN(penalty, hunt->first_penalty * PENALTY_RANGE), hunt->first_penalty / PENALTY_RANGE);
 }
 
 const Bits *hunt_continue(Hunt *hunt, double lp_work, Watch *watch) {
-    for (int moves = 1; hunt->failing.count && hunt->work < lp_work; moves++) {
+    for (int moves = 0; hunt->work < lp_work; moves++) {
         if (moves % MOVES_BETWEEN_POLLS == 0 && watch_expired(watch))
             break;
-        try_move(hunt);
+        if (!hunt->failing.count && is_cheapest_yet(hunt)) {
+            hunt->best_cost = hunt->cost;
+            hunt->work += (double)hunt->model->automaton->arc_count; // for the caller to price it
+            return hunt->held;
+        }
+        bool has_plan = isfinite(hunt->best_cost);
+        if (!hunt->failing.count || (has_plan && random_below(&hunt->random, 2)))
+            try_saving(hunt);
+        else
+            try_repair(hunt);
+        if (has_plan)
+            adjust_penalty(hunt);
     }
-    return hunt->failing.count ? NULL : hunt->held;
+    return NULL;
 }

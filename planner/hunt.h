@@ -1,11 +1,14 @@
-// Looks for any valid plan, whatever it costs, by annealing on what paths leave unfinished.
+// Anneals on placements that may leave paths unfinished: first towards any plan, whatever it costs,
+// then towards plans whose copies cost less.
 #pragma once
 
 #include "planner/model.h"
 
 typedef struct Hunt Hunt;
 
-Hunt *hunt_create(Arena *arena, const Model *model);
-// Goes on until its work in all is in proportion to `lp_work`. Returns pieces by node with which
-// every path finishes, or NULL. They may break a scope or the header's limit.
+// Starts from a plan, as pieces by node, or with NULL from random pieces.
+Hunt *hunt_create(Arena *arena, const Model *model, const Bits *plan);
+// Goes on until its work in all is in proportion to `lp_work`, and then returns NULL. It returns
+// sooner with a placement in which every path finishes, and that costs less than those before it.
+// That may break a scope or the header's limit.
 const Bits *hunt_continue(Hunt *hunt, double lp_work, Watch *watch);

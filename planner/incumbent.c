@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+// A search that has a plan and ends sooner than this does better without the hunt.
+enum { WORK_BEFORE_HUNT = 2000000 };
+
 static int compare_crossings(const void *left, const void *right, void *context) {
     const double *crossing = context;
     int a = *(const int *)left, b = *(const int *)right;
@@ -191,20 +194,20 @@ static void try_move(Incumbent *incumbent) {
         move_to_trial(incumbent, cost);
 }
 
-static void hunt_first_plan(Incumbent *incumbent, double lp_work, Watch *watch) {
+static void go_hunting(Incumbent *incumbent, double lp_work, Watch *watch) {
+    const Model *model = incumbent->model;
     if (!incumbent->hunt)
-        incumbent->hunt = hunt_create(incumbent->arena, incumbent->model);
-    const Bits *held = hunt_continue(incumbent->hunt, lp_work, watch);
-    if (!held)
-        return;
-    incumbent->hunt_is_over = true;
-    memcpy(incumbent->trial, held, incumbent->model->node_count * sizeof(Bits));
-    complete_and_offer(incumbent, true);
+        incumbent->hunt = hunt_create(incumbent->arena, model,
+                                      isfinite(incumbent->cost) ? incumbent->held : NULL);
+    for (const Bits *held; (held = hunt_continue(incumbent->hunt, lp_work, watch));) {
+        memcpy(incumbent->trial, held, model->node_count * sizeof(Bits));
+        complete_and_offer(incumbent, true);
+    }
 }
 
 void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch) {
-    if (isinf(incumbent->cost) && !incumbent->hunt_is_over)
-        hunt_first_plan(incumbent, lp_work, watch);
+    if (isinf(incumbent->cost) || lp_work > WORK_BEFORE_HUNT)
+        go_hunting(incumbent, lp_work, watch);
     const Automaton *automaton = incumbent->model->automaton;
     while (isfinite(incumbent->cost) && incumbent->work < lp_work && !watch_expired(watch)) {
         try_move(incumbent);

@@ -13,7 +13,6 @@ typedef struct {
     double cost; // INFINITY before there is a plan
     Bits *trial;
     Hunt *hunt; // NULL until it is needed
-    bool hunt_is_over;
     // The local search: where it stands, how much it has done, and its order of thinning.
     Bits *current;
     double current_cost, work;
