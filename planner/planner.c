@@ -76,13 +76,15 @@ static bool adopt(Arena *arena, const Model *model, const Outcome *outcome, Plan
 
 static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *plan,
                   Diagnostics *diagnostics) {
-    plan->unrouted = survey_unrouted(arena, problem);
     plan->is_ingress = survey_ingress(arena, problem);
     // A plan is of no use unless there is time to check it.
     double start = clock_seconds();
     Watch watch = {.problem = problem,
                    .deadline = start + (problem->deadline - start) / (1 + CHECK_TO_ROUTING),
                    .progress = {.phase = "routing", .cost = INFINITY}};
+    plan->unrouted = survey_unrouted(arena, problem, &watch);
+    if (plan->unrouted.is_partial)
+        return give_up(arena, plan, &watch);
     const Automaton *automaton = automaton_build(scratch, problem, &watch);
     if (!automaton && watch.expired)
         return give_up(arena, plan, &watch);

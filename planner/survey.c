@@ -44,12 +44,17 @@ Survey survey_create(Arena *arena, const Problem *problem) {
     return (Survey){routes_create(arena, problem->topology, reversed), true};
 }
 
-PairList survey_unrouted(Arena *arena, const Problem *problem) {
+PairList survey_unrouted(Arena *arena, const Problem *problem, Watch *watch) {
     Arena *scratch = arena_child(arena);
     Routes *routes = routes_create(scratch, problem->topology, &problem->traffic);
     PairList unrouted = {0};
     const Ints *sources = routes_sources(routes);
     EACH (source, *sources) {
+        // Only a hop limit takes a search from each source.
+        unrouted.is_partial =
+            problem->traffic.routing.kind == ROUTING_HOP_LIMIT && watch_expired(watch);
+        if (unrouted.is_partial)
+            break;
         const Ints *cut_off = routes_unreachable(routes, *source);
         EACH (node, *cut_off)
             pair_list_add(arena, &unrouted, (Pair){*source, *node});

@@ -21,6 +21,9 @@ struct Detours {
     bool *is_closed, *is_banned, *is_target;
     Ints reached;
     Ints walk;
+    // What detours_within left `to_goal` measuring; the radius is 0 once that is overwritten.
+    Ints goals;
+    int goal_radius;
 };
 
 Detours *detours_create(Arena *arena, Router *router) {
@@ -53,12 +56,13 @@ static double link_cost(const Adjacency *links, int from, int to) {
 }
 
 static void clear_distances(Detours *detours) {
+    detours->goal_radius = 0;
     for (int node = 0; node < detours->links->node_count; node++)
         detours->to_goal[node] = INFINITY;
 }
 
 // The first offer that a node gets is its best, since all ways into it cost the same.
-const double *detours_switches_from(Detours *detours, const Ints *nodes) {
+const double *detours_switches_from(Detours *detours, const Ints *nodes, int most) {
     double *switches = detours->to_goal;
     clear_distances(detours);
     EACH (node, *nodes)
@@ -67,7 +71,7 @@ const double *detours_switches_from(Detours *detours, const Ints *nodes) {
         int node = candidates_pop(&detours->candidates);
         EACH_ARC (arc, detours->links, node) {
             int next = detours->links->neighbour[arc];
-            if (isfinite(switches[next]))
+            if (isfinite(switches[next]) || switches[node] + switches_at(detours, next) > most)
                 continue;
             switches[next] = switches[node] + switches_at(detours, next);
             candidates_push(&detours->candidates, (Candidate){switches[next], next});
@@ -99,7 +103,16 @@ static void walk_on(Arena *arena, Detours *detours, int node, int switches_left,
 
 bool detours_within(Arena *arena, Detours *detours, int source, const Ints *targets,
                     int max_switches, Paths *paths) {
-    detours_switches_from(detours, targets);
+    // Most sources have the same targets as the one before.
+    Ints *known = &detours->goals;
+    if (max_switches != detours->goal_radius || known->count != targets->count ||
+        memcmp(known->at, targets->at, targets->count * sizeof(int)) != 0) {
+        detours_switches_from(detours, targets, max_switches);
+        detours->goal_radius = max_switches;
+        known->count = 0;
+        EACH (node, *targets)
+            PUSH(detours->arena, known, *node);
+    }
     detours->steps = 0;
     EACH (node, *targets)
         detours->is_target[*node] = true;

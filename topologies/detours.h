@@ -13,5 +13,5 @@ MUST_CHECK bool detours_k_shortest(Arena *arena, Detours *detours, int source, c
 MUST_CHECK bool detours_within(Arena *arena, Detours *detours, int source, const Ints *targets,
                                int max_switches, Paths *paths);
 // By node: the fewest switches on a path from one of the nodes, ends included; INFINITY without a
-// path. Valid until the next call.
-const double *detours_switches_from(Detours *detours, const Ints *nodes);
+// path of at most `most`. Valid until the next call.
+const double *detours_switches_from(Detours *detours, const Ints *nodes, int most);

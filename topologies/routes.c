@@ -111,7 +111,8 @@ const Ints *routes_unreachable(Routes *routes, int source) {
         return &routes->unlisted;
     Ints *nodes = list_unlisted(routes, source);
     const double *switches =
-        is_limited ? detours_switches_from(routes->detours, &(Ints){&source, 1, 1}) : NULL;
+        is_limited ? detours_switches_from(routes->detours, &(Ints){&source, 1, 1}, routing->limit)
+                   : NULL;
     size_t count = 0;
     EACH (node, *nodes)
         if (switches ? switches[*node] > routing->limit

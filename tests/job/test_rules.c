@@ -1,5 +1,6 @@
 // The keys that shape the traffic and constrain the plan, from the job file to plan.json.
 #include "job/bundle.h"
+#include "job/to_json.h"
 #include "tests/job/fixtures.h"
 
 // A ring a - b - c - d, on which the way from a to c by d is the dearer.
@@ -56,6 +57,33 @@ TEST(a_small_header_keeps_a_value_on_one_switch) {
     assert_error_says("takes 10 bytes");
 }
 
+// gaps.p4 on a line of switches with one stage each, but the last.
+static json_t *plan_with_gaps(int last_stages, int max_header_bytes) {
+    json_t *job = parse_json(string_format(
+        test_arena,
+        "{\"program\": \"gaps.p4\", \"capacity\": {\"stage\": 1}, \"max_header_bytes\": %d,"
+        "\"traffic\": {\"from\": 0, \"to\": 4}, \"topology\": {\"links\": [], \"nodes\": ["
+        "{\"id\": 0}, {\"id\": 1}, {\"id\": 2}, {\"id\": 3},"
+        "{\"id\": 4, \"capacity\": {\"stage\": %d}}]}}",
+        max_header_bytes, last_stages));
+    for (int node = 0; node < 4; node++)
+        json_array_append_new(json_at(job, "topology/links"),
+                              json_pack("{si si}", "source", node, "target", node + 1));
+    json_object_set_new(job, "files", json_pack("{ss}", "gaps.p4", read_file("data", "gaps.p4")));
+    Text text = {.arena = test_arena};
+    text_append_json(&text, json_incref(job), 0);
+    return plan_of(text_string(&text));
+}
+
+TEST(gaps_in_the_layout_never_push_a_bundle_past_the_limit) {
+    json_t *loose = plan_with_gaps(4, 22), *tight = plan_with_gaps(4, 18);
+    assert_json(loose, "metrics/header_bytes", "22");
+    assert_json(tight, "metrics/header_bytes", "10");
+    assert_json(tight, "status", "'feasible'");
+    assert_true(json_equal(json_at(tight, "lower_bound"), json_at(loose, "cost")));
+    assert_json(plan_with_gaps(1, 18), "status", "'unknown'");
+}
+
 TEST(an_infeasible_job_names_its_conflict) {
     assert_json(plan_with("'traffic': [{'from': 'a', 'to': '*'}]"), "conflict",
                 "{'paths': [['a']], 'switches': ['a'], 'extra_capacity': {'a': {'stage': 1}},"
@@ -73,6 +101,9 @@ TEST(mistakes_are_refused_with_their_cause) {
         {"'routing': {'k_shortes': 2}", "did you mean \"k_shortest\""},
         {"'routing': {'k_shortest': 2, 'hop_limit': 2}", "\"routing\" is \"ecmp\""},
         {"'routing': {'hop_limit': 2}", "no pair of the traffic has a route"},
+        {"'topology': 'fat-tree:8', 'traffic': {'from': 'edge0', 'to': '*'},"
+         "'routing': {'hop_limit': 30}",
+         "too many paths"},
         {"'paths': ['a', 'b']", "a list of paths"},
         {"'paths': [['a', 'c']]", "joins 'a' to 'c'"},
         {"'paths': [['a', 'b', 'a']]", "crosses 'a' twice"},
@@ -99,6 +130,7 @@ int main(void) {
         CASE(segments_keep_to_their_pins_and_bars),
         CASE(latency_moves_a_segment_to_a_quicker_switch),
         CASE(a_small_header_keeps_a_value_on_one_switch),
+        CASE(gaps_in_the_layout_never_push_a_bundle_past_the_limit),
         CASE(an_infeasible_job_names_its_conflict),
         CASE(mistakes_are_refused_with_their_cause),
     };

@@ -1,7 +1,9 @@
 // On small random problems, the planner and its check agree with exhaustive search.
 #include <math.h>
 
+#include "planner/hub_cuts.h"
 #include "planner/hubs.h"
+#include "planner/hunt.h"
 #include "planner/recheck.h"
 #include "planner/trial.h"
 #include "tests/planner/exhaustive.h"
@@ -135,7 +137,13 @@ TEST(cost_and_feasibility_equal_exhaustive_search) {
 // Each of the hubs' rows holds for every set of switches that all paths cross.
 static size_t check_hubs(TestJob *job) {
     Watch watch = {.problem = &job->problem, .deadline = INFINITY};
-    Hubs hubs = hubs_find(test_arena, automaton_build(test_arena, &job->problem, &watch), &watch);
+    const Automaton *automaton = automaton_build(test_arena, &job->problem, &watch);
+    Hubs hubs = hubs_find(test_arena, automaton, &watch);
+    job->problem.weights.hops = 0;
+    Relaxation bare = {.arena = test_arena,
+                       .model = model_create(test_arena, &job->problem, automaton)};
+    assert_true(hub_cuts_bound(hub_cuts_create(&bare, &watch)) <=
+                1e-9 + exhaustive_best_cost(exhaustive_create(test_arena, &job->problem)));
     job->problem.segments.count = 1;
     const Exhaustive *exhaustive = exhaustive_create(test_arena, &job->problem);
     for (int holders = 0; holders < 1 << TINY_SWITCHES; holders++) {
@@ -164,10 +172,32 @@ TEST(hubs_cut_off_no_plan_of_a_fabric) {
     assert_true(with_hubs > FABRICS / 3);
 }
 
+TEST(annealing_gives_ever_cheaper_plans_down_to_the_cheapest) {
+    for (int seed = 0; seed < FABRICS / 4; seed++) {
+        TestJob *job = random_fabric(seed);
+        job->problem.weights.hops = 0;
+        Exhaustive *exhaustive = exhaustive_create(test_arena, &job->problem);
+        if (!exhaustive_paths(exhaustive))
+            continue;
+        Watch watch = {.problem = &job->problem, .deadline = INFINITY};
+        const Model *model = model_create(test_arena, &job->problem,
+                                          automaton_build(test_arena, &job->problem, &watch));
+        Hunt *hunt = hunt_create(test_arena, model, NULL);
+        double last = INFINITY;
+        for (const Bits *held; (held = hunt_continue(hunt, 1e6, &watch));) {
+            double cost = exhaustive_cost(exhaustive, model_placement(test_arena, model, held));
+            assert_true(cost < last);
+            last = cost;
+        }
+        assert_true(last == exhaustive_best_cost(exhaustive));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(cost_and_feasibility_equal_exhaustive_search),
         CASE(hubs_cut_off_no_plan_of_a_fabric),
+        CASE(annealing_gives_ever_cheaper_plans_down_to_the_cheapest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
