@@ -3,7 +3,6 @@
 #include <setjmp.h>
 #include <stdalign.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #ifndef __has_feature
 #define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier): Clang's, which GCC lacks
@@ -15,8 +14,6 @@ enum { BLOCK_BYTES = 0 };
 #else
 enum { BLOCK_BYTES = 64 * 1024 };
 #endif
-
-enum { SMALL_REFILLS = 128, LARGE_BLOCK_BYTES = 8 << 20, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct Block {
     struct Block *next;
@@ -32,7 +29,7 @@ typedef struct CleanUp {
 struct Arena {
     Block *blocks;
     char *free_start;
-    size_t free_bytes, refill_count;
+    size_t free_bytes;
     CleanUp *clean_ups;
     Arena *children, *next_sibling, **link_to_self;
 };
@@ -111,18 +108,6 @@ static char *add_block(Arena *arena, size_t size) {
     return block->bytes;
 }
 
-// An arena that has grown large asks for huge pages, since page faults would take a third of its
-// user's time.
-static void refill(Arena *arena) {
-    bool is_large = ++arena->refill_count > SMALL_REFILLS;
-    arena->free_bytes = is_large ? LARGE_BLOCK_BYTES : BLOCK_BYTES;
-    arena->free_start = add_block(arena, arena->free_bytes + is_large * HUGE_PAGE_BYTES);
-    if (!is_large)
-        return;
-    arena->free_start += -(uintptr_t)arena->free_start % HUGE_PAGE_BYTES;
-    madvise(arena->free_start, arena->free_bytes, MADV_HUGEPAGE);
-}
-
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
@@ -130,8 +115,10 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     if (bytes + 1 > BLOCK_BYTES / 4)
         return add_block(arena, bytes);
     bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (bytes > arena->free_bytes)
-        refill(arena);
+    if (bytes > arena->free_bytes) {
+        arena->free_start = add_block(arena, BLOCK_BYTES);
+        arena->free_bytes = BLOCK_BYTES;
+    }
     void *memory = arena->free_start;
     arena->free_start += bytes;
     arena->free_bytes -= bytes;

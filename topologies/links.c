@@ -27,13 +27,8 @@ typedef struct {
     Strings names;
 } Wiring;
 
-// A link record's attributes.
-typedef struct {
-    const json_t *record, *ends[2], *ports[2], *port_names[2], *assigned[2], *cost, *down, *status;
-} Fields;
-
 // NULL for an attribute with no meaning.
-static const json_t **field_named(Fields *fields, const char *key) {
+static const json_t **field_named(LinkFields *fields, const char *key) {
     for (int end = 0; end < 2; end++) {
         if (tolower((unsigned char)*key) != *END_KEYS[end])
             continue;
@@ -53,8 +48,8 @@ static const json_t **field_named(Fields *fields, const char *key) {
     return !strcasecmp(key, "status") || !strcasecmp(key, "state") ? &fields->status : NULL;
 }
 
-static Fields fields_of(const json_t *record) {
-    Fields fields = {.record = record};
+static LinkFields fields_of(const json_t *record) {
+    LinkFields fields = {.record = record};
     const char *key;
     json_t *value;
     json_object_foreach ((json_t *)record, key, value) {
@@ -85,9 +80,22 @@ static bool is_port_name(const json_t *value) {
     return text && text[strspn(text, "0123456789+-., ")];
 }
 
-static bool read_port(Wiring *wiring, const Fields *fields, int end, Link *link) {
+// OpenFlow controllers call port 2 of "openflow:1" "openflow:1:2".
+static bool is_qualified_port(const json_t *value, const json_t *id, int *port) {
+    const char *text = json_string_value(value);
+    size_t length = json_string_length(id);
+    if (!text || !length || strncmp(text, json_string_value(id), length) != 0 ||
+        text[length] != ':' || !isdigit((unsigned char)text[length + 1]))
+        return false;
+    *port = ports_number_in_name(text + length + 1);
+    return *port != NO_PORT;
+}
+
+static bool read_port(Wiring *wiring, const LinkFields *fields, int end, Link *link) {
     Builder *builder = wiring->builder;
     const json_t *given = fields->ports[end], *name = fields->port_names[end];
+    if (is_qualified_port(given, fields->ends[end], &link->ports[end]))
+        return true;
     if (is_port_name(given)) {
         name = given;
         given = NULL;
@@ -110,7 +118,7 @@ static bool read_port(Wiring *wiring, const Fields *fields, int end, Link *link)
     return true;
 }
 
-static bool read_end(Wiring *wiring, const Fields *fields, int end, Link *link) {
+static bool read_end(Wiring *wiring, const LinkFields *fields, int end, Link *link) {
     Builder *builder = wiring->builder;
     const char *key = END_KEYS[end], *id = value_text(builder->scratch, fields->ends[end]);
     if (!id)
@@ -139,7 +147,8 @@ static Use use_of(const Topology *topology, const Link *link, bool is_down) {
 static bool read_arc(Wiring *wiring, int index) {
     Builder *builder = wiring->builder;
     const Records *records = builder->records;
-    Fields fields = fields_of(record_at(wiring, index));
+    LinkFields fields =
+        (records->view_link ? records->view_link : fields_of)(record_at(wiring, index));
     Link *link = &wiring->arcs[index];
     link->cost = fields.cost ? value_number(fields.cost, records->numbers_are_text) : 1;
     if (!read_end(wiring, &fields, 0, link) || !read_end(wiring, &fields, 1, link))
@@ -307,7 +316,7 @@ static void warn_of_ignored_attributes(const Wiring *wiring) {
     const Builder *builder = wiring->builder;
     const char *const names[] = {"cost", PORT_KEYS[0], PORT_KEYS[1]}, *key;
     bool is_misspelt[COUNT_OF(names)] = {0}, has_metric = false;
-    Fields fields;
+    LinkFields fields;
     size_t index;
     json_t *record, *value;
     json_array_foreach (builder->records->links, index, record)

@@ -9,8 +9,17 @@ static const char *const PORT_KEYS[] = {"source_port", "target_port"};
 static const char *const PORT_NAME_KEYS[] = {"source_port_name", "target_port_name"};
 static const char *const ASSIGNED_KEYS[] = {"source_port_assigned", "target_port_assigned"};
 
+// A link record's attributes.
+typedef struct {
+    const json_t *record, *ends[2], *ports[2], *port_names[2], *assigned[2], *cost, *down, *status;
+} LinkFields;
+
+// Finds them in a link of another shape, which saves copying each into a record.
+typedef LinkFields LinkView(const json_t *link);
+
 typedef struct {
     const json_t *nodes, *links; // arrays
+    LinkView *view_link;         // NULL if the links are records
     size_t down_link_count;      // this many links, at the end of the list, are down
     bool is_directed;            // a link may be listed once per direction
     bool numbers_are_text;       // the format does not tell 5 from "5"

@@ -46,11 +46,24 @@ void assert_links(const Topology *topology, const char *expected) {
 }
 
 void assert_selects(const Topology *topology, const char *selector, const char *ids) {
-    assert_succeeds(topology != NULL);
     Ints nodes = {0};
     const char *why_none = topology_select(test_arena, topology, selector, &nodes);
     Text text = {.arena = test_arena};
     EACH (node, nodes)
         text_printf(&text, "%s%s", text.length ? " " : "", topology->nodes.at[*node].id);
     assert_string_equal(why_none ? why_none : text_string(&text), ids);
+}
+
+void assert_survives_damage(const char *clean) {
+    static const char bytes[] = "<>[]{}\"'&*#;:,- =\\/x0\n";
+    Random random = {1};
+    int length = (int)strlen(clean);
+    for (int trial = 0; trial < 600; trial++) {
+        char *text = arena_copy(test_arena, clean, length + 1);
+        for (int damage = 0; damage <= trial % 2; damage++)
+            text[random_below(&random, length)] = bytes[random_below(&random, sizeof bytes - 1)];
+        text[trial % 5 ? length : random_below(&random, length)] = '\0';
+        const Topology *topology = network_if_valid(text);
+        assert_true((topology != NULL) == (test_diagnostics->error == NULL));
+    }
 }

@@ -16,3 +16,5 @@ void assert_refused(const char *text, const char *message);
 void assert_links(const Topology *topology, const char *expected);
 // `ids` has a space between each two.
 void assert_selects(const Topology *topology, const char *selector, const char *ids);
+// Damaged and cut copies of the text are either read, or refused with an error.
+void assert_survives_damage(const char *clean);

@@ -147,7 +147,9 @@ TEST(both_controllers_give_their_networks) {
     assert_links(topology, "of:1:2-of:2:3");
     assert_selects(topology, "role:host-facing", "of:2");
     assert_succeeds(ask(string_format(test_arena, "%s/onos/v1/", source("ONOS+http"))));
-    assert_selects(ask(source("odl+http")), "*", "openflow:1");
+    topology = ask(source("odl+http"));
+    assert_succeeds(topology);
+    assert_selects(topology, "*", "openflow:1");
 }
 
 TEST(errors_and_empty_answers_are_explained) {

@@ -163,6 +163,8 @@ TEST(opendaylight_gives_its_openflow_topology) {
     const Topology *topology = network(OPENDAYLIGHT);
     assert_links(topology, "openflow:1:2-openflow:2:7");
     assert_selects(topology, "role:host-facing", "openflow:2");
+    assert_refused("{`topology`: [{`node`: [], `link`: [\n{`source`: {`source-node`: `x`}}]}]}",
+                   "net:2:1: error: the link's source 'x'");
     assert_refused("{`network-topology:topology`: [{`topology-id`: `flow:1`}]}", "is empty");
 }
 
@@ -219,17 +221,8 @@ TEST(names_stay_text) {
 }
 
 TEST(damaged_files_are_read_or_refused_with_a_reason) {
-    static const char bytes[] = "<>[]{}\"'&*#;:,- =\\/x0\n";
-    Random random = {2};
-    for (int trial = 0; trial < 4000; trial++) {
-        const char *clean = SAMPLES[trial % COUNT_OF(SAMPLES)];
-        char *text = arena_copy(test_arena, clean, strlen(clean) + 1);
-        text[random_below(&random, (int)strlen(text))] =
-            bytes[random_below(&random, sizeof bytes - 1)];
-        text[trial % 5 ? strlen(text) : (size_t)random_below(&random, (int)strlen(text))] = '\0';
-        const Topology *topology = network_if_valid(text);
-        assert_true((topology != NULL) == (test_diagnostics->error == NULL));
-    }
+    for (size_t i = 0; i < COUNT_OF(SAMPLES); i++)
+        assert_survives_damage(SAMPLES[i]);
 }
 
 int main(void) {

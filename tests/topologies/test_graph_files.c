@@ -92,18 +92,8 @@ TEST(bad_gml_has_a_place_and_a_cause) {
 }
 
 TEST(damaged_files_are_read_or_refused_with_a_reason) {
-    static const char bytes[] = "<>[]\"'&#; =/x0\n";
-    Random random = {1};
-    for (int trial = 0; trial < 2000; trial++) {
-        const char *clean = trial % 2 ? GML : GRAPHML;
-        char *text = arena_copy(test_arena, clean, strlen(clean) + 1);
-        for (int damage = 0; damage < 2; damage++)
-            text[random_below(&random, (int)strlen(text))] =
-                bytes[random_below(&random, sizeof bytes - 1)];
-        text[trial % 5 ? strlen(text) : (size_t)random_below(&random, (int)strlen(text))] = '\0';
-        const Topology *topology = network_if_valid(text);
-        assert_true((topology != NULL) == (test_diagnostics->error == NULL));
-    }
+    assert_survives_damage(GML);
+    assert_survives_damage(GRAPHML);
 }
 
 int main(void) {

@@ -153,7 +153,7 @@ static bool is_reserved(const char *name) {
 static bool parse_attributes(Parser *parser, json_t *attributes) {
     while (accept(parser, '['))
         while (!accept(parser, ']')) {
-            const char *start = parser->token.start, *name, *value;
+            const char *start = parser->token.start, *name = "", *value = "";
             if (!parse_id(parser, "an attribute or ']'", &name) ||
                 !(accept(parser, '=') || refuse_token(parser, "'='")) ||
                 !parse_id(parser, "a value", &value))
@@ -170,10 +170,11 @@ static bool parse_attributes(Parser *parser, json_t *attributes) {
     return true;
 }
 
-static bool count_copies(Parser *parser, size_t count) {
-    parser->copied_attributes += count;
+// Called before the links are made, so that a product of two large subgraphs is refused at once.
+static bool count_copies(Parser *parser, size_t attributes, size_t links) {
+    parser->copied_attributes += attributes;
     return (parser->copied_attributes <= MAX_COPIED_ATTRIBUTES &&
-            json_array_size(parser->draft->links) <= MAX_LINKS) ||
+            json_array_size(parser->draft->links) + links <= MAX_LINKS) ||
            DRAFT_FAIL(parser->draft, parser->token.start,
                       "the topology is past the limit of %d links, or of %d attributes", MAX_LINKS,
                       MAX_COPIED_ATTRIBUTES);
@@ -201,7 +202,7 @@ static bool parse_node(Parser *parser, const Scope *scope) {
     if (draft_find(parser->draft, endpoint.id))
         return true;
     record_inherit(draft_node(parser->draft, endpoint.start, endpoint.id), scope->node);
-    return count_copies(parser, json_object_size(scope->node));
+    return count_copies(parser, json_object_size(scope->node), 0);
 }
 
 static bool parse_body(Parser *parser, const Scope *outer);
@@ -239,6 +240,8 @@ static void drop_repeats(Parser *parser, size_t first) {
 // Links each mention from `first` to each from `second` on.
 static bool add_links(Parser *parser, size_t first, size_t second, LinkRecords *links) {
     const Endpoint *mentions = parser->mentions.at;
+    if (!count_copies(parser, 0, (second - first) * (parser->mentions.count - second)))
+        return false;
     for (size_t from = first; from < second; from++)
         for (size_t to = second; to < parser->mentions.count; to++) {
             json_t *link =
@@ -246,8 +249,6 @@ static bool add_links(Parser *parser, size_t first, size_t second, LinkRecords *
             record_set(link, PORT_KEYS[0], mentions[from].port);
             record_set(link, PORT_KEYS[1], mentions[to].port);
             PUSH(parser->draft->arena, links, link);
-            if (!count_copies(parser, 1))
-                return false;
         }
     return true;
 }
@@ -264,7 +265,7 @@ static bool declare_nodes(Parser *parser, size_t first, json_t *attributes) {
         const char *id = parser->mentions.at[i].id;
         map_intern_name(parser->draft->arena, &parser->declared, id, 0);
         json_object_update(draft_find(parser->draft, id), attributes);
-        if (!count_copies(parser, json_object_size(attributes)))
+        if (!count_copies(parser, json_object_size(attributes), 0))
             return false;
     }
     return true;
@@ -295,7 +296,7 @@ static bool parse_nodes_or_edges(Parser *parser, const Scope *scope) {
     EACH (link, links) {
         json_object_update(*link, attributes);
         record_inherit(*link, scope->edge);
-        if (!count_copies(parser, json_object_size(*link)))
+        if (!count_copies(parser, json_object_size(*link), 0))
             return false;
     }
     return true;
@@ -331,7 +332,7 @@ static bool parse_body(Parser *parser, const Scope *outer) {
                    outer->depth + 1};
     record_inherit(scope.node, outer->node);
     record_inherit(scope.edge, outer->edge);
-    if (!count_copies(parser, json_object_size(scope.node) + json_object_size(scope.edge)))
+    if (!count_copies(parser, json_object_size(scope.node) + json_object_size(scope.edge), 0))
         return false;
     while (!accept(parser, '}')) {
         if (parser->token.kind == TOKEN_END)

@@ -114,13 +114,14 @@ static Place locate_record(const void *input, const json_t *record,
     EACH (entry, draft->origins)
         if (entry->record == record)
             return draft_place(draft, entry->origin);
-    return draft_place(draft, NULL);
+    return draft_place(draft, draft->view_link && json_is_object(record) ? record : NULL);
 }
 
 Topology *draft_finish(Arena *arena, const Draft *draft) {
     Records records = {
         .nodes = draft->nodes,
         .links = draft->links,
+        .view_link = draft->view_link,
         .is_directed = draft->is_directed,
         .numbers_are_text = true,
         .is_discovered = draft->is_discovered,

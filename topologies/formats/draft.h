@@ -20,7 +20,9 @@ typedef struct {
     json_t *nodes, *links;
     VEC(Origin) origins;
     Map node_by_id;
-    bool is_directed, is_discovered; // as in Records
+    // As in Records. With a view, the links are the input's own values, and their own origins.
+    LinkView *view_link;
+    bool is_directed, is_discovered;
 } Draft;
 
 // Origins are pointers into the text. NULL if that is not UTF-8.

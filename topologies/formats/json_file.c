@@ -54,6 +54,9 @@ static const Source *join_objects(Arena *arena, const Source *source) {
 }
 
 const JsonDocument *json_file_parse(Arena *arena, const Source *source, Diagnostics *diagnostics) {
+    const JsonDocument *document = json_document_parse(arena, source, diagnostics_create(arena));
+    if (document)
+        return document;
     // Places point into the joined text, so it must live as long as they do.
     return json_document_parse(arena, join_objects(diagnostics->arena, source), diagnostics);
 }

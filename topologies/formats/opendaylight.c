@@ -37,20 +37,14 @@ static bool choose(const Draft *draft, const json_t *list, const json_t **chosen
                       candidates);
 }
 
-// "openflow:1:2" is port 2 of "openflow:1".
-static const char *port_of(const char *node, const char *point) {
-    bool has_prefix =
-        node && point && string_starts_with(point, node) && point[strlen(node)] == ':';
-    return has_prefix ? point + strlen(node) + 1 : point;
-}
-
-static void add_link(Draft *draft, const json_t *entry) {
-    const json_t *source = json_object_get(entry, "source");
-    const json_t *target = json_object_get(entry, "destination");
-    const char *ids[] = {text_at(source, "source-node"), text_at(target, "dest-node")};
-    json_t *link = draft_link(draft, entry, ids[0], ids[1]);
-    record_set(link, PORT_KEYS[0], port_of(ids[0], text_at(source, "source-tp")));
-    record_set(link, PORT_KEYS[1], port_of(ids[1], text_at(target, "dest-tp")));
+static LinkFields view_link(const json_t *link) {
+    const json_t *source = json_object_get(link, "source");
+    const json_t *target = json_object_get(link, "destination");
+    return (LinkFields){
+        link,
+        .ends = {json_object_get(source, "source-node"), json_object_get(target, "dest-node")},
+        .ports = {json_object_get(source, "source-tp"), json_object_get(target, "dest-tp")},
+    };
 }
 
 Topology *opendaylight_read(Arena *arena, Arena *scratch, const JsonDocument *document,
@@ -68,7 +62,7 @@ Topology *opendaylight_read(Arena *arena, Arena *scratch, const JsonDocument *do
         if (id && string_starts_with(id, "host:"))
             record_set(node, "role", "host");
     }
-    json_array_foreach (json_object_get(topology, "link"), index, item)
-        add_link(draft, item);
+    draft->links = json_object_get(topology, "link");
+    draft->view_link = view_link;
     return draft_finish(arena, draft);
 }
