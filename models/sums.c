@@ -118,7 +118,7 @@ Table *batch_table(Batch *batch, const char *name, const bool *touches) {
 
 void batch_add(const Batch *batch, Table *table, const bool *touches, const Match *keys,
                const Wide *values) {
-    Wide parameters[MAX_SCORES];
+    Wide parameters[MAX_SUMS];
     size_t count = 0;
     for (size_t i = 0; i < batch->sums->variables.count; i++)
         if (!touches || touches[i])

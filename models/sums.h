@@ -3,6 +3,8 @@
 
 #include "models/pipeline.h"
 
+enum { MAX_SUMS = MAX_SCORES + 2 };
+
 typedef enum {
     SUMS_OF_SCORES,
     SUMS_OF_DIFFERENCE, // one sum: the first class's score less the second's

@@ -129,13 +129,42 @@ static bool read_weights(const Ensemble *ensemble, double factor) {
     return true;
 }
 
-// Gives the first class what the second leaves of a probability of 1.
-static void complete_probabilities(Model *model) {
-    model->base.at[0] = 1 - model->base.at[1];
+typedef struct {
+    double above, below;
+} Fraction;
+
+// The first convergent of the number's continued fraction that float32 cannot tell from it.
+static Fraction simplest_fraction(double number) {
+    Fraction before = {0, 1}, fraction = {1, 0};
+    for (double rest = number; fraction.below < 1 / FLT_EPSILON; rest = 1 / (rest - floor(rest))) {
+        Fraction next = {floor(rest) * fraction.above + before.above,
+                         floor(rest) * fraction.below + before.below};
+        before = fraction;
+        fraction = next;
+        if (!(fabs(fraction.above / fraction.below - number) > FLT_EPSILON * number))
+            return fraction;
+    }
+    return (Fraction){number, 1};
+}
+
+// A forest's weights are each leaf's shares of its samples over the number of trees, rounded to
+// float32, which pulls exact ties apart. This recovers the shares, as the trained forest has them.
+static void recover_shares(Model *model, bool is_one_sided) {
+    model->link = LINK_IDENTITY;
+    model->has_ties = true;
+    model->divisor = (double)model->trees.count;
+    EACH (base, model->base)
+        *base *= model->divisor;
+    if (is_one_sided)
+        model->base.at[0] = -model->base.at[1];
     EACH (tree, model->trees)
         EACH (node, tree->nodes)
-            if (node->values)
-                node->values[0] = -node->values[1];
+            for (int i = is_one_sided; node->values && i < tree->score_count; i++) {
+                Fraction share = simplest_fraction(node->values[i] * model->divisor);
+                node->values[i] = share.above / share.below;
+                if (is_one_sided)
+                    node->values[0] = (share.below - share.above) / share.below;
+            }
 }
 
 static bool has_negative_weight(const Onnx__Node *node) {
@@ -156,14 +185,8 @@ bool onnx_read_tree_classifier(ModelFile *in, const Onnx__Node *node) {
     bool is_one_sided = has_one_side(&ensemble);
     if (onnx_transform_is(node, "SOFTMAX") || (is_one_sided && onnx_transform_is(node, "LOGISTIC")))
         model->link = LINK_SOFTMAX;
-    if (!onnx_transform_is(node, "NONE") || has_negative_weight(node))
-        return true;
-    // A forest's probabilities. Rounding them to float32 has pulled its ties apart.
-    if (is_one_sided)
-        complete_probabilities(model);
-    model->link = LINK_IDENTITY;
-    model->has_ties = true;
-    model->tie_margin = FLT_EPSILON;
+    if (onnx_transform_is(node, "NONE") && !has_negative_weight(node))
+        recover_shares(model, is_one_sided);
     return true;
 }
 

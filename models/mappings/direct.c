@@ -124,5 +124,6 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
             add_leaves(&batch, &walks.at[i]);
         batch_finish(&batch);
     }
+    forest_finish(p, &forest, sums);
     return true;
 }

@@ -265,5 +265,6 @@ bool map_trees_by_codes(Pipeline *p, Sums *sums) {
         batch_finish(&batch);
         done += group.count;
     }
+    forest_finish(p, &e.forest, sums);
     return true;
 }

@@ -2,9 +2,12 @@
 
 #include <math.h>
 
+#include "models/mappings/ties.h"
+
 typedef struct {
     Pipeline *p;
     const Sums *sums;
+    Sums scores; // the sums without any signature
     const Tree *tree;
     Box box; // of the rows that reach the node
     VEC(Branch *) leaves;
@@ -42,8 +45,11 @@ static const Branch *convert_leaf(Converter *c, const TreeNode *node) {
             int own = i - c->tree->first_score;
             scores[i] = own >= 0 && own < c->tree->score_count ? node->values[own] : 0;
         }
-        sums_round(c->sums, scores, leaf->values);
+        sums_round(&c->scores, scores, leaf->values);
     }
+    if (c->sums->variables.count > c->scores.variables.count)
+        ties_sign_leaf(c->p->model, c->tree, node, &leaf->values[c->scores.variables.count]);
+    leaf->scores = node->values;
     PUSH(c->p->arena, &c->leaves, leaf);
     return leaf;
 }
@@ -75,7 +81,7 @@ static const Branch *convert(Converter *c, int index) {
     const TreeNode *node = &c->tree->nodes.at[index];
     // Splitting off zeros repeats subtrees, so the count is checked again here.
     if (++c->nodes > MAX_TREE_NODES)
-        return convert_leaf(c, &(TreeNode){.values = (double[MAX_SCORES]){0}});
+        return convert_leaf(c, &(TreeNode){.values = c->p->model->base.at});
     if (node->values)
         return convert_leaf(c, node);
     int feature = node->feature;
@@ -119,10 +125,9 @@ static long double score_reach(const Pipeline *p) {
     return largest;
 }
 
-static bool choose_sums(Pipeline *p, Forest *forest, Sums *sums) {
+static bool choose_sums(Pipeline *p, int most_trees, Sums *sums) {
     const Model *model = p->model;
-    int trees = MAX((int)model->trees.count, forest->bounds.trees);
-    forest->base = NEW_ARRAY(p->arena, Wide, MAX_SCORES);
+    int trees = MAX((int)model->trees.count, most_trees);
     if (trees == 1 && model->decision == DECIDE_LARGEST) {
         *sums = (Sums){.kind = SUMS_OF_ANSWER};
         PUSH(p->arena, &sums->variables, verdict_variable(p));
@@ -130,13 +135,8 @@ static bool choose_sums(Pipeline *p, Forest *forest, Sums *sums) {
             PUSH(p->arena, &sums->variables, confidence_variable(p));
         return true;
     }
-    long double reach = score_reach(p), base[MAX_SCORES];
-    if (!sums_for_scores(p, reach, trees + 1, 1e-6 * (double)reach, sums))
-        return false;
-    for (size_t i = 0; i < model->base.count; i++)
-        base[i] = model->base.at[i];
-    sums_round_base(p, sums, base, forest->base);
-    return true;
+    long double reach = score_reach(p);
+    return sums_for_scores(p, reach, trees + 1, 1e-6 * (double)reach, sums);
 }
 
 static bool fit_bounds(Pipeline *p, Forest *forest, const Sums *sums) {
@@ -159,23 +159,62 @@ static bool fit_bounds(Pipeline *p, Forest *forest, const Sums *sums) {
     return true;
 }
 
-bool forest_prepare(Pipeline *p, Forest *forest, Sums *sums) {
-    *forest = (Forest){.bounds = p->options->bounds};
-    if (!choose_sums(p, forest, sums))
-        return false;
-    Converter c = {p, sums, .box = whole_space(p)};
+// `sums` is `scores`, perhaps with a signature.
+static bool convert_trees(Pipeline *p, Forest *forest, const Sums *sums, Sums scores) {
+    forest->base = NEW_ARRAY(p->arena, Wide, sums->variables.count);
+    forest->trees.count = 0;
+    long double base[MAX_SCORES];
+    for (size_t i = 0; i < p->model->base.count; i++)
+        base[i] = p->model->base.at[i];
+    if (sums->kind != SUMS_OF_ANSWER)
+        sums_round_base(p, &scores, base, forest->base);
+    Converter c = {p, sums, scores, .box = whole_space(p)};
     EACH (tree, p->model->trees) {
         c.tree = tree;
         c.leaves.count = 0;
-        const Branch *root = convert(&c, 0);
+        PUSH(p->arena, &forest->trees, convert(&c, 0));
         move_commonest_leaf(&c, forest->base);
-        if (!root->values || forest->bounds.are_declared)
-            PUSH(p->arena, &forest->trees, root);
     }
-    if (c.nodes > MAX_TREE_NODES)
-        return PIPELINE_FAIL(p, "with zero_as_missing, the trees have more than %d nodes",
-                             MAX_TREE_NODES);
-    return !forest->bounds.are_declared || fit_bounds(p, forest, sums);
+    return c.nodes <= MAX_TREE_NODES ||
+           PIPELINE_FAIL(p, "with zero_as_missing, the trees have more than %d nodes",
+                         MAX_TREE_NODES);
+}
+
+// Keeps the signature only if some tie needs it, or may in a later model.
+static bool try_signature(Pipeline *p, Forest *forest, Sums *sums) {
+    Sums scores = *sums;
+    for (int word = 0; word < SIGNATURE_WORDS; word++)
+        PUSH(p->arena, &sums->variables, (Variable){NAME(p, "signature_%d", word), SIGNATURE_BITS});
+    if (!convert_trees(p, forest, sums, scores))
+        return false;
+    ties_find(p, sums, forest);
+    forest->is_signed = forest->corrections.count || forest->bounds.are_declared;
+    if (!forest->is_signed)
+        *sums = scores;
+    EACH (sum, sums->variables)
+        pipeline_variable(p, sum->bits, sum->name);
+    return true;
+}
+
+bool forest_prepare(Pipeline *p, Forest *forest, Sums *sums) {
+    *forest = (Forest){.bounds = p->options->bounds};
+    if (!choose_sums(p, forest->bounds.trees, sums) ||
+        (ties_are_possible(p, sums) && !try_signature(p, forest, sums)) ||
+        (!forest->is_signed && !convert_trees(p, forest, sums, *sums)))
+        return false;
+    if (forest->bounds.are_declared)
+        return fit_bounds(p, forest, sums);
+    size_t kept = 0;
+    EACH (tree, forest->trees)
+        if (!(*tree)->values)
+            forest->trees.at[kept++] = *tree;
+    forest->trees.count = kept;
+    return true;
+}
+
+void forest_finish(Pipeline *p, const Forest *forest, Sums *sums) {
+    if (forest->is_signed)
+        ties_correct(p, sums, forest);
 }
 
 static void note_touches(const Sums *sums, const Branch *branch, bool *touches) {
