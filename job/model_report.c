@@ -2,10 +2,31 @@
 
 #include "job/to_json.h"
 
-SegmentNeeds model_total_needs(const CompiledModel *compiled) {
-    SegmentNeeds total = {0};
-    EACH (needs, compiled->segments)
-        total = (SegmentNeeds){total.stages + needs->stages, total.memory + needs->memory};
+const Slicing *model_slice(Arena *arena, const CompiledModel *compiled, Diagnostics *diagnostics) {
+    const P4Program *program = model_read_program(arena, compiled, diagnostics);
+    return program ? slicer_slice(arena, program, diagnostics) : NULL;
+}
+
+const char *model_marked_program(Arena *arena, const Slicing *slicing) {
+    Text text = {.arena = arena};
+    const char *program = slicing->segments.at[0].place.source->text, *rest = program;
+    for (size_t i = 0; i < slicing->segments.count; i++) {
+        const char *end = strchr(program + slicing->segments.at[i].place.offset, '\n');
+        Estimate needs = slicing->facts[i].estimate;
+        text_printf(&text, "%.*s @!stage, %d!@ @!memory, %.15g!@", (int)(end - rest), rest,
+                    needs.stages, needs.memory);
+        rest = end;
+    }
+    text_append(&text, rest);
+    return text_string(&text);
+}
+
+Estimate model_total_needs(const Slicing *slicing) {
+    Estimate total = {0};
+    for (size_t i = 0; i < slicing->segments.count; i++) {
+        total.stages += slicing->facts[i].estimate.stages;
+        total.memory += slicing->facts[i].estimate.memory;
+    }
     return total;
 }
 
@@ -47,16 +68,14 @@ static json_t *agreement_to_json(const Model *model, const Agreement *agreement)
 }
 
 json_t *model_report(const Model *model, const ModelOptions *options, json_t *stated,
-                     const CompiledModel *compiled, const Agreement *agreement) {
+                     const CompiledModel *compiled, const Slicing *slicing,
+                     const Agreement *agreement) {
     json_t *segments = json_array(), *tables = json_object();
-    EACH (needs, compiled->segments)
-        json_array_append_new(segments,
-                              json_pack("{si s{si so}}", "id", (int)(needs - compiled->segments.at),
-                                        "needs", "stage", needs->stages, "memory",
-                                        number_to_json(needs->memory)));
+    for (int i = 0; i < (int)slicing->segments.count; i++)
+        json_array_append_new(segments, segment_to_json(&slicing->segments, i));
     EACH (table, compiled->tables)
         json_object_set_new(tables, table->name, json_integer((json_int_t)table->entries));
-    SegmentNeeds total = model_total_needs(compiled);
+    Estimate total = model_total_needs(slicing);
     json_t *report =
         json_pack("{si so ss ss sO si sI si so so so}", "format", MODEL_REPORT_FORMAT, "model",
                   text_to_json(model->name), "mapping", compiled->mapping, "target",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/models.h"
+#include "p4lib/p4lib.h"
 
 typedef struct {
     uint32_t *features;
@@ -21,6 +22,8 @@ typedef struct {
     double *values;  // of a model that gives values
 } Answer;
 
+MUST_CHECK const P4Program *model_read_program(Arena *arena, const CompiledModel *compiled,
+                                               Diagnostics *diagnostics);
 // Executes the model's P4 on each row. Rows arrive in a feature header and the answer leaves in it,
 // whatever fields and result the options name.
 MUST_CHECK const Answer *model_answer_rows(Arena *arena, const Model *model, ModelOptions options,

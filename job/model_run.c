@@ -15,11 +15,16 @@ typedef struct {
     P4Switch *device;
 } Runner;
 
+const P4Program *model_read_program(Arena *arena, const CompiledModel *compiled,
+                                    Diagnostics *diagnostics) {
+    const char *text = compiled->program;
+    return p4_read(arena, source_create(arena, "program.p4", text, strlen(text)),
+                   &(P4Options){.files = NEW(arena, Files)}, diagnostics);
+}
+
 static bool start_switch(Runner *r) {
-    const char *text = r->compiled->program, *entries = r->compiled->entries;
-    const P4Program *program =
-        p4_read(r->arena, source_create(r->arena, "program.p4", text, strlen(text)),
-                &(P4Options){.files = NEW(r->arena, Files)}, r->diagnostics);
+    const char *entries = r->compiled->entries;
+    const P4Program *program = model_read_program(r->arena, r->compiled, r->diagnostics);
     P4Commands *commands = NEW(r->arena, P4Commands);
     r->device = program ? p4_switch_create(r->arena, program, r->diagnostics) : NULL;
     return r->device &&

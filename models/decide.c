@@ -57,7 +57,7 @@ static Variable find_largest(Pipeline *p, const Sums *sums) {
         for (size_t i = 0; i + stride < count; i += 2 * stride)
             seats[i] = play(p, seats[i], seats[i + stride], i, bits, keeps_score, &if_lost);
         pipeline_stage(p);
-        pipeline_current_stage(p)->lines = if_lost;
+        *pipeline_current_stage(p) = if_lost;
     }
     return (Variable){seats[0].score, bits};
 }

@@ -102,7 +102,6 @@ static void update_register(Pipeline *p, const char *name, const char *update) {
                           {"scope", p->options->flow_scope}};
     text_printf(&p->externs, "%s", fill_blanks(p->arena, p->target->flow_register, fillings));
     pipeline_line(p, "%s_update();", name);
-    pipeline_current_stage(p)->register_bits += 32 * (size_t)p->options->flows;
 }
 
 // Finds the flow's slot, and takes it over if another flow had it last.

@@ -64,18 +64,12 @@ typedef struct {
     size_t entries;
 } TableFacts;
 
-// In stages, and in stages' worth of memory.
 typedef struct {
-    int stages;
-    double memory;
-} SegmentNeeds;
-
-typedef struct {
-    const char *program, *entries;
+    const char *program; // its markers leave the segments' needs to the slicer
+    const char *entries;
     const char *mapping;
     size_t entry_count;
     VEC(TableFacts) tables;
-    VEC(SegmentNeeds) segments;
 
     Strings fields; // by feature, where its value comes from
     int *bits;      // by feature

@@ -14,7 +14,7 @@ void pipeline_reserve(Pipeline *p, int stages) {
 }
 
 void pipeline_stage(Pipeline *p) {
-    PUSH(p->arena, &LAST(p->segments), (Stage){0});
+    PUSH(p->arena, &LAST(p->segments), (Strings){0});
 }
 
 void pipeline_step(Pipeline *p) {
@@ -22,7 +22,7 @@ void pipeline_step(Pipeline *p) {
     pipeline_stage(p);
 }
 
-Stage *pipeline_current_stage(const Pipeline *p) {
+Strings *pipeline_current_stage(const Pipeline *p) {
     return &LAST(LAST(p->segments));
 }
 
@@ -32,7 +32,7 @@ void pipeline_line(Pipeline *p, const char *format, ...) {
     va_start(arguments, format);
     text_vprintf(&line, format, arguments);
     va_end(arguments);
-    PUSH(p->arena, &pipeline_current_stage(p)->lines, text_string(&line));
+    PUSH(p->arena, pipeline_current_stage(p), text_string(&line));
 }
 
 const char *is_negative(const Pipeline *p, Variable variable) {
@@ -48,7 +48,6 @@ static Table *apply_new_table(Pipeline *p, const char *name, bool has_versions) 
     Table *table = NEW(p->arena, Table);
     *table = (Table){.name = name, .has_versions = has_versions, .entries.arena = p->arena};
     PUSH(p->arena, &p->tables, table);
-    PUSH(p->arena, &pipeline_current_stage(p)->tables, table);
     if (has_versions)
         pipeline_line(p, "if (version == 0) { %s.apply(); } else { %s.apply(); }",
                       table_version_name(p, table, 0), table_version_name(p, table, 1));

@@ -33,13 +33,8 @@ typedef struct {
     Wide value, mask;
 } Match;
 
-typedef struct {
-    Strings lines;
-    VEC(Table *) tables;
-    size_t register_bits;
-} Stage;
-
-typedef VEC(Stage) Stages;
+// The statements of each stage.
+typedef VEC(Strings) Stages;
 
 typedef struct {
     const char *name;
@@ -83,7 +78,7 @@ void pipeline_reserve(Pipeline *p, int stages);
 void pipeline_stage(Pipeline *p);
 // Starts a stage, in a new segment if this one is full.
 void pipeline_step(Pipeline *p);
-Stage *pipeline_current_stage(const Pipeline *p);
+Strings *pipeline_current_stage(const Pipeline *p);
 void pipeline_line(Pipeline *p, const char *format, ...) PRINTF_LIKE(2);
 // The condition that the variable, read as two's complement, is below 0.
 const char *is_negative(const Pipeline *p, Variable variable);
@@ -119,5 +114,4 @@ const char *fill_blanks(Arena *arena, const char *template, const Filling *filli
 // The steps of model_compile, with a mapping after the second.
 MUST_CHECK bool bind_features(Pipeline *p);
 void read_features(Pipeline *p);
-SegmentNeeds estimate_needs(const Stages *stages);
 void render_program(Pipeline *p);

@@ -91,14 +91,9 @@ static const char *segments(Pipeline *p) {
     limit_segments(p);
     Text out = {.arena = p->arena};
     for (size_t id = 0; id < p->segments.count; id++) {
-        SegmentNeeds needs = estimate_needs(&p->segments.at[id]);
-        PUSH(p->arena, &p->out->segments, needs);
-        text_printf(&out,
-                    "%s// @!slice, %zu!@ @!position, control-apply!@ @!stage, %d!@ "
-                    "@!memory, %.15g!@\n",
-                    id ? "\n" : "", id, needs.stages, needs.memory);
+        text_printf(&out, "%s// @!slice, %zu!@ @!position, control-apply!@\n", id ? "\n" : "", id);
         EACH (stage, p->segments.at[id])
-            EACH (line, stage->lines)
+            EACH (line, *stage)
                 text_printf(&out, "%s\n", *line);
         text_printf(&out, "// @!end, %zu!@\n", id);
     }

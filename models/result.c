@@ -167,6 +167,6 @@ bool write_values(Pipeline *p, const Sums *sums) {
         pipeline_line(p, "%s", copy);
     }
     if (is_result(p, "reply"))
-        add_reply(p, &pipeline_current_stage(p)->lines);
+        add_reply(p, pipeline_current_stage(p));
     return true;
 }

@@ -35,6 +35,8 @@ typedef struct {
     json_t *stated; // the options, as a job's "model" would have them
     ModelOptions options;
     const CompiledModel *compiled;
+    const Slicing *slicing;
+    const char *program; // with its needs
 } Conversion;
 
 static const Source *read_file(Invocation *call, const char *folder, const char *name) {
@@ -115,9 +117,9 @@ static bool check_same_program(const Conversion *c, const char *folder) {
     if (!earlier)
         return false;
     size_t same = 0;
-    while (earlier->text[same] && earlier->text[same] == c->compiled->program[same])
+    while (earlier->text[same] && earlier->text[same] == c->program[same])
         same++;
-    return earlier->text[same] == c->compiled->program[same] ||
+    return earlier->text[same] == c->program[same] ||
            FAIL(c->call->diagnostics, (Place){earlier, same},
                 "the new model needs a program that differs here; it must have the same features, "
                 "classes and \"sum_bits\", and \"bounds\" must state the trees and their depth");
@@ -149,13 +151,13 @@ static bool check_folder(Invocation *call, const char *folder) {
 
 static bool write_files(const Conversion *c, const char *folder, const Agreement *agreement) {
     Text report = {.arena = c->call->arena};
-    text_append_json(&report,
-                     model_report(c->model, &c->options, c->stated, c->compiled, agreement),
-                     JSON_INDENT(2));
+    text_append_json(
+        &report, model_report(c->model, &c->options, c->stated, c->compiled, c->slicing, agreement),
+        JSON_INDENT(2));
     text_append(&report, "\n");
     return check_folder(c->call, folder) &&
            replace_file(c->call, folder, REPORT_FILE, text_string(&report)) &&
-           replace_file(c->call, folder, PROGRAM_FILE, c->compiled->program) &&
+           replace_file(c->call, folder, PROGRAM_FILE, c->program) &&
            replace_file(c->call, folder, ENTRIES_FILE, c->compiled->entries);
 }
 
@@ -188,7 +190,7 @@ static void say_share(Invocation *call, const char *label, size_t part, size_t w
 static void say_summary(const Conversion *c, const char *folder, const Agreement *agreement) {
     Invocation *call = c->call;
     const CompiledModel *compiled = c->compiled;
-    SegmentNeeds total = model_total_needs(compiled);
+    Estimate total = model_total_needs(c->slicing);
     say(call, "%s, mapped by '%s' for %s, in %s", c->model->name, compiled->mapping,
         c->options.target, folder);
     say_row(call, "features", "%s", listed(call->arena, &compiled->fields, 8));
@@ -196,7 +198,7 @@ static void say_summary(const Conversion *c, const char *folder, const Agreement
     say_row(call, "tables", "%zu, with %s", compiled->tables.count,
             counted(call->arena, (double)compiled->entry_count, "entry", "entries"));
     say_row(call, "needs", "stage %d, memory %.15g, in %s", total.stages, total.memory,
-            counted(call->arena, (double)compiled->segments.count, "segment", "segments"));
+            counted(call->arena, (double)c->slicing->segments.count, "segment", "segments"));
     if (compiled->sum_bits)
         say_row(call, "sums", "%d bits, within %.2g", compiled->sum_bits, compiled->error);
     if (compiled->decided_space >= 0)
@@ -216,7 +218,11 @@ static bool convert(Conversion *c, const char *folder) {
     if (!c->model || !gather_options(c) || !read_options(c))
         return false;
     c->compiled = model_compile(call->arena, c->model, &c->options, call->diagnostics);
-    if (!c->compiled || (earlier && !check_same_program(c, earlier)))
+    c->slicing = c->compiled ? model_slice(call->arena, c->compiled, call->diagnostics) : NULL;
+    if (!c->slicing)
+        return false;
+    c->program = model_marked_program(call->arena, c->slicing);
+    if (earlier && !check_same_program(c, earlier))
         return false;
     Agreement agreement = {0};
     ModelRows checked = {0}, predicted = {0};

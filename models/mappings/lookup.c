@@ -173,7 +173,7 @@ static void add_batch(const Tabulator *t, const Sums *sums, size_t first, size_t
     }
     if (additions.count) {
         pipeline_stage(p);
-        pipeline_current_stage(p)->lines = additions;
+        *pipeline_current_stage(p) = additions;
     }
     pipeline_stage(p);
     Batch batch = batch_start(p, sums);

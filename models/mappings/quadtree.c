@@ -154,7 +154,7 @@ bool map_quadtree(Pipeline *p, Sums *sums) {
     pipeline_stage(p);
     add_table(&q, "cells", (size_t)options->cells - hot, false);
     if (q.zones.count) {
-        const char **line = &LAST(pipeline_current_stage(p)->lines);
+        const char **line = &LAST(*pipeline_current_stage(p));
         *line = NAME(p, "if (verdict == %d) { %s }", UNDECIDED, *line);
     }
     return true;
