@@ -9,7 +9,7 @@
 #define ARCHIVE_FUNCTIONS(X)                                                                       \
     X(archive_error_string) X(archive_free) X(archive_entry_new) X(archive_entry_free)             \
     X(archive_entry_set_pathname) X(archive_entry_set_mode) X(archive_entry_set_size)              \
-    X(archive_entry_pathname) X(archive_entry_filetype) X(archive_entry_size)                      \
+    X(archive_entry_pathname) X(archive_entry_size)                                                \
     X(archive_write_new) X(archive_write_set_format_gnutar) X(archive_write_add_filter_gzip)       \
     X(archive_write_set_filter_option) X(archive_write_set_bytes_in_last_block)                    \
     X(archive_write_open) X(archive_write_header) X(archive_write_data) X(archive_write_close)     \
@@ -30,7 +30,7 @@ static bool conclude(const Library *library, struct archive *archive, bool is_do
     if (!is_done) {
         const char *cause = archive ? library->archive_error_string(archive) : NULL;
         report_fault(diagnostics, "cannot %s the bundle: %s", verb,
-                     cause ? cause : "it is too large");
+                     cause ? cause : "out of memory");
     }
     library->archive_free(archive);
     return is_done;
@@ -79,30 +79,22 @@ bool archive_pack(const FileList *files, Text *packed, Diagnostics *diagnostics)
     return conclude(&library, archive, is_packed, "pack", diagnostics);
 }
 
-static bool read_entries(Arena *arena, const Library *library, struct archive *archive,
-                         const char *wanted, FileList *files) {
+static bool find_file(Arena *arena, const Library *library, struct archive *archive, File *wanted) {
     int code;
     for (struct archive_entry *entry;
          (code = library->archive_read_next_header(archive, &entry)) == ARCHIVE_OK;) {
-        const char *name = library->archive_entry_pathname(entry);
-        if (!name || library->archive_entry_filetype(entry) != AE_IFREG ||
-            (wanted && !string_equal(name, wanted)))
+        if (!string_equal(library->archive_entry_pathname(entry), wanted->name))
             continue;
-        size_t length = library->archive_entry_size(entry);
-        if (length > INT32_MAX)
-            return false;
-        char *bytes = arena_allocate(arena, length + 1, 1);
-        if (library->archive_read_data(archive, bytes, length) != (la_ssize_t)length)
-            return false;
-        PUSH(arena, files, (File){string_copy(arena, name, strlen(name)), bytes, length});
-        if (wanted)
-            return true;
+        wanted->length = library->archive_entry_size(entry);
+        char *bytes = arena_allocate(arena, wanted->length, 1);
+        wanted->bytes = bytes;
+        return library->archive_read_data(archive, bytes, wanted->length) ==
+               (la_ssize_t)wanted->length;
     }
     return code == ARCHIVE_EOF;
 }
 
-bool archive_unpack(Arena *arena, File packed, const char *name, FileList *files,
-                    Diagnostics *diagnostics) {
+bool archive_extract(Arena *arena, File packed, File *wanted, Diagnostics *diagnostics) {
     Library library;
     if (!load(&library, diagnostics))
         return false;
@@ -110,6 +102,6 @@ bool archive_unpack(Arena *arena, File packed, const char *name, FileList *files
     bool is_read = archive && !library.archive_read_support_filter_gzip(archive) &&
                    !library.archive_read_support_format_tar(archive) &&
                    !library.archive_read_open_memory(archive, packed.bytes, packed.length) &&
-                   read_entries(arena, &library, archive, name, files);
+                   find_file(arena, &library, archive, wanted);
     return conclude(&library, archive, is_read, "unpack", diagnostics);
 }

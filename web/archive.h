@@ -5,6 +5,5 @@
 
 // The archive holds no time and no owner, so the same files give the same bytes.
 MUST_CHECK bool archive_pack(const FileList *files, Text *packed, Diagnostics *diagnostics);
-// Appends the regular files to `files`: all of them, or with a `name` only that one.
-MUST_CHECK bool archive_unpack(Arena *arena, File packed, const char *name, FileList *files,
-                               Diagnostics *diagnostics);
+// Sets the bytes and length of the file that `wanted` names, if the archive has it.
+MUST_CHECK bool archive_extract(Arena *arena, File packed, File *wanted, Diagnostics *diagnostics);

@@ -42,7 +42,8 @@ static bool is_told_to_end(long within_milliseconds) {
 
 // A second signal ends the wait.
 static void drain(Crew *crew) {
-    log_event("draining", "seconds=%d", DRAIN_SECONDS);
+    log_event("draining", "seconds=%d detail=\"a second signal stops the running jobs\"",
+              DRAIN_SECONDS);
     crew_stop_taking_jobs(crew);
     double deadline = clock_seconds() + DRAIN_SECONDS;
     while (crew_is_working(crew) && clock_seconds() < deadline && !is_told_to_end(10))

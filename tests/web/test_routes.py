@@ -85,6 +85,13 @@ class Forms(ServiceTest):
         self.assertEqual(self.ask(200, self.plan(**request)["bundle"]).body,
                          self.ask(200, self.plan(example_job())["bundle"]).body)
 
+    def test_a_models_file_keeps_the_jobs_options_for_it(self):
+        job = {**FOREST, "model": {"file": "old.json", "bits": 8}}
+        del job["segments"]
+        path = self.submit(**form(("job", json.dumps(job)), ("model", "new.json", "{}")))
+        self.assertEqual(self.ask(200, f"{path}/job").json["model"],
+                         {"file": "new.json", "bits": 8})
+
     def test_values_alone_make_a_job_as_any_client_writes_them(self):
         request = form(*((key, value if isinstance(value, str) else json.dumps(value))
                          for key, value in FOREST.items()), ("model", "", b""))

@@ -35,12 +35,24 @@ static void append_kept(Text *text, const JsonDocument *job, const json_t *repla
     }
 }
 
+// A job can give its model options, and a form's file must not displace them.
+static void keep_model_options(const JsonDocument *job, json_t *members) {
+    json_t *options = json_object_get(job->root, "model");
+    json_t *file = json_object_get(members, "model");
+    if (!json_is_object(options) || !json_is_string(file))
+        return;
+    options = json_copy(options);
+    json_object_set(options, "file", file);
+    json_object_set_new(members, "model", options);
+}
+
 File job_text_merge(Arena *arena, const JsonDocument *job, json_t *members) {
     json_t *own_files = json_object_get(job->root, "files");
     if (own_files && !json_is_object(own_files))
         json_object_set(members, "files", own_files); // for the job's reader to refuse
     else
         json_object_update_missing(json_object_get(members, "files"), own_files);
+    keep_model_options(job, members);
     Text text = {.arena = arena};
     append_kept(&text, job, members);
     text_append(&text, "\n");

@@ -157,9 +157,9 @@ Reply send_bundle_file(Request *request) {
     if (refusal.status)
         return refusal;
     Diagnostics *diagnostics = diagnostics_create(request->arena);
-    FileList found = {0};
-    if (!archive_unpack(request->arena, bundle, request->rest, &found, diagnostics))
+    File found = {.name = request->rest};
+    if (!archive_extract(request->arena, bundle, &found, diagnostics))
         return reply_problem(request, problem_from_diagnostics(diagnostics));
-    return found.count ? reply_file("text/plain; charset=utf-8", found.at[0])
+    return found.bytes ? reply_file("text/plain; charset=utf-8", found)
                        : reply_missing(request, "file in the bundle");
 }
