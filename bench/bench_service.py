@@ -59,6 +59,9 @@ def health_while_busy(server: Service) -> list[float]:
             assert exchange(connection, "/healthz")[0] == 200
             times.append(time.perf_counter() - start)
         time.sleep(0.002)
+    with contextlib.closing(server.connect()) as connection:
+        _, page = exchange(connection, f"/v1/jobs?limit={WORKERS}")
+    assert all(job["state"] == "running" for job in page["jobs"]), "the slow jobs ended early"
     return times
 
 
