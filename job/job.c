@@ -158,8 +158,8 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
     if (!read_outline(&reader))
         return NULL;
     bool is_read =
-        read_network(&reader) &&
+        read_network(&reader) && read_traffic(&reader) &&
         (field_top(&reader, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
-        match_needs(&reader) && read_traffic(&reader) && read_rules(&reader);
+        match_needs(&reader) && read_rules(&reader);
     return is_read ? reader.job : NULL;
 }

@@ -1,7 +1,6 @@
-// "program", and what only code generation needs: table entries and the switches' ports.
-#include <stdlib.h>
-
-#include "job/reader.h"
+// "program" or "model", merged with the bases and sliced: each switch's software.
+#include "job/routers.h"
+#include "job/software.h"
 
 // Takes ["NAME", "NAME=VALUE"] or {"NAME": VALUE}.
 static bool read_defines(const Reader *reader, Strings *defines) {
@@ -32,119 +31,114 @@ static void note_included_files(const Reader *reader, const P4Program *program) 
     }
 }
 
-static bool read_program(const Reader *reader) {
-    Job *job = reader->job;
-    P4Options options = {.files = &job->files};
-    if (!field_strings(reader, field_top(reader, "include_dirs"), &options.include_folders) ||
+const P4Program *read_p4(const Reader *reader, Field field, const Source *source) {
+    P4Options options = {.files = &reader->job->files};
+    if (!source ||
+        !field_strings(reader, field_top(reader, "include_dirs"), &options.include_folders) ||
         !read_defines(reader, &options.defines))
-        return false;
-    Field field = field_top(reader, "program");
-    const Source *source = field_file(reader, field);
-    const P4Program *program =
-        source ? p4_read(reader->arena, source, &options, reader->diagnostics) : NULL;
-    job->slicing = program ? slicer_slice(reader->arena, program, reader->diagnostics) : NULL;
-    if (!job->slicing)
-        return field_blame(reader, field);
-    note_included_files(reader, program);
-    job->segments = job->slicing->segments;
-    return job->segments.count ||
-           FIELD_FAIL(reader, field,
-                      "'%s' has no segments, so there is nothing to place; mark each one from "
-                      "// @!slice, N!@ to // @!end, N!@",
-                      source->name);
+        return NULL;
+    const P4Program *program = p4_read(reader->arena, source, &options, reader->diagnostics);
+    if (program)
+        note_included_files(reader, program);
+    else
+        field_blame(reader, field);
+    return program;
 }
 
-static bool read_commands(const Reader *reader, Field files, P4Commands *commands) {
-    for (size_t i = 0; i < field_count(files); i++) {
-        const Source *source = field_file(reader, field_item(files, i));
-        if (!source || !p4_read_commands(reader->arena, reader->job->slicing->program, source,
-                                         commands, reader->diagnostics))
+// The service as the user wrote it, and the key that names it.
+typedef struct {
+    Field field;
+    Service service;
+    P4Commands entries;
+    Between between;
+} OwnProgram;
+
+static bool read_own_program(const Reader *reader, OwnProgram *own) {
+    own->field = field_top(reader, "program");
+    const Source *source = field_file(reader, own->field);
+    own->service.program = read_p4(reader, own->field, source);
+    if (!own->service.program)
+        return false;
+    const char *slash = strrchr(source->name, '/'), *file = slash ? slash + 1 : source->name;
+    own->service.name = string_copy(reader->arena, file, strcspn(file, "."));
+    return true;
+}
+
+// Every program that a switch will run becomes a slicing here.
+static const Slicing *slice_program(const Reader *reader, const OwnProgram *own,
+                                    const P4Program *program) {
+    const Slicing *slicing =
+        slicer_slice_across(reader->arena, program, own->between, reader->diagnostics);
+    if (!slicing)
+        field_blame(reader, own->field);
+    else if (!slicing->segments.count)
+        (void)FIELD_FAIL(reader, own->field,
+                         "'%s' has no segments, so there is nothing to place; mark each one from "
+                         "// @!slice, N!@ to // @!end, N!@",
+                         LAST(own->service.program->tokens).place.source->name);
+    return reader->diagnostics->error ? NULL : slicing;
+}
+
+static bool read_own_entries(const Reader *reader, OwnProgram *own) {
+    return read_commands(reader, field_top(reader, "entries"), own->service.program, &own->entries);
+}
+
+static bool prepare_alone(const Reader *reader, OwnProgram *own, Software *software) {
+    software->slicing = slice_program(reader, own, own->service.program);
+    if (!software->slicing ||
+        !compose_check_stands_alone(reader->arena, own->service.program, reader->diagnostics) ||
+        !read_own_entries(reader, own))
+        return false;
+    software->entries = own->entries;
+    return true;
+}
+
+void add_note(const Reader *reader, const char *note) {
+    EACH (known, reader->job->notes)
+        if (string_equal(*known, note))
+            return;
+    PUSH(reader->arena, &reader->job->notes, note);
+}
+
+static bool prepare_over_bases(const Reader *reader, OwnProgram *own, const Bases *bases,
+                               Software *software) {
+    Arena *arena = reader->arena;
+    const Composition *compositions =
+        compose(arena, &bases->programs, &(Services){&own->service, 1, 1}, reader->diagnostics);
+    if (!compositions || !read_own_entries(reader, own))
+        return false;
+    for (size_t i = 0; i < bases->programs.count; i++) {
+        software[i].slicing = slice_program(reader, own, compositions[i].program);
+        if (!software[i].slicing)
             return false;
+        EACH (note, compositions[i].notes)
+            add_note(reader, *note);
+        size_t skipped =
+            compose_commands(arena, compositions[i].services, &own->entries, &software[i].entries);
+        if (skipped)
+            add_note(reader,
+                     string_format(arena,
+                                   "Entries for the tables that are left out are skipped (%zu).",
+                                   skipped));
     }
-    return true;
-}
-
-static bool read_forwarding_of(const Reader *reader, Field files) {
-    Job *job = reader->job;
-    Ints nodes = {0};
-    const char *why_none = topology_select(reader->arena, job->topology, files.key, &nodes);
-    if (why_none)
-        return FAIL(reader->diagnostics, json_key_place(job->document, files.object, files.key),
-                    "%s", why_none);
-    P4Commands commands = {0};
-    if (!read_commands(reader, files, &commands))
-        return false;
-    EACH (node, nodes)
-        EACH (command, commands)
-            PUSH(reader->arena, &job->forwarding[*node], *command);
-    return true;
-}
-
-static bool read_forwarding(const Reader *reader) {
-    Job *job = reader->job;
-    job->forwarding = NEW_ARRAY(reader->arena, P4Commands, job->topology->nodes.count);
-    Field field = field_top(reader, "forwarding");
-    if (field.value && !json_is_object(field.value))
-        return field_mismatch(reader, field, "an object that maps switches to files of entries");
-    const char *selector;
-    json_t *files;
-    json_object_foreach (field.value, selector, files)
-        if (!read_forwarding_of(reader, (Field){files, field.value, selector}))
-            return false;
-    return true;
-}
-
-static bool add_port(const Reader *reader, const Link *link, int end) {
-    Job *job = reader->job;
-    FabricPort port = {link->ports[end], link->ends[!end], link->ports[!end],
-                       link->port_assigned[end]};
-    const char *id = job->topology->nodes.at[link->ends[end]].id;
-    const char *peer = job->topology->nodes.at[port.peer].id;
-    bool runs_p4 = !job->topology->nodes.at[link->ends[end]].is_passive;
-    if (runs_p4 && port.port > MAX_PORT)
-        return FIELD_FAIL(reader, field_top(reader, "topology"),
-                          "'%s' reaches '%s' on port %d, but v1model's ports end at %d", id, peer,
-                          port.port, MAX_PORT);
-    if (runs_p4 && port.port == job->cpu_port)
-        return FIELD_FAIL(
-            reader, field_top(reader, "cpu_port"),
-            "\"cpu_port\" cannot be %d: that is the port %son which '%s' reaches '%s'", port.port,
-            port.is_assigned ? "(assigned by p4span) " : "", id, peer);
-    PUSH(reader->arena, &job->ports[link->ends[end]], port);
-    return true;
-}
-
-static bool add_ports(const Reader *reader, const Links *links) {
-    EACH (link, *links)
-        if (!add_port(reader, link, 0) || !add_port(reader, link, 1))
-            return false;
-    return true;
-}
-
-static int by_port(const void *a, const void *b) {
-    return ((const FabricPort *)a)->port - ((const FabricPort *)b)->port;
-}
-
-static bool gather_ports(const Reader *reader) {
-    Job *job = reader->job;
-    job->ports = NEW_ARRAY(reader->arena, FabricPorts, job->topology->nodes.count);
-    if (!add_ports(reader, &job->topology->links) || !add_ports(reader, &job->topology->down_links))
-        return false;
-    for (size_t node = 0; node < job->topology->nodes.count; node++)
-        if (job->ports[node].count)
-            qsort(job->ports[node].at, job->ports[node].count, sizeof(FabricPort), by_port);
-    return true;
+    return check_bases_agree(reader, bases, compositions, software);
 }
 
 bool read_software(const Reader *reader) {
     Job *job = reader->job;
-    if (!read_program(reader) || !gather_ports(reader))
+    OwnProgram own = {.between = job_between_switches(reader->arena, job)};
+    Bases bases = {0};
+    if (!read_own_program(reader, &own) || !read_bases(reader, own.service.program, &bases))
         return false;
-    Software *software = NEW(reader->arena, Software);
-    software->slicing = job->slicing;
+    Software *software = NEW_ARRAY(reader->arena, Software, MAX(bases.programs.count, 1));
+    if (!(bases.programs.count ? prepare_over_bases(reader, &own, &bases, software)
+                               : prepare_alone(reader, &own, software)))
+        return false;
+    job->slicing = software->slicing;
+    job->segments = job->slicing->segments;
     job->software = NEW_ARRAY(reader->arena, const Software *, job->topology->nodes.count);
     for (size_t node = 0; node < job->topology->nodes.count; node++)
-        job->software[node] = job->topology->nodes.at[node].is_passive ? NULL : software;
-    return read_commands(reader, field_top(reader, "entries"), &software->entries) &&
-           read_forwarding(reader);
+        if (!job->topology->nodes.at[node].is_passive)
+            job->software[node] = &software[bases.by_node[node]];
+    return gather_ports(reader) && read_forwarding(reader) && add_lab_entries(reader, &bases);
 }

@@ -1,0 +1,192 @@
+// Merges services one after another, and keeps track of what belongs to each.
+#include "compose/merge.h"
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Services *services;
+    // By service: its fields that some base uses on every hop. Every base is made to rewrite those,
+    // so that they travel in the header, or tie a segment, under all the bases alike.
+    PathSet *pins, *found_pins;
+} Composer;
+
+// What a base writes, and what it reads to decide on a packet.
+static bool trace_base(const Composer *composer, const P4Program *base, Effects *effects) {
+    Outline outline;
+    if (!outline_program(base, &outline, composer->diagnostics))
+        return false;
+    Tracer tracer = {composer->arena, &outline, composer->diagnostics, 0};
+    for (BlockRole role = 0; role < BLOCK_COUNT; role++) {
+        Effects own = trace_block(&tracer, role);
+        EACH (access, own)
+            if (access->kind != ACCESS_READ || (role != BLOCK_VERIFY && role <= BLOCK_EGRESS))
+                PUSH(composer->arena, effects, *access);
+    }
+    return !composer->diagnostics->error;
+}
+
+static size_t common_length(const char *a, const char *b) {
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
+// `moved` leads from the service's tokens to the merged program's. A control that has several
+// instances makes several objects from one declaration; their names tell them apart.
+static const P4Object *find_merged(const P4Program *own, const P4Object *object, const int *moved,
+                                   const P4Objects *merged) {
+    const P4Object *best = NULL;
+    EACH (candidate, *merged) {
+        bool is_same = is_library_decl(own, object->decl)
+                           ? string_equal((*candidate)->name, object->name)
+                           : (*candidate)->decl->name_token == moved[object->decl->name_token];
+        if (is_same && (*candidate)->kind == object->kind &&
+            (!best || common_length((*candidate)->name, object->name) >
+                          common_length(best->name, object->name)))
+            best = *candidate;
+    }
+    return best;
+}
+
+static bool match_objects(const Composer *composer, Composition *composition, int *const *moved) {
+    Arena *arena = composer->arena;
+    P4Objects merged = {0};
+    if (!p4_list_objects(arena, composition->program, &merged, composer->diagnostics))
+        return false;
+    for (size_t i = 0; i < composer->services->count; i++) {
+        const P4Program *program = composer->services->at[i].program;
+        P4Objects own = {0};
+        if (!p4_list_objects(arena, program, &own, composer->diagnostics))
+            return false;
+        EACH (object, own) {
+            const P4Object *twin = find_merged(program, *object, moved[i], &merged);
+            PUSH(arena, &composition->services[i].objects, (MergedObject){*object, twin});
+            if (twin && !string_equal(twin->name, (*object)->name))
+                PUSH(arena, &composition->notes,
+                     string_format(arena,
+                                   "The service's '%s' is called '%s', as its name is taken.",
+                                   (*object)->name, twin->name));
+        }
+    }
+    return true;
+}
+
+static void list_segments(Arena *arena, const Service *service, int offset, MergedService *merged) {
+    merged->segment_offset = offset;
+    merged->segment_ids = list_segment_ids(arena, service->program);
+    EACH (id, merged->segment_ids)
+        *id += offset;
+}
+
+static void follow_moves(const Services *services, size_t count, int **moved, const int *further) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t token = 0; token < services->at[i].program->tokens.count; token++)
+            moved[i][token] = moved[i][token] < 0 ? -1 : further[moved[i][token]];
+}
+
+static Place place_of(const P4Program *program, const Access *access, Place otherwise) {
+    return access ? p4_place(program, access->range) : otherwise;
+}
+
+static void collect(Arena *arena, Merge *merge, Composition *composition) {
+    list_shared_fields(merge);
+    EACH (field, merge->shared_fields)
+        PUSH(arena, &composition->shared_fields, *field);
+    EACH (note, merge->notes)
+        PUSH(arena, &composition->notes, *note);
+}
+
+// With no base, the first service is one.
+static bool compose_over(const Composer *composer, const P4Program *base,
+                         Composition *composition) {
+    Arena *arena = composer->arena;
+    const Services *services = composer->services;
+    *composition = (Composition){base ? base : services->at[0].program,
+                                 .services = NEW_ARRAY(arena, MergedService, services->count)};
+    int **moved = NEW_ARRAY(arena, int *, services->count);
+    Effects base_effects = {0};
+    if (!trace_base(composer, composition->program, &base_effects))
+        return false;
+    Place earlier_drop = {0};
+    if (!base) {
+        moved[0] = NEW_ARRAY(arena, int, composition->program->tokens.count);
+        for (size_t token = 0; token < composition->program->tokens.count; token++)
+            moved[0][token] = (int)token;
+        list_segments(arena, services->at, 0, composition->services);
+        earlier_drop = place_of(composition->program, effects_find(&base_effects, ACCESS_DROP, ""),
+                                earlier_drop);
+    }
+    for (size_t i = !base; i < services->count; i++) {
+        Merge merge = {arena,
+                       composer->diagnostics,
+                       .is_last = i + 1 == services->count,
+                       .base_is_a_service = !base,
+                       .earlier_drop = earlier_drop,
+                       .pins = &composer->pins[i]};
+        int *moves[2];
+        composition->program = merge_run(&merge, composition->program, &services->at[i], moves);
+        if (!composition->program)
+            return false;
+        follow_moves(services, i, moved, moves[0]);
+        moved[i] = moves[1];
+        list_segments(arena, &services->at[i], merge.segment_offset, &composition->services[i]);
+        find_pins(&merge, &base_effects, &composer->found_pins[i]);
+        collect(arena, &merge, composition);
+        earlier_drop =
+            place_of(services->at[i].program, find_kept(&merge, ACCESS_DROP, ""), earlier_drop);
+    }
+    return match_objects(composer, composition, moved);
+}
+
+const Composition *compose(Arena *arena, const Programs *bases, const Services *services,
+                           Diagnostics *diagnostics) {
+    size_t count = MAX(bases->count, 1);
+    Composition *compositions = NEW_ARRAY(arena, Composition, count);
+    Composer composer = {arena, diagnostics, services, NULL,
+                         NEW_ARRAY(arena, PathSet, services->count)};
+    // Several bases take two rounds: the first finds the pins, and the second has them.
+    for (int rounds = count > 1 ? 2 : 1; rounds > 0; rounds--) {
+        composer.pins = composer.found_pins;
+        composer.found_pins = NEW_ARRAY(arena, PathSet, services->count);
+        for (size_t i = 0; i < count; i++)
+            if (!compose_over(&composer, bases->count ? bases->at[i] : NULL, &compositions[i]))
+                return NULL;
+    }
+    return compositions;
+}
+
+const char *compose_meaning(const Composition *composition, const char *variable) {
+    const char *path = strchr(variable, '.');
+    EACH (field, composition->shared_fields)
+        if (path && string_equal(field->path, path))
+            return field->meaning;
+    return path ? path : variable;
+}
+
+bool compose_check_stands_alone(Arena *arena, const P4Program *program, Diagnostics *diagnostics) {
+    Outline outline;
+    // The slicer says what is wrong with a program that has no outline.
+    Diagnostics *ignored = diagnostics_create(arena);
+    if (!outline_program(program, &outline, ignored))
+        return true;
+    Effects effects = trace_block(&(Tracer){arena, &outline, ignored, 0}, BLOCK_INGRESS);
+    const Access *bounce = NULL;
+    EACH (access, effects) {
+        if (access->kind != ACCESS_WRITE ||
+            !effects_find_use(&(Effects){access, 1, 1}, outline.architecture->steering))
+            continue;
+        if (!string_equal(access->copied_from, outline.architecture->arrival_port))
+            return true;
+        bounce = access;
+    }
+    if (!bounce || ignored->error)
+        return true;
+    report_error(
+        diagnostics, p4_place(program, bounce->range),
+        "this sends every packet back where it came from, so none would reach a second switch");
+    report_note(diagnostics, (Place){0},
+                "run the program as a service: add \"base\": \"builtin:l2\", or a base of your "
+                "own, to the job");
+    return false;
+}

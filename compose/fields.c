@@ -1,0 +1,578 @@
+#include "compose/fields.h"
+
+// Some bits of a cell, counted from its least significant.
+typedef struct {
+    const Cell *cell;
+    int high, low;
+} Piece;
+
+typedef VEC(Piece) Pieces;
+
+// A use of one of the service's headers.
+typedef struct {
+    Instance *instance; // NULL if the expression is none
+    const char *headers;
+    VEC(const Placement *) placements; // where it may lie
+    bool is_known;                     // it lies in the only one
+} Use;
+
+int field_start(const P4Type *header, const char *field) {
+    int start = 0;
+    for (const P4Field *at = header->fields.at; !string_equal(at->name, field); at++)
+        start += p4_type_bits(at->type);
+    return start;
+}
+
+// Spelling bits.
+
+static void add_pieces(Arena *arena, const Placement *placement, int start, int bits,
+                       Pieces *pieces) {
+    EACH (cell, placement->cells) {
+        int end = cell->start + cell->bits;
+        Piece piece = {cell, end - 1 - MAX(start, cell->start), end - MIN(start + bits, end)};
+        if (piece.high < piece.low)
+            continue;
+        if (pieces->count && LAST(*pieces).cell == cell && LAST(*pieces).low == piece.high + 1)
+            LAST(*pieces).low = piece.low;
+        else
+            PUSH(arena, pieces, piece);
+    }
+}
+
+static bool is_whole(const Piece *piece) {
+    return piece->high - piece->low + 1 == piece->cell->bits;
+}
+
+static const char *cell_text(Arena *arena, const char *headers, const Cell *cell) {
+    return string_format(arena, "%s%s.%s", headers, cell->header, cell->field);
+}
+
+static const char *piece_text(Arena *arena, const char *headers, const Piece *piece) {
+    const char *text = cell_text(arena, headers, piece->cell);
+    if (piece->cell->type->kind != P4_TYPE_BIT)
+        text = string_format(arena, "((bit<%d>)%s)", piece->cell->bits, text);
+    return is_whole(piece) ? text
+                           : string_format(arena, "%s[%d:%d]", text, piece->high, piece->low);
+}
+
+const char *read_bits(Merge *merge, const Placement *placement, const char *headers, int start,
+                      const P4Type *type) {
+    Arena *arena = merge->arena;
+    Pieces pieces = {0};
+    add_pieces(arena, placement, start, p4_type_bits(type), &pieces);
+    if (placement->is_own && pieces.count == 1)
+        return cell_text(arena, headers, pieces.at[0].cell);
+    Text joined = {.arena = arena};
+    EACH (piece, pieces)
+        text_printf(&joined, "%s%s", joined.length ? " ++ " : "",
+                    piece_text(arena, headers, piece));
+    const char *text = string_format(arena, pieces.count > 1 ? "(%s)" : "%s", text_string(&joined));
+    return type->kind == P4_TYPE_BIT
+               ? text
+               : string_format(arena, "((%s)%s)", type_text(merge, &merge->service, type), text);
+}
+
+static void write_piece(Merge *merge, const char *headers, const Piece *piece, const char *value,
+                        Text *text) {
+    const Cell *cell = piece->cell;
+    const char *target = cell_text(merge->arena, headers, cell);
+    if (cell->type->kind == P4_TYPE_BIT) {
+        text_printf(text, " %s = %s;", piece_text(merge->arena, headers, piece), value);
+        return;
+    }
+    const char *bits = fresh_name(merge, "bits");
+    text_printf(text, " bit<%d> %s = (bit<%d>)%s; %s[%d:%d] = %s; %s = (%s)%s;", cell->bits, bits,
+                cell->bits, target, bits, piece->high, piece->low, value, target,
+                type_text(merge, &merge->base, cell->type), bits);
+}
+
+static void write_bits(Merge *merge, const Placement *placement, const char *headers, int start,
+                       const P4Type *type, const char *variable, Text *text) {
+    Arena *arena = merge->arena;
+    int left = p4_type_bits(type);
+    Pieces pieces = {0};
+    add_pieces(arena, placement, start, left, &pieces);
+    if (placement->is_own) {
+        text_printf(text, " %s = %s;", read_bits(merge, placement, headers, start, type), variable);
+        return;
+    }
+    if (type->kind != P4_TYPE_BIT)
+        variable = string_format(arena, "((bit<%d>)%s)", left, variable);
+    EACH (piece, pieces) {
+        int low = left - (piece->high - piece->low + 1);
+        write_piece(merge, headers, piece,
+                    pieces.count > 1 ? string_format(arena, "%s[%d:%d]", variable, left - 1, low)
+                                     : variable,
+                    text);
+        left = low;
+    }
+}
+
+// Finding uses.
+
+// "hdr.outer.ipv4" for fields of fields of a struct of the service's headers; otherwise NULL.
+static const char *struct_path(const Merge *merge, const P4Expr *expr, const P4Expr **root) {
+    if (!expr->type)
+        return NULL;
+    if (expr->type->kind == P4_TYPE_STRUCT && expr->kind == P4_EXPR_NAME) {
+        *root = expr;
+        return expr->type->decl == merge->service.outline.headers->decl ? "hdr" : NULL;
+    }
+    if (expr->kind != P4_EXPR_MEMBER || !expr->operands.at[0]->type ||
+        expr->operands.at[0]->type->kind != P4_TYPE_STRUCT)
+        return NULL;
+    const char *path = struct_path(merge, expr->operands.at[0], root);
+    return path ? string_format(merge->arena, "%s.%s", path, expr->name) : NULL;
+}
+
+static const Loan *find_loan(const Merge *merge, const P4Decl *parameter) {
+    EACH (loan, merge->loans)
+        if (loan->parameter == parameter)
+            return loan;
+    return NULL;
+}
+
+static Use find_use(const Rewriter *rewriter, const P4Expr *expr) {
+    Merge *merge = rewriter->merge;
+    const Loan *loan = expr->kind == P4_EXPR_NAME ? find_loan(merge, expr->decl) : NULL;
+    if (loan && loan->instance) {
+        Use lent = {loan->instance, .headers = expr->decl->name};
+        PUSH(merge->arena, &lent.placements, loan->placement);
+        return lent;
+    }
+    const P4Expr *root;
+    const char *path = rewriter->only_looks ? NULL : struct_path(merge, expr, &root);
+    Use use = {.instance = path ? instance_at(merge, path) : NULL};
+    if (!use.instance)
+        return use;
+    use.headers = printer_name(&merge->service.printer, root->decl);
+    for (const Found *found = rewriter->found; found && !use.is_known; found = found->earlier) {
+        use.is_known = found->instance == use.instance;
+        if (use.is_known)
+            PUSH(merge->arena, &use.placements, found->placement);
+    }
+    if (!use.instance->placements.count)
+        own_placement(merge, use.instance);
+    for (size_t i = 0; !use.is_known && i < use.instance->placements.count; i++)
+        PUSH(merge->arena, &use.placements, use.instance->placements.at[i]);
+    return use;
+}
+
+static bool is_own(const Use *use) {
+    return use->placements.count == 1 && use->placements.at[0]->is_own;
+}
+
+static void refuse_use(const Rewriter *rewriter, const Use *use, const P4Expr *expr,
+                       const char *problem) {
+    Merge *merge = rewriter->merge;
+    if (merge->diagnostics->error)
+        return;
+    const Placement *shared = use->placements.at[use->placements.at[0]->is_own];
+    (void)(REFUSE(merge, service, expr->range, "the base parses this header in its own way, so %s",
+                  problem) ||
+           EXPLAIN(merge, base, shared->extracted_at, "the base takes those bytes here"));
+}
+
+static const char *presence(const Rewriter *rewriter, const Use *use, const Placement *placement,
+                            const P4Expr *expr) {
+    Arena *arena = rewriter->merge->arena;
+    const char *validity = string_format(arena, "%s%s.isValid()", use->headers, placement->witness);
+    if (!placement->flag || use->is_known)
+        return validity;
+    if (!rewriter->metadata)
+        refuse_use(rewriter, use, expr, "this needs the metadata: pass that to this code too");
+    return string_format(arena, "(%s.%s && %s)", rewriter->metadata ? rewriter->metadata : "",
+                         placement->flag, validity);
+}
+
+// Rewriting uses.
+
+static void replace(const Rewriter *rewriter, const P4Expr *expr, const char *text) {
+    printer_replace(&rewriter->merge->service.printer, expr->range, text);
+}
+
+static const char *read_field(const Rewriter *rewriter, const Use *use, const P4Expr *field) {
+    Merge *merge = rewriter->merge;
+    int start = field_start(use->instance->type, field->name);
+    const char *text = read_bits(merge, LAST(use->placements), use->headers, start, field->type);
+    for (size_t i = use->placements.count - 1; i-- > 0;)
+        text = string_format(
+            merge->arena, "(%s ? %s : %s)", presence(rewriter, use, use->placements.at[i], field),
+            read_bits(merge, use->placements.at[i], use->headers, start, field->type), text);
+    return text;
+}
+
+static bool is_writable_in_place(const Rewriter *rewriter, const Use *use, const P4Expr *field) {
+    Pieces pieces = {0};
+    add_pieces(rewriter->merge->arena, use->placements.at[0],
+               field_start(use->instance->type, field->name), p4_type_bits(field->type), &pieces);
+    return use->placements.count == 1 && !use->placements.at[0]->flag && pieces.count == 1 &&
+           field->type->kind == P4_TYPE_BIT && pieces.at[0].cell->type->kind == P4_TYPE_BIT;
+}
+
+static void write_through_copy(Rewriter *rewriter, const Use *use, const P4Expr *field,
+                               bool keeps_some) {
+    Merge *merge = rewriter->merge;
+    if (!rewriter->copies) {
+        refuse_use(rewriter, use, field, "only an assignment or a call of its own can write this");
+        return;
+    }
+    const char *copy = prefixed_name(merge, field->name);
+    Text *before = &rewriter->copies->before, *after = &rewriter->copies->after;
+    text_printf(before, "%s %s", type_text(merge, &merge->service, field->type), copy);
+    text_printf(before, keeps_some ? " = %s; " : "; ", read_field(rewriter, use, field));
+    EACH (placement, use->placements) {
+        bool is_guarded = use->placements.count > 1 || (*placement)->flag;
+        if (is_guarded)
+            text_printf(after, " if (%s) {", presence(rewriter, use, *placement, field));
+        write_bits(merge, *placement, use->headers, field_start(use->instance->type, field->name),
+                   field->type, copy, after);
+        text_append(after, is_guarded ? " }" : "");
+    }
+    replace(rewriter, field, copy);
+}
+
+// The use of a header whose field the expression is, unless the header is the service's own.
+static Use find_shared_field(const Rewriter *rewriter, const P4Expr *expr) {
+    Use use = expr->kind == P4_EXPR_MEMBER && expr->decl ? find_use(rewriter, expr->operands.at[0])
+                                                         : (Use){0};
+    return use.instance && !is_own(&use) ? use : (Use){0};
+}
+
+static void rewrite_target(Rewriter *rewriter, const P4Expr *target, bool keeps_some) {
+    const P4Expr *field = target;
+    while (field->kind == P4_EXPR_SLICE || field->kind == P4_EXPR_PLUS_SLICE)
+        field = field->operands.at[0];
+    Use use = find_shared_field(rewriter, field);
+    if (use.instance && !is_writable_in_place(rewriter, &use, field))
+        write_through_copy(rewriter, &use, field, keeps_some || field != target);
+    else
+        rewrite_expression(rewriter, target);
+}
+
+static bool fills_one_header(const Use *use) {
+    const Placement *placement = use->placements.at[0];
+    const Cell *first = placement->cells.at, *last = &LAST(placement->cells);
+    return use->placements.count == 1 && first->start == 0 &&
+           string_equal(first->header, last->header) &&
+           last->start + last->bits == p4_type_bits(use->instance->type);
+}
+
+static void rewrite_header_method(Rewriter *rewriter, const Use *use, const P4Expr *call) {
+    Arena *arena = rewriter->merge->arena;
+    if (!string_equal(method_name(call), "isValid")) {
+        if (!fills_one_header(use) || use->placements.at[0]->flag)
+            refuse_use(rewriter, use, call, "the service cannot add or remove it");
+        replace(rewriter, method_object(call),
+                string_format(arena, "%s%s", use->headers, use->placements.at[0]->witness));
+        return;
+    }
+    Text any = {.arena = arena};
+    EACH (placement, use->placements)
+        text_printf(&any, "%s%s", any.length ? " || " : "",
+                    presence(rewriter, use, *placement, call));
+    replace(rewriter, call,
+            string_format(arena, use->placements.count > 1 ? "(%s)" : "%s", text_string(&any)));
+}
+
+// Targets sum whole fields only, so neighbours that the base has as one are joined again.
+static void rewrite_summed_list(Rewriter *rewriter, const P4Expr *list) {
+    Arena *arena = rewriter->merge->arena;
+    for (size_t first = 0, next; first < list->operands.count; first = next) {
+        Pieces pieces = {0};
+        Use use = {0};
+        for (next = first; next < list->operands.count && !(pieces.count && !LAST(pieces).low);) {
+            const P4Expr *field = list->operands.at[next];
+            Use found = find_shared_field(rewriter, field);
+            if (!found.instance)
+                break;
+            use = found;
+            add_pieces(arena, use.placements.at[0], field_start(use.instance->type, field->name),
+                       p4_type_bits(field->type), &pieces);
+            next++;
+        }
+        if (!use.instance) {
+            rewrite_expression(rewriter, list->operands.at[next++]);
+            continue;
+        }
+        Text text = {.arena = arena};
+        EACH (piece, pieces) {
+            if (!is_whole(piece) || use.placements.count > 1)
+                refuse_use(rewriter, &use, list->operands.at[first],
+                           "this is no list of whole fields, as a checksum needs");
+            text_printf(&text, "%s%s", text.length ? ", " : "",
+                        cell_text(arena, use.headers, piece->cell));
+        }
+        printer_replace(&rewriter->merge->service.printer,
+                        (P4Range){list->operands.at[first]->range.first,
+                                  list->operands.at[next - 1]->range.last},
+                        text_string(&text));
+    }
+}
+
+static bool is_checksum(const P4Decl *called) {
+    return called->kind == P4_DECL_METHOD &&
+           strcasestr(called->parent ? called->parent->name : called->name, "checksum");
+}
+
+// A parameter that gets a shared header takes the base's type for it, so every call must pass the
+// same header. Returns whether the argument is one.
+static bool lend_header(Rewriter *rewriter, const P4Expr *argument, const P4Decl *parameter) {
+    Merge *merge = rewriter->merge;
+    Use use = find_use(rewriter, argument);
+    bool is_shared = use.instance && !is_own(&use);
+    Loan loan = {parameter, is_shared ? use.instance : NULL, NULL};
+    const Loan *earlier = find_loan(merge, parameter);
+    if (earlier && earlier->instance != loan.instance)
+        (void)REFUSE(merge, service, argument->range,
+                     "the base has its own type for a header that '%s' is given, so all calls must "
+                     "pass that header: pass fields instead",
+                     parameter->name);
+    if (is_shared && (!fills_one_header(&use) || parameter->direction == P4_OUT))
+        return false;
+    if (is_shared) {
+        Placement *inner = arena_copy(merge->arena, use.placements.at[0], sizeof *inner);
+        memset(&inner->cells, 0, sizeof inner->cells);
+        add_cells(merge, inner, "", inner->witness_type, 0);
+        loan.placement = inner;
+        replace(rewriter, argument,
+                string_format(merge->arena, "%s%s", use.headers, use.placements.at[0]->witness));
+    }
+    if (!earlier)
+        PUSH(merge->arena, &merge->loans, loan);
+    return is_shared;
+}
+
+static void rewrite_argument(Rewriter *rewriter, const P4Expr *call, size_t index) {
+    const P4Expr *argument = call->arguments.at[index];
+    P4Direction direction = call->decl->parameters.at[index]->direction;
+    if (!argument || !range_holds(call->range, argument->range.first))
+        return;
+    if (call->decl->kind != P4_DECL_METHOD && argument->type->kind == P4_TYPE_HEADER &&
+        !rewriter->only_looks && lend_header(rewriter, argument, call->decl->parameters.at[index]))
+        return;
+    if (direction == P4_OUT &&
+        argument->type->decl == rewriter->merge->service.outline.headers->decl)
+        (void)REFUSE(rewriter->merge, service, argument->range,
+                     "this would clear the base's headers too: pass them as inout");
+    else if (is_checksum(call->decl) && argument->kind == P4_EXPR_LIST)
+        rewrite_summed_list(rewriter, argument);
+    else if (is_checksum(call->decl) || (direction != P4_OUT && direction != P4_INOUT))
+        rewrite_expression(rewriter, argument);
+    else
+        rewrite_target(rewriter, argument, direction == P4_INOUT);
+}
+
+static void rewrite_call(Rewriter *rewriter, const P4Expr *call) {
+    Merge *merge = rewriter->merge;
+    Use use =
+        !call->decl && *method_name(call) ? find_use(rewriter, method_object(call)) : (Use){0};
+    if (calls_packet(call, "lookahead")) {
+        PUSH(merge->arena, &rewriter->lookaheads, call);
+    } else if (use.instance && call->is_constant) {
+        replace(rewriter, call, string_format(merge->arena, "%d", (int)call->constant));
+    } else if (use.instance && !is_own(&use)) {
+        rewrite_header_method(rewriter, &use, call);
+    } else if (calls_packet(call, "extract") &&
+               (use = find_use(rewriter, call->arguments.at[0])).instance) {
+        replace(rewriter, call->arguments.at[0],
+                string_format(merge->arena, "%s%s", use.headers,
+                              own_placement(merge, use.instance)->witness));
+        for (size_t i = 1; i < call->arguments.count; i++)
+            rewrite_expression(rewriter, call->arguments.at[i]);
+    } else if (call->decl && call->arguments.count) {
+        rewrite_expression(rewriter, call->operands.at[0]);
+        for (size_t i = 0; i < call->arguments.count; i++)
+            rewrite_argument(rewriter, call, i);
+    } else {
+        EACH (operand, call->operands)
+            rewrite_expression(rewriter, *operand);
+    }
+}
+
+static bool is_metadata_parameter(const Merge *merge, const P4Decl *decl) {
+    for (BlockRole role = 0; decl && role < BLOCK_COUNT; role++)
+        if (decl == merge->service.outline.blocks[role].metadata)
+            return true;
+    return false;
+}
+
+static const char *metadata_text(const Merge *merge, const P4Decl *parameter) {
+    const char *name = printer_name(&merge->service.printer, parameter);
+    return is_metadata_parameter(merge, parameter)
+               ? string_format(merge->arena, "%s.%s", name, merge->metadata_field)
+               : name;
+}
+
+void rewrite_expression(Rewriter *rewriter, const P4Expr *expr) {
+    Merge *merge = rewriter->merge;
+    if (!expr)
+        return;
+    const P4Expr *root;
+    Use field = find_shared_field(rewriter, expr), header = find_use(rewriter, expr);
+    if (field.instance) {
+        replace(rewriter, expr, read_field(rewriter, &field, expr));
+    } else if (header.instance && !is_own(&header)) {
+        refuse_use(rewriter, &header, expr, "it cannot be used as one value: name its fields");
+    } else if (header.instance) {
+        replace(
+            rewriter, expr,
+            string_format(merge->arena, "%s%s", header.headers, header.placements.at[0]->witness));
+    } else if (expr->kind == P4_EXPR_MEMBER && expr->type->kind == P4_TYPE_STRUCT &&
+               struct_path(merge, expr, &root) && !rewriter->only_looks) {
+        (void)REFUSE(merge, service, expr->range,
+                     "under a base, a struct of headers cannot be used as one value: name them");
+    } else if (expr->kind == P4_EXPR_NAME && is_metadata_parameter(merge, expr->decl) &&
+               !rewriter->only_looks) {
+        replace(rewriter, expr, metadata_text(merge, expr->decl));
+    } else if (expr->kind == P4_EXPR_MEMBER && calls_packet(expr->operands.at[0], "lookahead")) {
+        PUSH(merge->arena, &rewriter->lookaheads, expr);
+    } else if (expr->kind == P4_EXPR_CALL) {
+        rewrite_call(rewriter, expr);
+    } else if (expr->kind != P4_EXPR_MEMBER || !struct_path(merge, expr, &root)) {
+        EACH (operand, expr->operands)
+            rewrite_expression(rewriter, *operand);
+    }
+}
+
+// Walking the service.
+
+static void rewrite_simple_statement(Rewriter *rewriter, const P4Stmt *statement) {
+    Arena *arena = rewriter->merge->arena;
+    Copies copies = {{.arena = arena}, {.arena = arena}};
+    if (statement->kind == P4_STMT_ASSIGN)
+        rewrite_expression(rewriter, statement->assign.value);
+    rewriter->copies = &copies;
+    if (statement->kind == P4_STMT_ASSIGN)
+        rewrite_target(rewriter, statement->assign.target, statement->assign.is_compound);
+    else
+        rewrite_expression(rewriter, statement->call);
+    rewriter->copies = NULL;
+    if (copies.before.length)
+        printer_wrap(&rewriter->merge->service.printer, statement->range,
+                     string_format(arena, "{ %s", text_string(&copies.before)),
+                     string_format(arena, "%s }", text_string(&copies.after)));
+}
+
+static void rewrite_statements(Rewriter *rewriter, const P4Stmts *statements) {
+    EACH (statement, *statements)
+        rewrite_statement(rewriter, *statement);
+}
+
+void rewrite_statement(Rewriter *rewriter, const P4Stmt *statement) {
+    if (!statement || (rewriter->merge->service.printer.tokens[statement->range.first].is_removed &&
+                       !rewriter->only_looks))
+        return;
+    switch (statement->kind) {
+    case P4_STMT_BLOCK:
+        rewrite_statements(rewriter, &statement->block);
+        break;
+    case P4_STMT_DECLARATION:
+        rewrite_expression(rewriter, statement->declaration->value);
+        break;
+    case P4_STMT_ASSIGN:
+    case P4_STMT_CALL:
+        rewrite_simple_statement(rewriter, statement);
+        break;
+    case P4_STMT_IF:
+        rewrite_expression(rewriter, statement->branch.condition);
+        rewrite_statement(rewriter, statement->branch.then);
+        rewrite_statement(rewriter, statement->branch.otherwise);
+        break;
+    case P4_STMT_SWITCH:
+        rewrite_expression(rewriter, statement->choice.subject);
+        EACH (choice, statement->choice.cases)
+            rewrite_statement(rewriter, choice->body);
+        break;
+    case P4_STMT_FOR:
+    case P4_STMT_FOR_IN:
+        rewrite_statements(rewriter, &statement->loop.start);
+        rewrite_expression(rewriter, statement->loop.over);
+        rewrite_statements(rewriter, &statement->loop.step);
+        rewrite_statement(rewriter, statement->loop.body);
+        break;
+    case P4_STMT_RETURN:
+        rewrite_expression(rewriter, statement->result);
+        break;
+    default:
+        break;
+    }
+}
+
+// The control plane knows a key by its text, so one whose text changes is given the old as a name.
+static void rewrite_key(Rewriter *rewriter, const P4Key *key) {
+    Printer *printer = &rewriter->merge->service.printer;
+    P4Range range = key->value->range;
+    rewrite_expression(rewriter, key->value);
+    bool is_changed = false;
+    for (int token = range.first; token <= range.last; token++)
+        is_changed |= printer->tokens[token].replacement != NULL;
+    if (!is_changed || p4_annotation(&key->annotations, "name"))
+        return;
+    bool is_validity = string_equal(method_name(key->value), "isValid");
+    const char *name =
+        printer_plain(printer, is_validity ? method_object(key->value)->range : range);
+    int end = range.last;
+    while (printer->program->tokens.at[end].kind != P4_TOKEN_SEMICOLON)
+        end++;
+    printer_wrap(
+        printer, (P4Range){end, end},
+        string_format(printer->arena, " @name(\"%s%s\")", name, is_validity ? ".$valid$" : ""), "");
+}
+
+static void rewrite_table(Rewriter *rewriter, const P4Table *table) {
+    EACH (key, table->keys)
+        rewrite_key(rewriter, key);
+    EACH (use, table->actions)
+        rewrite_expression(rewriter, use->call);
+    rewrite_expression(rewriter, table->default_action);
+    EACH (entry, table->entries)
+        rewrite_expression(rewriter, entry->action.call);
+}
+
+static void rewrite_declaration(Rewriter rewriter, const P4Decl *decl);
+
+// Calls come before what they call, whose parameters may then have changed type.
+static void rewrite_backwards(Rewriter rewriter, const P4Decls *declarations) {
+    for (size_t i = declarations->count; i-- > 0;)
+        rewrite_declaration(rewriter, declarations->at[i]);
+}
+
+static void rewrite_declaration(Rewriter rewriter, const P4Decl *decl) {
+    Merge *merge = rewriter.merge;
+    Printer *printer = &merge->service.printer;
+    bool is_in_main_parser = decl->parent == merge->service.outline.blocks[BLOCK_PARSER].decl;
+    if (is_library_decl(printer->program, decl) || printer->tokens[decl->name_token].is_removed ||
+        (decl->kind == P4_DECL_STATE && is_in_main_parser))
+        return;
+    EACH (parameter, decl->parameters) {
+        int type = (*parameter)->name_token - 1;
+        if ((*parameter)->type && (*parameter)->type->decl == merge->service.outline.metadata->decl)
+            rewriter.metadata = metadata_text(merge, *parameter);
+        const Loan *loan = find_loan(merge, *parameter);
+        if (loan && loan->instance)
+            printer_replace(printer, (P4Range){type, type},
+                            type_text(merge, &merge->base, loan->placement->witness_type));
+        if (is_metadata_parameter(merge, *parameter))
+            printer_replace(printer, (P4Range){type, type},
+                            merge->base.outline.metadata->decl->name);
+    }
+    rewrite_expression(&rewriter, decl->value);
+    if (decl->table)
+        rewrite_table(&rewriter, decl->table);
+    rewrite_statement(&rewriter, decl->body);
+    rewrite_backwards(rewriter, &decl->members);
+    for (size_t i = 0; decl->transition && i < decl->transition->subjects.count; i++)
+        rewrite_expression(&rewriter, decl->transition->subjects.at[i]);
+}
+
+Rewriter parser_rewriter(Merge *merge, const Found *found) {
+    return (Rewriter){
+        merge, found,
+        .metadata = metadata_text(merge, merge->service.outline.blocks[BLOCK_PARSER].metadata)};
+}
+
+bool rewrite_declarations(Merge *merge) {
+    rewrite_backwards((Rewriter){.merge = merge}, &merge->service.outline.program->declarations);
+    return !merge->diagnostics->error;
+}
