@@ -142,10 +142,13 @@ static bool check_work(const Trial *trial, const Delivery *delivery) {
                         segment_id(trial, missed));
     size_t from = 0;
     EACH (note, reference->notes)
-        if (note->is_lookup && note->owner >= 0 && !notes_find(bundle, note, NULL, &from))
-            return lab_fail(lab, VERDICT_WRONG,
-                            "table %s matches another entry than under the original program",
-                            note->name);
+        // An unmarked condition that tests a segment's result moves into a segment.
+        if (note->is_lookup && (note->owner >= 0 || !(note->is_in_condition || lab->has_loss)) &&
+            !notes_find(bundle, note, NULL, &from))
+            return lab_fail(
+                lab, VERDICT_WRONG,
+                "table %s is not applied as under the original program, or matches another entry",
+                note->name);
     return true;
 }
 
@@ -159,30 +162,31 @@ static bool check_growth(const Trial *trial) {
             return lab_fail(lab, VERDICT_WRONG,
                             "a frame reaches %s %td bytes longer, but the plan allows for %d",
                             lab_name(lab, visit->node), growth, lab->network->header_bytes);
+        // A frame from which the program took its Ethernet header has no place for p4span's.
+        bool is_framed = reference->visits.at[i].in.length == trial->departure.packet.length;
+        if (growth <= 0 && is_framed && trial->departure.course->is_admitted)
+            return lab_fail(lab, VERDICT_WRONG, "a frame reaches %s without p4span's header",
+                            lab_name(lab, visit->node));
     }
     return true;
 }
 
-static bool check_counted(Lab *lab, const Visit *visit, const char *counter) {
-    P4Cell cell;
-    return (p4_switch_read(visit->device, counter, 0, &cell) && cell.value) ||
-           lab_fail(lab, VERDICT_WRONG, "%s does not count the packet in %s",
-                    lab_name(lab, visit->node), counter);
+static bool check_counted(Lab *lab, const Visit *visit, Counter counter, bool is_due) {
+    return visit->is_counted[counter] == is_due ||
+           lab_fail(lab, VERDICT_WRONG, "%s %s the packet in %s", lab_name(lab, visit->node),
+                    is_due ? "does not count" : "wrongly counts", COUNTER_NAMES[counter]);
 }
 
-// The whole program would deliver it, so it must have come as far as that port.
+// For journeys that go alike. What the whole program delivers gets as far as its last port.
 static bool check_unfinished_counted(const Trial *trial) {
     Lab *lab = trial->lab;
-    const Journey *bundle = &trial->journeys[BUNDLE];
-    EACH (delivery, trial->journeys[REFERENCE].deliveries) {
-        const Visit *last = last_visit(trial, REFERENCE, delivery);
-        if (last->finished == lab->all_segments || delivery->frame.port == lab->network->cpu_port)
-            continue;
-        EACH (visit, bundle->visits)
-            if (visit->node == last->node && !check_counted(lab, visit, "p4span_unfinished"))
-                return false;
-    }
-    return true;
+    const Journey *reference = &trial->journeys[REFERENCE];
+    if (!reference->deliveries.count)
+        return true;
+    const Visit *last = &LAST(trial->journeys[BUNDLE].visits);
+    return check_counted(lab, last, COUNTER_UNFINISHED,
+                         last->finished != lab->all_segments &&
+                             reference->deliveries.at[0].frame.port != lab->network->cpu_port);
 }
 
 // The visit from which a frame may rightly leave before the program has finished, or NULL.
@@ -203,6 +207,33 @@ static bool check_early_exit(Trial *trial, Bits finished) {
     return travel_afresh(trial) && check_deliveries(trial, finished);
 }
 
+// Whether both journeys are one line of switches, and the same one.
+static bool go_alike(const Journey *a, const Journey *b) {
+    if (a->visits.count != b->visits.count)
+        return false;
+    for (size_t i = 0; i < a->visits.count; i++)
+        if (a->visits.at[i].node != b->visits.at[i].node || a->visits.at[i].out.count > 1)
+            return false;
+    return true;
+}
+
+static bool check_way(const Trial *trial, bool is_delivered) {
+    Lab *lab = trial->lab;
+    const Journey *bundle = &trial->journeys[BUNDLE], *reference = &trial->journeys[REFERENCE];
+    // Beside real switches, the interpreter has other clocks and random numbers than they do.
+    if (go_alike(bundle, reference))
+        return check_growth(trial) &&
+               (lab->emulator || ((!is_delivered || check_work(trial, bundle->deliveries.at)) &&
+                                  check_unfinished_counted(trial)));
+    // Where an unfinished packet is to be dropped anyway, that hides a loss on the way.
+    bool is_lost = reference->deliveries.count == 1 && !bundle->deliveries.count &&
+                   LAST(bundle->visits).node != LAST(reference->visits).node &&
+                   reference->deliveries.at[0].visit + 1 == (int)reference->visits.count;
+    return !is_lost ||
+           lab_fail(lab, VERDICT_WRONG, "%s drops a packet that the original program passes on",
+                    lab_name(lab, LAST(bundle->visits).node));
+}
+
 static bool judge(Trial *trial, bool *is_delivered) {
     Lab *lab = trial->lab;
     if (!travel(trial, REFERENCE) || !travel(trial, BUNDLE))
@@ -219,17 +250,12 @@ static bool judge(Trial *trial, bool *is_delivered) {
         return false;
     EACH (delivery, bundle->deliveries)
         *is_delivered |= last_visit(trial, BUNDLE, delivery)->finished == lab->all_segments;
-    bool is_plain = *is_delivered && bundle->deliveries.count == 1 &&
-                    bundle->deliveries.at[0].visit + 1 == (int)bundle->visits.count &&
-                    bundle->visits.count == trial->journeys[REFERENCE].visits.count;
-    // Beside real switches, the interpreter has other clocks and random numbers than they do.
-    if (is_plain && !lab->emulator && !check_work(trial, bundle->deliveries.at))
-        return false;
-    if ((is_plain && !check_growth(trial)) || (!lab->emulator && !check_unfinished_counted(trial)))
+    if (!check_way(trial, *is_delivered))
         return false;
     const Visit *early = find_early_exit(trial);
     if (early && !check_early_exit(trial, early->finished))
         return false;
+    lab->has_loss |= !*is_delivered;
     // A packet that does not get to a segment's switch leaves its state alone in the bundle only.
     if (early || (lab->network->stateful && !(is_clean && *is_delivered)))
         lab_reset(lab);
@@ -254,7 +280,8 @@ bool expect_drop(Lab *lab, const Course *course, P4Packet packet) {
             lab_fail(lab, VERDICT_WRONG, "%s lets through %s", lab_name(lab, first->node),
                      course->is_unloaded ? "a packet before its entries are loaded"
                                          : "a host's frame that claims to have p4span's header"));
-    return end_trial(&trial, course->is_unloaded || check_counted(lab, first, "p4span_forged"));
+    return end_trial(&trial,
+                     course->is_unloaded || check_counted(lab, first, COUNTER_FORGED, true));
 }
 
 bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_delivered) {

@@ -7,6 +7,9 @@ enum { MOST_EXTRA_VISITS = 300 };
 // Packets are far enough apart to keep meters green, and no two hops have the same time.
 static const uint64_t PACKET_MICROSECONDS = 1000003, HOP_MICROSECONDS = 1237;
 
+const char *const COUNTER_NAMES[] = {
+    [COUNTER_FORGED] = "p4span_forged", [COUNTER_UNFINISHED] = "p4span_unfinished"};
+
 typedef struct {
     Arena *arena;
     Lab *lab;
@@ -67,6 +70,8 @@ static void take_note(Traveller *traveller, const P4Event *event) {
     Note note = {.visit = traveller->index,
                  .owner = event->is_marked ? traveller->segment : OWNER_UNMARKED,
                  .is_lookup = event->kind == P4_EVENT_LOOKUP,
+                 .is_in_condition =
+                     statement->kind == P4_STMT_IF || statement->kind == P4_STMT_SWITCH,
                  .name = string_copy(arena, event->name, strlen(event->name)),
                  .place = p4_place(traveller->outline->program, statement->range)};
     if (owner_of(traveller, event->caller) == OWNER_ADDED) {
@@ -101,9 +106,12 @@ static void observe(void *context, const P4Event *event) {
 
 // The crossing that the course takes after the visit, or NULL.
 static const Crossing *crossing_ahead(const Traveller *traveller, const Visit *visit) {
-    const Ints *nodes = &traveller->departure->course->nodes;
+    const Course *course = traveller->departure->course;
+    const Ints *nodes = &course->nodes;
     if (visit->step < 0 || visit->step + 1 == (int)nodes->count)
         return NULL;
+    if (visit->step + 2 == (int)nodes->count && course->last_crossing)
+        return course->last_crossing;
     return wiring_between(traveller->lab->wiring, visit->node, nodes->at[visit->step + 1]);
 }
 
@@ -118,6 +126,26 @@ static Stop stop_for(const Traveller *traveller, const Visit *visit) {
     else
         stop.is_unloaded = visit->parent < 0 && departure->course->is_unloaded;
     return stop;
+}
+
+static uint64_t read_counter(const Traveller *traveller, const P4Switch *device, Counter counter) {
+    P4Cell cell;
+    bool has_it =
+        traveller->side == BUNDLE && p4_switch_read(device, COUNTER_NAMES[counter], 0, &cell);
+    return has_it ? cell.value : 0;
+}
+
+static bool interpret(const Traveller *traveller, P4Switch *device, const P4Run *run,
+                      Visit *visit) {
+    uint64_t before[COUNTERS];
+    for (Counter counter = 0; counter < COUNTERS; counter++)
+        before[counter] = read_counter(traveller, device, counter);
+    if (!p4_switch_process(traveller->arena, device, visit->in, run, &visit->out,
+                           traveller->lab->diagnostics))
+        return false;
+    for (Counter counter = 0; counter < COUNTERS; counter++)
+        visit->is_counted[counter] = read_counter(traveller, device, counter) > before[counter];
+    return true;
 }
 
 static bool run_switch(Traveller *traveller, Visit *visit) {
@@ -140,12 +168,11 @@ static bool run_switch(Traveller *traveller, Visit *visit) {
         .observe = observe,
         .context = traveller,
     };
-    visit->device = device.interpreted;
+
     traveller->outline = outline;
     traveller->is_steered = run.is_steered;
     traveller->is_loading = traveller->is_dropped = traveller->is_for_the_cpu = false;
-    if (!p4_switch_process(traveller->arena, device.interpreted, visit->in, &run, &visit->out,
-                           lab->diagnostics))
+    if (!interpret(traveller, device.interpreted, &run, visit))
         return false;
     traveller->journey->is_void |=
         traveller->is_for_the_cpu && stop.steered_port != lab->network->cpu_port;
@@ -210,6 +237,11 @@ static void pass_on(Traveller *traveller, const Visit *from, P4Packet frame) {
                       .step = is_on_course ? from->step + 1 : -1,
                       .in = frame},
               from->finished);
+}
+
+Course course_to_host(const Lab *lab, Ints nodes) {
+    return (Course){
+        .nodes = nodes, .last_port = lab_usual_port(lab, LAST(nodes)), .is_admitted = true};
 }
 
 bool journey_make(Arena *arena, Lab *lab, Side side, const Departure *departure, Journey *journey) {

@@ -9,13 +9,17 @@ typedef struct {
     int last_port;    // on which they leave the last of those, or UNSTEERED
     bool is_admitted; // they enter where the program applies to them
     bool is_unloaded; // the first switch has none of its entries
+    const Crossing *last_crossing; // by which they reach the last switch; NULL for the cheapest
 } Course;
+
+// The course along those switches to a host of the last.
+Course course_to_host(const Lab *lab, Ints nodes);
 
 // A write or a table lookup.
 typedef struct {
     int visit;
     int owner; // as in an Outline
-    bool is_lookup;
+    bool is_lookup, is_in_condition;
     bool is_load; // added code that gives a segment a carried value
     const char *name;
     P4Value value;
@@ -23,13 +27,17 @@ typedef struct {
     Place place;
 } Note;
 
+typedef enum { COUNTER_FORGED, COUNTER_UNFINISHED, COUNTERS } Counter;
+
+extern const char *const COUNTER_NAMES[COUNTERS];
+
 typedef struct {
     int node;
     int parent; // the visit before, or -1
     int step;   // in the course, or -1 once off it
     P4Packet in;
     P4Packets out;
-    const P4Switch *device; // valid until the episode ends
+    bool is_counted[COUNTERS];
     Bits finished; // once this switch has seen it, going by the segments that switches have
     Bits ran;      // the segments that were seen to run here
 } Visit;

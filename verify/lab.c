@@ -16,6 +16,7 @@ void lab_reset(Lab *lab) {
     lab->episode = arena_child(lab->arena);
     memset(&lab->devices, 0, sizeof lab->devices);
     lab->device_index = (Map){0};
+    lab->has_loss = false;
     memset(lab->state_holder, -1, sizeof lab->state_holder);
 }
 

@@ -59,6 +59,8 @@ typedef struct {
     Arena *episode;
     VEC(Device) devices;
     Map device_index;
+    // A packet has been lost in it, perhaps after passing more unmarked registers in the bundle.
+    bool has_loss;
     int state_holder[MAX_SEGMENTS]; // the node on which each segment has run in it, or -1
 
     Goals goals;

@@ -19,17 +19,14 @@ typedef struct {
 typedef struct {
     Lab *lab;
     Arena *arena;
-    ChosenPaths *chosen;
+    Paths *chosen;
     VEC(Prefix) prefixes; // the first is empty
     Map prefix_index;
     size_t stamp;
-    Map port_uses;    // by setup and port
-    int (*unused)[2]; // by setup: how many ports have yet to send, and to receive
     // Of the current source.
     const InOutPaths *paths;
     VEC(Way) ways;
     Ints first_way; // by step, and one more
-    Ints onward;    // by step: a next one on an in-out path, itself at an end, or -1
 } Chooser;
 
 static int extend_prefix(Chooser *chooser, int parent, int kind) {
@@ -60,24 +57,8 @@ static void add_way(Chooser *chooser, int step, int before) {
     Prefix *prefix = &chooser->prefixes.at[index];
     if (chooser->paths->ends[step] && !prefix->has_path) {
         prefix->has_path = true;
-        PUSH(chooser->lab->arena, &chooser->chosen->sequences,
+        PUSH(chooser->lab->arena, chooser->chosen,
              nodes_of_way(chooser, (int)chooser->ways.count - 1));
-    }
-}
-
-static void find_onward_steps(Chooser *chooser) {
-    const PathGraph *graph = &chooser->paths->graph;
-    chooser->onward.count = 0;
-    for (int step = 0; step < graph->count; step++)
-        PUSH(chooser->arena, &chooser->onward, -1);
-    int *onward = chooser->onward.at;
-    for (int step = graph->count; step-- > 0;) {
-        if (chooser->paths->ends[step])
-            onward[step] = step;
-        if (onward[step] < 0)
-            continue;
-        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
-            onward[graph->before[i]] = step;
     }
 }
 
@@ -103,8 +84,7 @@ static bool choose_sequences(Chooser *chooser) {
     chooser->ways.count = chooser->first_way.count = 0;
     PUSH(chooser->arena, &chooser->first_way, 0);
     for (int step = 0; step < chooser->paths->graph.count; step++) {
-        if (chooser->onward.at[step] >= 0)
-            add_ways(chooser, step);
+        add_ways(chooser, step);
         PUSH(chooser->arena, &chooser->first_way, (int)chooser->ways.count);
         if (chooser->prefixes.count > MAX_SEQUENCE_PREFIXES)
             return FAIL(chooser->lab->diagnostics, (Place){0},
@@ -115,70 +95,17 @@ static bool choose_sequences(Chooser *chooser) {
     return true;
 }
 
-// Returns whether the use is new.
-static bool use_port(Chooser *chooser, int node, int port, bool receives) {
-    int setup = chooser->lab->setup_of[node]->index;
-    int key[] = {setup, port, receives}, next = (int)chooser->port_uses.count;
-    bool is_new = map_intern(chooser->arena, &chooser->port_uses, key, sizeof key, next) == next;
-    chooser->unused[setup][receives] -= is_new;
-    return is_new;
-}
-
-static bool use_link(Chooser *chooser, int from, int to) {
-    const Crossing *crossing = wiring_between(chooser->lab->wiring, from, to);
-    bool sends_anew = use_port(chooser, from, crossing->port, false);
-    return use_port(chooser, to, crossing->peer_port, true) || sends_anew;
-}
-
-static void add_path_over(Chooser *chooser, int before, int step) {
-    Arena *arena = chooser->lab->arena;
-    const int *order = chooser->paths->graph.order, *onward = chooser->onward.at;
-    Ints nodes = nodes_of_way(chooser, chooser->first_way.at[before]);
-    PUSH(arena, &nodes, order[step]);
-    for (; onward[step] != step; step = onward[step])
-        PUSH(arena, &nodes, order[onward[step]]);
-    for (size_t i = 1; i < nodes.count; i++)
-        use_link(chooser, nodes.at[i - 1], nodes.at[i]);
-    PUSH(arena, &chooser->chosen->links, nodes);
-}
-
-static void choose_links(Chooser *chooser) {
-    const PathGraph *graph = &chooser->paths->graph;
-    Setup *const *setup_of = chooser->lab->setup_of;
-    for (int step = graph->count; step-- > 1;) {
-        if (chooser->onward.at[step] < 0)
-            continue;
-        int to = graph->order[step];
-        const int *unused_here = chooser->unused[setup_of[to]->index];
-        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++) {
-            int from = graph->order[graph->before[i]];
-            if ((unused_here[true] || chooser->unused[setup_of[from]->index][false]) &&
-                use_link(chooser, from, to))
-                add_path_over(chooser, graph->before[i], step);
-        }
-    }
-}
-
 static bool choose_from(Chooser *chooser, Scopes *scopes, int source) {
     Lab *lab = chooser->lab;
     chooser->paths = routes_from(lab->routes, source);
     if (!chooser->paths)
         return FAIL(lab->diagnostics, (Place){0}, "there are too many paths from '%s' to list",
                     lab_name(lab, source));
-    find_onward_steps(chooser);
-    if (!choose_sequences(chooser))
-        return false;
-    choose_links(chooser);
-    return scopes_check_source(scopes, chooser->paths);
+    return choose_sequences(chooser) && scopes_check_source(scopes, chooser->paths);
 }
 
-bool paths_choose(Lab *lab, ChosenPaths *chosen) {
+bool paths_for_sequences(Lab *lab, Paths *chosen) {
     Chooser chooser = {.lab = lab, .arena = arena_child(lab->arena), .chosen = chosen};
-    chooser.unused = arena_allocate(chooser.arena, lab->setups.count, sizeof *chooser.unused);
-    EACH (setup, lab->setups) {
-        int *unused = chooser.unused[(*setup)->index];
-        unused[false] = unused[true] = (int)wiring_fabric_ports(lab->wiring, (*setup)->node)->count;
-    }
     PUSH(chooser.arena, &chooser.prefixes, (Prefix){0});
     Scopes scopes = {.lab = lab, .arena = chooser.arena};
     const Ints *sources = routes_sources(lab->routes);
@@ -187,4 +114,45 @@ bool paths_choose(Lab *lab, ChosenPaths *chosen) {
         goes_on = choose_from(&chooser, &scopes, sources->at[i]);
     arena_destroy(chooser.arena);
     return goes_on;
+}
+
+// Returns whether the use is new.
+static bool use_port(Lab *lab, Map *uses, int node, int port, bool receives) {
+    int key[] = {lab->setup_of[node]->index, port, receives}, next = (int)uses->count;
+    return map_intern(lab->arena, uses, key, sizeof key, next) == next;
+}
+
+static Ints extended(Arena *arena, const Ints *walk, int node) {
+    Ints longer = {NEW_ARRAY(arena, int, walk->count + 1), walk->count + 1, walk->count + 1};
+    for (size_t i = 0; i < walk->count; i++)
+        longer.at[i] = walk->at[i];
+    LAST(longer) = node;
+    return longer;
+}
+
+Walks paths_for_ports(Lab *lab) {
+    Arena *arena = lab->arena;
+    Ints *walk_to = NEW_ARRAY(arena, Ints, lab->network->topology->nodes.count), queue = {0};
+    const Ints *sources = routes_sources(lab->routes);
+    EACH (source, *sources) {
+        walk_to[*source] = extended(arena, &(Ints){0}, *source);
+        PUSH(arena, &queue, *source);
+    }
+    Walks chosen = {0};
+    Map uses = {0};
+    for (size_t i = 0; i < queue.count; i++) {
+        int node = queue.at[i];
+        const Crossings *crossings = wiring_crossings(lab->wiring, node);
+        EACH (crossing, *crossings) {
+            if (!walk_to[crossing->peer].count) {
+                walk_to[crossing->peer] = extended(arena, &walk_to[node], crossing->peer);
+                PUSH(arena, &queue, crossing->peer);
+            }
+            bool sends_anew = use_port(lab, &uses, node, crossing->port, false);
+            if (use_port(lab, &uses, crossing->peer, crossing->peer_port, true) || sends_anew)
+                PUSH(arena, &chosen,
+                     (Walk){extended(arena, &walk_to[node], crossing->peer), crossing});
+        }
+    }
+    return chosen;
 }

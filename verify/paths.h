@@ -1,14 +1,20 @@
-// Picks the few in-out paths that stand for all of them.
+// Picks the few paths that stand for all.
 #pragma once
 
 #include "verify/lab.h"
 
 enum { MAX_SEQUENCE_PREFIXES = 1000000 };
 
+// An in-out path for each sequence of kinds of switch. It checks the scopes of state on the way,
+// since that takes every path too.
+MUST_CHECK bool paths_for_sequences(Lab *lab, Paths *chosen);
 typedef struct {
-    Paths sequences; // one for each sequence of kinds of switch
-    Paths links;     // more, until each setup has used each port in each direction that paths do
-} ChosenPaths;
+    Ints nodes;
+    const Crossing *last_crossing; // since links may be parallel
+} Walk;
 
-// Checks the scopes of state on the way, since that takes every path too.
-MUST_CHECK bool paths_choose(Lab *lab, ChosenPaths *chosen);
+typedef VEC(Walk) Walks;
+
+// Walks from ingress switches on which each setup sends and receives on each of its fabric ports,
+// whether or not the job's traffic does. A walk may turn back.
+Walks paths_for_ports(Lab *lab);

@@ -9,11 +9,11 @@
 
 // Roughly how many packets each round sends, beyond those on paths that get the whole stock.
 enum { INTERPRETED_PACKETS = 30000, EMULATED_PACKETS = 1000 };
-enum { FEWEST_PER_PATH = 4, PACKETS_PER_LINK = 2 };
+enum { FEWEST_PER_PATH = 4 };
 
 typedef struct {
     Lab *lab;
-    ChosenPaths paths;
+    Paths paths;
     bool is_generated;
     P4Packets stock;
     P4Packets survivors; // those that the first path to deliver any did deliver
@@ -89,14 +89,14 @@ static bool check_finishes(Lab *lab, const Ints *path) {
                                 lab->network->segments->at[left].id, lab_path_name(lab, path));
 }
 
-static bool steer_along(Campaign *campaign, const Ints *path, size_t share) {
+static bool steer_along(Campaign *campaign, const Ints *path) {
     Lab *lab = campaign->lab;
     if (!check_finishes(lab, path))
         return false;
-    Course course = {*path, lab_usual_port(lab, LAST(*path)), true, false};
+    Course course = course_to_host(lab, *path);
     lab_reset(lab);
     if (!has_new_situation(campaign, path))
-        return send_share(campaign, &course, share, NULL);
+        return send_share(campaign, &course, share_among(campaign, campaign->paths.count), NULL);
     P4Packets delivered = {0};
     if (!send_share(campaign, &course, SIZE_MAX, &delivered))
         return false;
@@ -106,12 +106,8 @@ static bool steer_along(Campaign *campaign, const Ints *path, size_t share) {
 }
 
 static bool steer_along_paths(Campaign *campaign) {
-    const Paths *sequences = &campaign->paths.sequences;
-    EACH (path, *sequences)
-        if (!steer_along(campaign, path, share_among(campaign, sequences->count)))
-            return false;
-    EACH (path, campaign->paths.links)
-        if (!steer_along(campaign, path, PACKETS_PER_LINK))
+    EACH (path, campaign->paths)
+        if (!steer_along(campaign, path))
             return false;
     return true;
 }
@@ -152,7 +148,7 @@ static bool follow_forwarding(Campaign *campaign) {
     size_t share = campaign->is_generated ? share_among(campaign, sources->count)
                                           : MAX(campaign->stock.count, 1);
     EACH (source, *sources) {
-        Course course = {{source, 1, 1}, UNSTEERED, true, false};
+        Course course = {.nodes = {source, 1, 1}, .last_port = UNSTEERED, .is_admitted = true};
         P4Packets routed = {0};
         lab_reset(lab);
         if (!send_share(campaign, &course, share, &routed) ||
@@ -180,15 +176,14 @@ static bool check_tested(const Campaign *campaign) {
 
 static bool run_campaign(Lab *lab, const VerifyOptions *options) {
     Campaign campaign = {.lab = lab, .is_generated = !options->packets};
-    if (!lab_open(lab) || !paths_choose(lab, &campaign.paths))
+    if (!lab_open(lab) || !paths_for_sequences(lab, &campaign.paths))
         return false;
-    lab->result.sequences = campaign.paths.sequences.count;
+    lab->result.sequences = campaign.paths.count;
     if (!lab->result.sequences)
         return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
     return stock_gather(lab, options->packets, &campaign.stock) && steer_along_paths(&campaign) &&
            (!lab->result.has_forwarding || follow_forwarding(&campaign)) &&
-           treatments_check(lab, &campaign.paths.sequences, &campaign.survivors) &&
-           check_tested(&campaign);
+           treatments_check(lab, &campaign.paths, &campaign.survivors) && check_tested(&campaign);
 }
 
 const Verification *verify_network(Arena *arena, const NetworkUnderTest *network,
