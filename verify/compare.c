@@ -131,6 +131,11 @@ static bool check_deliveries(const Trial *trial, Bits finished) {
     return true;
 }
 
+static bool fail_lookup(Lab *lab, const Note *note) {
+    return lab_fail(lab, VERDICT_WRONG, "table %s does not match as under the original program",
+                    note->name);
+}
+
 // A segment's work counts even where hosts cannot see it, as when it only updates counters.
 static bool check_work(const Trial *trial, const Delivery *delivery) {
     Lab *lab = trial->lab;
@@ -141,14 +146,22 @@ static bool check_work(const Trial *trial, const Delivery *delivery) {
         return lab_fail(lab, VERDICT_WRONG, "segment %d does not run for a packet that reaches it",
                         segment_id(trial, missed));
     size_t from = 0;
+    // An unmarked condition that tests a segment's result moves into a segment.
     EACH (note, reference->notes)
-        // An unmarked condition that tests a segment's result moves into a segment.
         if (note->is_lookup && (note->owner >= 0 || !(note->is_in_condition || lab->has_loss)) &&
             !notes_find(bundle, note, NULL, &from))
-            return lab_fail(
-                lab, VERDICT_WRONG,
-                "table %s is not applied as under the original program, or matches another entry",
-                note->name);
+            return fail_lookup(lab, note);
+    return true;
+}
+
+// Each network may lose a packet before some segments, but those that run in both must agree.
+static bool check_work_before_loss(const Trial *trial) {
+    const Journey *reference = &trial->journeys[REFERENCE];
+    size_t from = 0;
+    EACH (note, trial->journeys[BUNDLE].notes)
+        if (note->is_lookup && note->owner >= 0 && !notes_find(reference, note, NULL, &from) &&
+            notes_find_subject(reference, note, NULL))
+            return fail_lookup(trial->lab, note);
     return true;
 }
 
@@ -221,10 +234,13 @@ static bool check_way(const Trial *trial, bool is_delivered) {
     Lab *lab = trial->lab;
     const Journey *bundle = &trial->journeys[BUNDLE], *reference = &trial->journeys[REFERENCE];
     // Beside real switches, the interpreter has other clocks and random numbers than they do.
+    bool sees_inside = !lab->emulator;
+    if (sees_inside && !bundle->deliveries.count && !check_work_before_loss(trial))
+        return false;
     if (go_alike(bundle, reference))
         return check_growth(trial) &&
-               (lab->emulator || ((!is_delivered || check_work(trial, bundle->deliveries.at)) &&
-                                  check_unfinished_counted(trial)));
+               (!sees_inside || !is_delivered || check_work(trial, bundle->deliveries.at)) &&
+               (!sees_inside || check_unfinished_counted(trial));
     // Where an unfinished packet is to be dropped anyway, that hides a loss on the way.
     bool is_lost = reference->deliveries.count == 1 && !bundle->deliveries.count &&
                    LAST(bundle->visits).node != LAST(reference->visits).node &&

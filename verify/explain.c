@@ -32,6 +32,13 @@ const Note *notes_find(const Journey *journey, const Note *wanted, const bool *t
     return NULL;
 }
 
+const Note *notes_find_subject(const Journey *journey, const Note *wanted, const bool *taken) {
+    for (size_t i = 0; i < journey->notes.count; i++)
+        if (!(taken && taken[i]) && have_same_subject(&journey->notes.at[i], wanted))
+            return &journey->notes.at[i];
+    return NULL;
+}
+
 typedef struct {
     Lab *lab;
     Arena *arena;
@@ -43,19 +50,20 @@ typedef struct {
     PUSH((explainer)->arena, &(explainer)->lab->result.details,                                    \
          string_format((explainer)->arena, __VA_ARGS__))
 
-// A carried value is wrong if the reference writes that variable, but never with that value. One
-// that the reference has straight from the packet leaves no note to compare with.
-static const Note *contradict_load(const Journey *reference, const Note *load) {
-    const Note *other = NULL;
-    EACH (note, reference->notes) {
+// The reference's value for a carried one: the last that a segment has left in the variable, as
+// far as the bundle has come. NULL if that is the same, or if no segment has written it.
+static const Note *contradict_load(const Journey *reference, const Note *load, const bool *taken) {
+    const Note *latest = NULL;
+    for (size_t i = 0; i < reference->notes.count; i++) {
+        const Note *note = &reference->notes.at[i];
         if (note->visit || note->is_lookup || !string_equal(note->name, load->name))
             continue;
         if (have_same_result(note, load))
             return NULL;
-        if (note->owner >= 0 && note->owner != load->owner)
-            other = note;
+        if (taken[i] && note->owner >= 0)
+            latest = note;
     }
-    return other;
+    return latest;
 }
 
 static void find_wrong_note(Explainer *explainer) {
@@ -63,19 +71,13 @@ static void find_wrong_note(Explainer *explainer) {
     bool *taken = NEW_ARRAY(explainer->arena, bool, reference->notes.count);
     size_t from = 0;
     EACH (note, explainer->bundle->notes) {
-        if (note->is_load) {
-            explainer->right = contradict_load(reference, note);
-            if (explainer->right && !taken[explainer->right - reference->notes.at])
-                explainer->right = NULL;
-        } else if (notes_find(reference, note, taken, &from)) {
+        if (!note->is_load && notes_find(reference, note, taken, &from)) {
             taken[from - 1] = true;
             continue;
         }
-        for (size_t i = 0; i < reference->notes.count && !note->is_load && !explainer->right; i++)
-            if (!taken[i] && have_same_subject(&reference->notes.at[i], note))
-                explainer->right = &reference->notes.at[i];
-        bool is_comparable = !note->is_load && note->visit < (int)reference->visits.count;
-        if (explainer->right || is_comparable) {
+        explainer->right = note->is_load ? contradict_load(reference, note, taken)
+                                         : notes_find_subject(reference, note, taken);
+        if (explainer->right || (!note->is_load && note->visit < (int)reference->visits.count)) {
             explainer->wrong = note;
             return;
         }

@@ -56,8 +56,10 @@ static bool build_up_state(Campaign *campaign, const Course *course, const P4Pac
     EACH (packet, *delivered)
         if (!send(campaign, course, *packet, NULL))
             return false;
+    // Another packet comes between each and its answer, which must not be confused with it.
     for (size_t i = 0; campaign->is_generated && i < delivered->count; i++)
         if (!send(campaign, course, delivered->at[i], NULL) ||
+            !send(campaign, course, delivered->at[(i + 1) % delivered->count], NULL) ||
             !send(campaign, course, frame_answer(campaign->lab->arena, delivered->at[i]), NULL))
             return false;
     return true;

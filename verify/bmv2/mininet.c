@@ -5,7 +5,7 @@
 
 #include "verify/bmv2/hosts.h"
 
-extern const char mininet_makefile[];
+extern const char mininet_makefile[], mininet_runner[];
 
 typedef struct {
     Arena *arena;
@@ -16,7 +16,7 @@ typedef struct {
     Map program_by_source, program_by_stem;
     Strings stems; // of the programs' files
     json_t *switches, *links, *hosts;
-    json_t *mtu_commands;
+
 } Exporter;
 
 static void add_file(Exporter *exporter, const char *name, const char *text) {
@@ -67,13 +67,6 @@ static json_t *port_name(const Exporter *exporter, int node, int port) {
     return json_sprintf("s%d-p%d", exporter->number[node], port);
 }
 
-// The tooling has no setting for an MTU, but it runs hosts' commands, and a host's shell is a child
-// of Mininet, in whose network the switches are.
-static json_t *mtu_command(const Exporter *exporter, int node, int port) {
-    return json_sprintf("nsenter --net=/proc/$PPID/ns/net ip link set s%d-eth%d mtu %d",
-                        exporter->number[node], port, HOST_MTU + exporter->network->header_bytes);
-}
-
 static bool add_links(Exporter *exporter, int node, Diagnostics *diagnostics) {
     const Crossings *crossings = wiring_crossings(exporter->wiring, node);
     EACH (crossing, *crossings) {
@@ -82,7 +75,7 @@ static bool add_links(Exporter *exporter, int node, Diagnostics *diagnostics) {
                         "port %d of '%s' reaches several switches through nodes that run no P4, "
                         "and the tutorials' tooling has no such nodes",
                         crossing->port, exporter->network->topology->nodes.at[node].id);
-        json_array_append_new(exporter->mtu_commands, mtu_command(exporter, node, crossing->port));
+
         if (node < crossing->peer ||
             (node == crossing->peer && crossing->port < crossing->peer_port))
             json_array_append_new(
@@ -113,8 +106,7 @@ static void add_host(Exporter *exporter, const Hosts *hosts, const Host *host) {
             json_array_append_new(commands, json_sprintf("ip neigh replace %s lladdr %s dev eth0",
                                                          ip_text(arena, other->ip),
                                                          mac_text(arena, other->mac)));
-    if (host == hosts->at)
-        json_array_extend(commands, exporter->mtu_commands);
+
     const char *name = string_format(arena, "h%td", host - hosts->at + 1);
     json_object_set_new(exporter->hosts, name,
                         json_pack("{ss+ ss so}", "ip", ip_text(arena, host->ip), "/24", "mac",
@@ -125,7 +117,9 @@ static void add_host(Exporter *exporter, const Hosts *hosts, const Host *host) {
 
 static void add_topology(Exporter *exporter) {
     json_t *root =
-        json_owned_by(exporter->arena, json_pack("{sO sO sO}", "hosts", exporter->hosts, "switches",
+        json_owned_by(exporter->arena, json_pack("{si sO sO sO}", "fabric_mtu",
+                                                 HOST_MTU + exporter->network->header_bytes,
+                                                 "hosts", exporter->hosts, "switches",
                                                  exporter->switches, "links", exporter->links));
     size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII, length = json_dumpb(root, NULL, 0, flags);
     char *text = arena_allocate(exporter->arena, length + 2, 1);
@@ -144,14 +138,14 @@ bool mininet_export(Arena *arena, const NetworkUnderTest *network, FileList *fil
                          .number = NEW_ARRAY(arena, int, count),
                          .switches = json_owned_by(arena, json_object()),
                          .links = json_owned_by(arena, json_array()),
-                         .hosts = json_owned_by(arena, json_object()),
-                         .mtu_commands = json_owned_by(arena, json_array())};
+                         .hosts = json_owned_by(arena, json_object())};
     Hosts hosts = hosts_infer(arena, network, exporter.wiring);
     if (count > MAX_MININET_SWITCHES || hosts.count > MAX_MININET_HOSTS)
         return FAIL(diagnostics, (Place){0},
                     "a network for Mininet can have %d switches and %d hosts, not %d and %zu",
                     MAX_MININET_SWITCHES, MAX_MININET_HOSTS, count, hosts.count);
     add_file(&exporter, "Makefile", mininet_makefile);
+    add_file(&exporter, "run.py", mininet_runner);
     for (int node = 0; node < count; node++)
         if (network->switches[node].original)
             add_switch(&exporter, node);

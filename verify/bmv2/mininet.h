@@ -5,6 +5,6 @@
 
 enum { MAX_MININET_SWITCHES = 500, MAX_MININET_HOSTS = 500 };
 
-// A Makefile, topology.json, the programs and each switch's entries, all for one folder.
+// A Makefile, run.py, topology.json, the programs and each switch's entries, all for one folder.
 MUST_CHECK bool mininet_export(Arena *arena, const NetworkUnderTest *network, FileList *files,
                                Diagnostics *diagnostics);
