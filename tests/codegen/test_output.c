@@ -109,6 +109,29 @@ TEST(an_edit_inside_a_macro_is_refused) {
     assert_error_says("comes from a macro");
 }
 
+static const Sample ON_TOFINO = {
+    .is_tna = true,
+    .locals = "action set(bit<3> v) { meta.small = v; }\n"
+              "@pragma stage 4\ntable first { key = { hdr.data.a: exact; } actions = { set; } }\n"
+              "@stage(5) table second { key = { meta.small: exact; } actions = { NoAction; } }",
+    .ingress = SEGMENT(0, "first.apply(); meta.x = 1;")
+        SEGMENT(1, "second.apply(); hdr.data.b = meta.x;")};
+
+TEST(a_table_leaves_its_stage_behind) {
+    const Generated *generated = generate(ON_TOFINO);
+    assert_contains(chain_program(generated, 0), "table first");
+    assert_contains(chain_program(generated, 1), "table second");
+    assert_null(strstr(chain_program(generated, 0), "stage 4"));
+    assert_null(strstr(chain_program(generated, 1), "@stage"));
+}
+
+TEST(on_tofino_each_value_ends_bytes_of_its_own) {
+    const Generated *generated = generate(ON_TOFINO);
+    assert_int_equal(generated->fields.count, 2);
+    EACH (field, generated->fields)
+        assert_int_equal(field->offset + field->value.bits, 8 * (field - generated->fields.at + 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(values_that_are_never_live_together_share_a_word),
@@ -119,6 +142,8 @@ int main(void) {
         CASE(a_roaming_table_cannot_have_entries_by_switch),
         CASE(switches_that_hold_the_same_share_a_program),
         CASE(an_edit_inside_a_macro_is_refused),
+        CASE(a_table_leaves_its_stage_behind),
+        CASE(on_tofino_each_value_ends_bytes_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,2 +1,4 @@
 p4span_tests(job)
-p4span_embed(equivalence_helpers random_frame frame.p4.in)
+foreach(part types v1model tna)
+  p4span_embed(equivalence_helpers random_${part} ${part}.p4.in)
+endforeach()

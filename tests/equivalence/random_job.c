@@ -1,7 +1,6 @@
 #include "tests/equivalence/random_job.h"
 
 #include "base/json.h"
-#include "slicer/slicer.h"
 #include "tests/equivalence/random_program.h"
 
 // Ports 1 and 2 lead back, 3 and 4 onward.
@@ -76,9 +75,10 @@ static void add_layers(Network *network, Random *random, Shape shape) {
     }
 }
 
-const char *random_job(Arena *arena, uint64_t seed, bool has_routes) {
+const char *random_job(Arena *arena, uint64_t seed, ArchitectureKind architecture,
+                       bool has_routes) {
     Random random = {seed};
-    RandomProgram program = random_program(arena, &random);
+    RandomProgram program = random_program(arena, &random, architecture);
     Network network = {
         arena, json_array(), json_array(), json_object(),
         json_pack("{ss ss}", "random.p4", program.text, "entries.txt", program.entries)};

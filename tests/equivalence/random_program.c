@@ -2,9 +2,27 @@
 
 #include "codegen/code.h"
 
-extern const char random_frame[];
+extern const char random_types[], random_v1model[], random_tna[];
 
 enum { MAX_NESTING = 3, MOST_SEGMENTS = 6 };
+
+// How an architecture spells what the programs use.
+typedef struct {
+    const char *frame;
+    const char *parameter, *argument; // what a sub-control needs to drop a packet
+    const char *drop, *is_dropped;
+    const char *port, *length; // values that differ by hop
+    bool marks_egress;
+} Dialect;
+
+static const Dialect DIALECTS[] = {
+    [ARCHITECTURE_V1MODEL] = {random_v1model, "inout standard_metadata_t std", "std",
+                              "mark_to_drop(std);", "std.egress_spec == 511",
+                              "std.ingress_port[7:0]", "std.packet_length[7:0]", true},
+    [ARCHITECTURE_TNA] = {random_tna, "inout ingress_intrinsic_metadata_for_deparser_t fate",
+                          "fate", "fate.drop_ctl = 1;", "fate.drop_ctl == 1", "meta.port",
+                          "hdr.ethernet.src[7:0]", false},
+};
 
 // The control that is being written.
 typedef struct {
@@ -18,6 +36,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Random *random;
+    const Dialect *dialect;
+    bool is_tna;
     Code sub_controls;
     Text entries;
     Control control;
@@ -62,10 +82,10 @@ static const char *target(Writer *writer) {
 
 static const char *operand(Writer *writer, bool sees_results) {
     int kind = random_below(writer->random, 20);
-    if (kind == 0)
-        return writer->control.in_egress ? "std.egress_port[7:0]" : "std.ingress_port[7:0]";
+    if (kind == 0 && (writer->control.has_metadata || !writer->is_tna))
+        return writer->control.in_egress ? "std.egress_port[7:0]" : writer->dialect->port;
     if (kind == 1)
-        return "std.packet_length[7:0]";
+        return writer->dialect->length;
     if (kind < 5)
         return writer->control.has_metadata ? PICK(writer, "hdr.data.e", "meta.parsed")
                                             : "hdr.data.e";
@@ -126,9 +146,15 @@ static void write_declaration(Writer *writer) {
 }
 
 static void write_hash(Writer *writer) {
-    const char *data = expression(writer);
-    code_line(&writer->control.body, "hash(%s, HashAlgorithm.crc16, 8w0, {%s}, 9w256);",
-              target(writer), data);
+    Control *control = &writer->control;
+    const char *data = expression(writer), *result = target(writer);
+    if (!writer->is_tna) {
+        code_line(&control->body, "hash(%s, HashAlgorithm.crc16, 8w0, {%s}, 9w256);", result, data);
+        return;
+    }
+    const char *name = new_name(writer, "hash");
+    code_line(&control->locals, "Hash<bit<8>>(HashAlgorithm_t.CRC16) %s;", name);
+    code_line(&control->body, "%s = %s.get({%s});", result, name, data);
 }
 
 static void write_block(Writer *writer, void (*write)(Writer *, int)) {
@@ -162,7 +188,7 @@ static const char *declare_table(Writer *writer) {
     code_line(locals, "action %s_set(bit<8> v) { %s = v; }", name, target(writer));
     const char *value = expression(writer);
     if (writer->is_marked && chance(writer, 25))
-        code_line(locals, "action %s_other() { mark_to_drop(std); %s}", name,
+        code_line(locals, "action %s_other() { %s %s}", name, writer->dialect->drop,
                   PICK(writer, "", "exit; "));
     else
         code_line(locals, "action %s_other() { %s = %s; }", name, target(writer), value);
@@ -196,23 +222,35 @@ static void write_table(Writer *writer) {
 static void write_jump(Writer *writer) {
     const Control *control = &writer->control;
     const char *test = condition(writer, writer->is_marked);
-    bool can_exit = !control->in_egress || !control->is_sub_control;
-    code_line(&writer->control.body, "if (%s && (hdr.data.e & 48) == 0) { %s }", test,
-              PICK(writer, "mark_to_drop(std);", "mark_to_drop(std); exit;", "return;",
-                   can_exit ? "exit;" : "return;"));
+    bool can_exit = !(control->in_egress || writer->is_tna) || !control->is_sub_control;
+    bool drops = chance(writer, 50);
+    code_line(&writer->control.body, "if (%s && (hdr.data.e & 48) == 0) { %s %s }", test,
+              drops ? writer->dialect->drop : "",
+              drops ? PICK(writer, "", "exit;")
+                    : PICK(writer, "return;", can_exit ? "exit;" : "return;"));
 }
 
 static void write_register(Writer *writer) {
     Control *control = &writer->control;
     if (!control->shared_register || chance(writer, 70)) {
         control->shared_register = new_name(writer, "cells");
-        code_line(&control->locals, "register<bit<8>>(4) %s;", control->shared_register);
+        code_line(&control->locals, "%s(4) %s;",
+                  writer->is_tna ? "Register<bit<8>, bit<8>>" : "register<bit<8>>",
+                  control->shared_register);
     }
-    const char *value = target(writer);
-    code_line(&control->body, "%s.read(%s, (bit<32>)hdr.data.e & 3);", control->shared_register,
-              value);
-    code_line(&control->body, "%s.write((bit<32>)hdr.data.e & 3, %s + 1);",
-              control->shared_register, value);
+    const char *cells = control->shared_register, *value = target(writer);
+    if (!writer->is_tna) {
+        code_line(&control->body, "%s.read(%s, (bit<32>)hdr.data.e & 3);", cells, value);
+        code_line(&control->body, "%s.write((bit<32>)hdr.data.e & 3, %s + 1);", cells, value);
+        return;
+    }
+    const char *name = new_name(writer, "add");
+    code_line(&control->locals, "RegisterAction<bit<8>, bit<8>, bit<8>>(%s) %s = {", cells, name);
+    code_line(&control->locals,
+              "void apply(inout bit<8> cell, out bit<8> old) { old = cell; cell = cell + %s; }",
+              PICK(writer, "1", "hdr.data.a", "hdr.data.ttl"));
+    code_line(&control->locals, "};");
+    code_line(&control->body, "%s = %s.execute(hdr.data.e & 3);", value, name);
 }
 
 static void write_tag_change(Writer *writer) {
@@ -248,13 +286,14 @@ static void write_sub_control(Writer *writer) {
         PUSH(writer->arena, &writer->control.variables, "value");
     write_block(writer, write_statements);
     Code *out = &writer->sub_controls;
-    code_line(out, "control %s(inout headers_t hdr, inout %s, inout standard_metadata_t std) {",
-              name, has_metadata ? "metadata_t meta" : "bit<8> value");
+    code_line(out, "control %s(inout headers_t hdr, inout %s, %s) {", name,
+              has_metadata ? "metadata_t meta" : "bit<8> value", writer->dialect->parameter);
     code_block(out, code_string(&writer->control.locals));
     code_line(out, "apply %s", in_braces(writer->arena, code_string(&writer->control.body)));
     code_line(out, "}");
     writer->control = caller;
-    code_line(&writer->control.body, "%s.apply(hdr, %s, std);", name, argument);
+    code_line(&writer->control.body, "%s.apply(hdr, %s, %s);", name, argument,
+              writer->dialect->argument);
 }
 
 static void write_region(Writer *writer) {
@@ -313,13 +352,16 @@ static void write_last_region(Writer *writer) {
     code_line(body, "// @!end!@");
 }
 
-RandomProgram random_program(Arena *arena, Random *random) {
+RandomProgram random_program(Arena *arena, Random *random, ArchitectureKind architecture) {
     Writer writer = {.arena = arena,
                      .random = random,
+                     .dialect = &DIALECTS[architecture],
+                     .is_tna = architecture == ARCHITECTURE_TNA,
                      .sub_controls = code_start(arena),
                      .entries.arena = arena};
     writer.mixing = chance(&writer, 60) ? 0 : 8;
-    bool uses_egress = chance(&writer, 40), tests_drop = chance(&writer, 10);
+    bool uses_egress = chance(&writer, 40) && writer.dialect->marks_egress,
+         parses_again = chance(&writer, 40), tests_drop = chance(&writer, 10);
     writer.control = start_control(&writer, false, true);
     write_statements(&writer, 3 + random_below(random, 5));
     if (!uses_egress)
@@ -331,14 +373,20 @@ RandomProgram random_program(Arena *arena, Random *random) {
         write_last_region(&writer);
     }
     const Blank blanks[] = {
+        {"types", random_types},
+        {"egress_parser", parses_again ? "packet.extract(hdr.ethernet);" : ""},
+        {"plain_egress",
+         parses_again && chance(&writer, 30) ? "hdr.ethernet.src = hdr.ethernet.src + 1;" : ""},
         {"parsed", PICK(&writer, "e", "e", "ttl", "a")},
         {"sub_controls", code_string(&writer.sub_controls)},
         {"ingress_locals", code_string(&ingress.locals)},
         {"ingress", code_string(&ingress.body)},
-        {"drop_test", tests_drop ? "if (std.egress_spec == 511) { hdr.ethernet.src = 1; }" : ""},
+        {"drop_test", tests_drop ? string_format(arena, "if (%s) { hdr.ethernet.src = 1; }",
+                                                 writer.dialect->is_dropped)
+                                 : ""},
         {"egress_locals", code_string(&writer.control.locals)},
         {"egress", code_string(&writer.control.body)},
     };
-    return (RandomProgram){template_fill(arena, random_frame, blanks),
+    return (RandomProgram){template_fill(arena, writer.dialect->frame, blanks),
                            text_string(&writer.entries)};
 }

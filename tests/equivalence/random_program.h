@@ -1,7 +1,7 @@
-// Random marked v1model programs that p4c compiles and whose behaviour P4 defines.
+// Random marked programs whose behaviour P4 defines. p4c compiles those for v1model.
 #pragma once
 
-#include "base/base.h"
+#include "slicer/slicer.h"
 
 typedef struct {
     const char *text;
@@ -9,4 +9,4 @@ typedef struct {
 } RandomProgram;
 
 // Each segment needs one stage.
-RandomProgram random_program(Arena *arena, Random *random);
+RandomProgram random_program(Arena *arena, Random *random, ArchitectureKind architecture);

@@ -20,9 +20,11 @@ typedef struct {
     size_t delivered;
 } Tally;
 
-// Real switches cannot be steered, so their jobs all have routes.
+// Real switches are v1model and cannot be steered.
 static const char *job_for(Arena *arena, long seed) {
-    return random_job(arena, (uint64_t)seed, uses_bmv2 || seed % 4);
+    return random_job(arena, (uint64_t)seed,
+                      uses_bmv2 || seed % 3 ? ARCHITECTURE_V1MODEL : ARCHITECTURE_TNA,
+                      uses_bmv2 || seed % 4);
 }
 
 static const Verification *plan_and_verify(Arena *arena, long seed, Tally *tally,

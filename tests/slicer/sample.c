@@ -1,21 +1,22 @@
 #include "tests/slicer/sample.h"
 
-extern const char sample_frame[];
+extern const char sample_frame[], sample_tna_frame[];
 
 static void supply(Files *files, const char *name, const char *text) {
     files_supply(test_arena, files, (File){name, text ? text : "", text ? strlen(text) : 0});
 }
 
 static const char *frame_for(const Sample *sample) {
+    const char *frame = sample->is_tna ? sample_tna_frame : sample_frame;
     if (!sample->change[0])
-        return sample_frame;
-    const char *found = strstr(sample_frame, sample->change[0]);
+        return frame;
+    const char *found = strstr(frame, sample->change[0]);
     assert_non_null(found);
-    return string_format(test_arena, "%.*s%s%s", (int)(found - sample_frame), sample_frame,
-                         sample->change[1], found + strlen(sample->change[0]));
+    return string_format(test_arena, "%.*s%s%s", (int)(found - frame), frame, sample->change[1],
+                         found + strlen(sample->change[0]));
 }
 
-const Slicing *sample_try_slice(Sample sample) {
+const P4Program *sample_read(Sample sample) {
     test_diagnostics = diagnostics_create(test_arena);
     Files *files = NEW(test_arena, Files);
     supply(files, "top.p4", sample.top);
@@ -27,7 +28,12 @@ const Slicing *sample_try_slice(Sample sample) {
     const P4Program *program =
         p4_read(test_arena, source, &(P4Options){.files = files}, test_diagnostics);
     assert_succeeds(program);
-    return slicer_slice(test_arena, program, test_diagnostics);
+    return program;
+}
+
+const Slicing *sample_try_slice(Sample sample) {
+    const P4Program *program = sample_read(sample);
+    return slicer_slice_across(test_arena, program, sample.between, test_diagnostics);
 }
 
 const Slicing *sample_slice(Sample sample) {

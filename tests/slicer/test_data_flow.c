@@ -162,6 +162,64 @@ TEST(each_instance_of_a_control_has_its_own_global_state) {
     assert_int_equal(slicing->segments.at[1].scope, SCOPE_GLOBAL);
 }
 
+#define PARSES_AGAIN                                                                               \
+    { "packet.extract(departure);", "packet.extract(departure); packet.extract(hdr.ethernet);" }
+#define CELLS "Register<bit<8>, bit<8>>(4) cells;"
+#define CELL_ACTION(name, code)                                                                    \
+    "RegisterAction<bit<8>, bit<8>, bit<8>>(cells) " name                                          \
+    " = { void apply(inout bit<8> cell, out bit<8> old) { " code " } };"
+
+static const Example ON_TOFINO[] = {
+    {{.is_tna = true, .ingress = SEGMENT(0, "hdr.data.a = 1; fate.drop_ctl = 1;") "route.apply();"},
+     ""},
+    {{.is_tna = true, .ingress = SEGMENT(0, "fate.drop_ctl = 1;") "fate.drop_ctl = 0;"},
+     "; tied 0"},
+    {{.is_tna = true, .ingress = SEGMENT(0, "queueing.qid = 1;")}, "; tied 0"},
+    {{.is_tna = true,
+      .locals = CELLS CELL_ACTION("add", "cell = cell + meta.x;"),
+      .ingress = SEGMENT(0, "meta.x = hdr.data.a;") SEGMENT(1, "add.execute(0);")},
+     "1<0; carried meta.x:8"},
+    {{.is_tna = true,
+      .locals = CELLS CELL_ACTION("add", "cell = cell + 1;") CELL_ACTION("get", "old = cell;"),
+      .ingress = "if (hdr.data.b == 0) { add.execute(0); } else {" SEGMENT(
+          0, "hdr.data.a = get.execute(0);") "}"},
+     "; tied 0"},
+    {{.is_tna = true, .ingress = SEGMENT(0, "hdr.data.a = 1;"), .change = PARSES_AGAIN}, ""},
+    {{.is_tna = true,
+      .ingress = SEGMENT(0, "hdr.data.a = 1;"),
+      .egress = "hdr.ethernet.src = 1;",
+      .change = PARSES_AGAIN},
+     "; tied 0"},
+};
+
+TEST(tna_has_its_own_drops_registers_and_egress) {
+    check(ON_TOFINO, COUNT_OF(ON_TOFINO));
+}
+
+TEST(tna_that_leaves_no_place_for_the_header_is_refused) {
+    static const struct {
+        Sample sample;
+        const char *error;
+    } refused[] = {
+        {{.egress = SEGMENT(0, "meta.x = 1;")}, "only ingress code can be marked"},
+        {{.ingress = SEGMENT(0, "meta.x = 1;") "queueing.bypass_egress = 1;",
+          .egress = "fate.drop_ctl = 1;"},
+         "only an egress that does nothing"},
+        {{.ingress = SEGMENT(0, "meta.x = 1;"), .egress = "hdr.data.setValid();"},
+         "may not start with its Ethernet header"},
+        {{.ingress = SEGMENT(0, "meta.x = 1;"),
+          .change = {"Checksum() sum;\n    apply {",
+                     "Checksum() sum; Mirror() copy; apply { copy.emit(1);"}},
+         "mirrors"},
+    };
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        Sample sample = refused[i].sample;
+        sample.is_tna = true;
+        assert_null(sample_try_slice(sample));
+        assert_error_says(refused[i].error);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(dependencies_follow_the_code),
@@ -170,6 +228,8 @@ int main(void) {
         CASE(a_tie_names_both_lines_and_the_fix),
         CASE(segments_that_share_a_register_stay_together),
         CASE(each_instance_of_a_control_has_its_own_global_state),
+        CASE(tna_has_its_own_drops_registers_and_egress),
+        CASE(tna_that_leaves_no_place_for_the_header_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,75 @@
+#include "tests/slicer/sample.h"
+
+#define TABLE(name, key, size, code)                                                               \
+    "action " name "_run(bit<8> v) { " code " }\n"                                                 \
+    "table " name " { key = { " key "; } actions = { " name "_run; } size = " #size "; }\n"
+
+#define THREE_TABLES                                                                               \
+    TABLE("first", "hdr.data.a: exact", 16, "meta.x = v;")                                         \
+    TABLE("beside", "hdr.data.b: exact", 16, "meta.y = v;")                                        \
+    TABLE("after", "meta.x: exact", 16, "hdr.data.c = v;")
+
+static Estimate estimate(const char *locals, const char *code) {
+    const char *ingress = string_format(test_arena, SEGMENT(0, "%s"), code);
+    return sample_slice((Sample){.locals = locals, .ingress = ingress})->facts[0].estimate;
+}
+
+TEST(stages_follow_the_depth_of_dependencies) {
+    static const struct {
+        const char *code;
+        int stages;
+    } examples[] = {
+        {"first.apply(); beside.apply();", 1},
+        {"first.apply(); beside.apply(); after.apply();", 2},
+        {"after.apply(); first.apply();", 1},
+        {"if (first.apply().hit) { beside.apply(); }", 1},
+        {"first.apply(); if (meta.x == 1) { beside.apply(); }", 2},
+        {"meta.x = 0; first.apply();", 2},
+        {"if (hdr.data.a == 1) { meta.x = meta.x + 1; } else { meta.x = meta.x - 1; }", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        if (estimate(THREE_TABLES, examples[i].code).stages != examples[i].stages)
+            fail_msg("expected %d stages for %s", examples[i].stages, examples[i].code);
+}
+
+TEST(a_large_table_spreads_over_stages) {
+    Estimate exact =
+        estimate(TABLE("big", "meta.w0: exact", 1000000, "meta.x = v;"), "big.apply();");
+    assert_int_equal(exact.stages, 5);
+    assert_true(exact.memory > 4 && exact.memory <= 5);
+    Estimate ternary =
+        estimate(TABLE("big", "hdr.ethernet.dst: ternary", 12288, "meta.x = v;"), "big.apply();");
+    assert_int_equal(ternary.stages, 2);
+    assert_true(ternary.memory == 2);
+}
+
+TEST(registers_take_memory) {
+    double memory = estimate("register<bit<32>>(163840) cells;", "cells.write(0, 1);").memory;
+    assert_true(memory > 0.5 && memory < 0.55);
+}
+
+TEST(only_a_segment_without_resource_markers_needs_its_estimate_which_is_never_zero) {
+    const Slicing *slicing =
+        sample_slice((Sample){.ingress = SEGMENT(0, ";") SEGMENT(1, "// @!slots, 2!@\n;")});
+    assert_true(slicing->estimated == bit(0));
+    assert_true(resources_amount(&slicing->segments.at[0].needs, "stage") == 1);
+    assert_true(resources_amount(&slicing->segments.at[0].needs, "memory") > 0);
+    assert_int_equal(slicing->segments.at[1].needs.count, 1);
+}
+
+TEST(copying_a_value_from_the_first_switch_costs_stages) {
+    const Slicing *slicing = sample_slice(
+        (Sample){.ingress = "hdr.data.ttl = 1;" SEGMENT(0, "hdr.data.a = hdr.data.ttl;")});
+    assert_int_equal(slicing->facts[0].estimate.stages, 3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(stages_follow_the_depth_of_dependencies),
+        CASE(a_large_table_spreads_over_stages),
+        CASE(registers_take_memory),
+        CASE(only_a_segment_without_resource_markers_needs_its_estimate_which_is_never_zero),
+        CASE(copying_a_value_from_the_first_switch_costs_stages),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
