@@ -171,6 +171,7 @@ typedef struct {
 
 typedef struct {
     const char *package;
+    const char *no_match; // the error of a select that has no case for its subjects
     const ExternType *types;
     const Extern *externs;
     const NamedHash *hashes;

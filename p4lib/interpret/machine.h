@@ -39,6 +39,7 @@ struct Machine {
 
     P4Packet input;
     size_t prefix_bytes; // that the architecture put before the frame
+    size_t frame_length; // as it arrived, for counters and meters
     size_t cursor;       // in bits
 
     int parser_error;

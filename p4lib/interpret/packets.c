@@ -12,6 +12,7 @@ int vm_error_number(const Code *code, const char *name) {
 void vm_parse(Machine *machine, int start, P4Packet input, size_t prefix_bytes) {
     machine->input = input;
     machine->prefix_bytes = prefix_bytes;
+    machine->frame_length = input.length - prefix_bytes;
     machine->cursor = 0;
 
     machine->parser_error = 0;
@@ -87,7 +88,7 @@ void vm_advance(Machine *machine, const Call *call) {
 }
 
 void vm_length(Machine *machine, const Call *call) {
-    vm_set(machine, call->result, machine->input.length - machine->prefix_bytes);
+    vm_set(machine, call->result, machine->frame_length);
 }
 
 // Returns where the new bits start.

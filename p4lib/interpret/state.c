@@ -35,15 +35,11 @@ void vm_write_cell(Machine *machine, const Object *object, Word index, Slot from
                MIN(from.words, object->initial.words) * sizeof(Word));
 }
 
-static size_t frame_length(const Machine *machine) {
-    return machine->input.length - machine->prefix_bytes;
-}
-
 void vm_count(Machine *machine, const Object *counter, Word index) {
     Word *cell = own_cell(machine, counter, index);
     if (cell) {
         cell[COUNTER_PACKETS]++;
-        cell[COUNTER_BYTES] += frame_length(machine);
+        cell[COUNTER_BYTES] += machine->frame_length;
     }
 }
 
@@ -67,7 +63,7 @@ int vm_meter(Machine *machine, const Object *meter, Word index) {
         return 0;
     Bucket buckets[2];
     memcpy(buckets, cell, sizeof buckets);
-    Word wanted = meter->by_packet ? 1 : frame_length(machine);
+    Word wanted = meter->by_packet ? 1 : machine->frame_length;
     int colour = 2;
     while (colour && take_tokens(&buckets[colour - 1], machine->run->timestamp, wanted))
         colour--;

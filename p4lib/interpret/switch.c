@@ -70,7 +70,8 @@ static void list_once(Arena *arena, P4Events *events, Map *seen, P4Event event) 
     int index = map_intern(arena, seen, key, sizeof key, (int)events->count);
     if (index == (int)events->count)
         PUSH(arena, events, event);
-    events->at[index].is_marked |= event.is_marked;
+    else if (events->at)
+        events->at[index].is_marked |= event.is_marked;
 }
 
 P4Events p4_switch_coverable(Arena *arena, const P4Switch *device, const P4Run *run) {

@@ -496,5 +496,5 @@ static const NamedHash hashes[] = {{"IDENTITY", {.kind = HASH_LOW_BITS}},
                                    {"CRC32", HASH_CRC32},
                                    {0}};
 
-const Architecture tna_architecture = {"Switch",      types,      externs, hashes,
-                                       lower_package, watcher_of, process};
+const Architecture tna_architecture = {"Switch", "NoMatch",     types,      externs,
+                                       hashes,   lower_package, watcher_of, process};

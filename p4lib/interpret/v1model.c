@@ -187,9 +187,8 @@ static void egress(Machine *machine, P4Packet payload) {
     if (machine->run->is_steered ? machine->marked_code_drops
                                  : vm_get(machine, layout->egress_spec) == DROP_PORT)
         return;
-    machine->input.bytes = payload.bytes;
+    machine->input = payload; // for checksums over the payload
     machine->cursor = 0;
-    machine->input.length = payload.length;
     vm_run(machine, layout->blocks[COMPUTE_CHECKSUM]);
     P4Packet packet = vm_deparse(machine, layout->blocks[DEPARSER], payload);
     packet.length = MIN(packet.length, requests->truncation);
@@ -467,5 +466,5 @@ static const NamedHash hashes[] = {{"crc16", HASH_CRC16},
                                    {"xor16", {HASH_XOR, .bits = 16}},
                                    {0}};
 
-const Architecture v1model_architecture = {"V1Switch",    types,      externs, hashes,
-                                           lower_package, watcher_of, process};
+const Architecture v1model_architecture = {"V1Switch", "NoError",     types,      externs,
+                                           hashes,     lower_package, watcher_of, process};

@@ -129,7 +129,7 @@ static void multiply(Word *result, const Word *a, const Word *b, int bits) {
     trim(result, bits);
 }
 
-// The divisor has one word: see lower_operation.
+// The divisor has one word: see check_divisor.
 static void divide(const Operation *operation, Word *result, const Word *a, Word divisor) {
     Bits rest = 0;
     clear(result, operation->bits);

@@ -2,12 +2,15 @@
 #include "tests/p4lib/running.h"
 
 TEST(multicast_makes_a_copy_for_each_port) {
-    P4Switch *device = sketch_switch((Sketch){
-        .ingress = "s.mcast_grp = 7;",
-        .egress = "h.data.a = (bit<8>)s.egress_rid; if (s.egress_port == 3) { mark_to_drop(s); }",
-        .entries = "mc_mgrp_create 7\nmc_node_create 1 4 3 2\nmc_node_create 2 "
-                   "2\nmc_node_associate 7 0\nmc_node_associate 7 1"});
+    P4Switch *device = sketch_switch(
+        (Sketch){"counter(1, CounterType.bytes) sent;", .ingress = "s.mcast_grp = 7;",
+                 .egress = "sent.count(0); h.data.a = (bit<8>)s.egress_rid; if (s.egress_port == "
+                           "3) { mark_to_drop(s); }",
+                 .entries = "mc_mgrp_create 7\nmc_node_create 1 4 3 2\nmc_node_create 2 "
+                            "2\nmc_node_associate 7 0\nmc_node_associate 7 1"});
     assert_gives(device, "00000000ff", "2:01000000ff, 4:01000000ff, 2:02000000ff");
+    P4Cell cell;
+    assert_true(p4_switch_read(device, "sent", 0, &cell) && cell.bytes == 20);
 }
 
 TEST(a_clone_has_the_original_headers_and_the_listed_metadata) {

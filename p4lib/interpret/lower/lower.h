@@ -149,7 +149,7 @@ void lower_unwind(Lowering *lowering);
 // Headers and stacks (headers.c).
 
 Operand lower_builtin(Lowering *lowering, const P4Expr *call);
-void lower_set_validity(Lowering *lowering, Operand header, bool is_valid);
+void lower_set_validity(Lowering *lowering, Operand header, bool becomes_valid);
 
 // Externs (externs.c).
 

@@ -80,7 +80,7 @@ static void transition(Lowering *lowering, States *states, const P4Transition *s
     EACH (option, select->cases)
         lower_jump_if(lowering, case_matches(lowering, option->keys, subjects, count), true,
                       mark_of(lowering, states, option->state), true);
-    lower_reject(lowering, "NoMatch");
+    lower_reject(lowering, lowering->code->architecture->no_match);
 }
 
 void lower_states(Lowering *lowering, const P4Decl *parser) {

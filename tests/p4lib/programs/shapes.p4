@@ -58,7 +58,6 @@ control In(inout H h, inout M m, inout standard_metadata_t s) {
         if (s.parser_error == error.StackOutOfBounds) { h.first.kind = 2; }
         if (s.parser_error == error.HeaderTooShort) { h.first.kind = 3; }
         if (s.parser_error == error.Odd) { h.first.kind = 4; }
-        if (s.parser_error == error.NoMatch) { h.first.kind = 5; }
     }
 }
 
