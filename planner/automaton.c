@@ -11,6 +11,7 @@ typedef struct {
     int node;
     bool is_origin, is_end;
     double weight;
+    uint64_t hash;
     int first_child, child_count;
     int same_hash;    // an earlier draft with the same hash, or NONE
     uint64_t seen_in; // the last comparison that marked it
@@ -24,16 +25,27 @@ typedef struct {
 typedef struct {
     uint64_t hash; // of the children, in any order
     int last_child, child_count;
+    double paths, volume; // the ways to end, here or later
 } Future;
+
+// What leads to one node of the current search.
+typedef struct {
+    double walks;
+    bool goes_on; // some walk leaves it that still needs states
+} Past;
 
 typedef struct {
     Arena *arena;
+    Automaton *automaton;
+    bool cuts_at_ends;
     VEC(Draft) drafts;
     Ints draft_children;
     Map draft_by_hash;
+    int *latest_draft; // by node. Searches from nearby origins mostly find the same again.
     uint64_t comparisons;
     // The current search, by index in its order.
     VEC(Future) futures;
+    VEC(Past) pasts;
     VEC(Child) children;
 } Builder;
 
@@ -49,54 +61,95 @@ static bool has_children(Builder *builder, const Draft *draft, const Future *fut
     return true;
 }
 
-static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
-    const Future *future = &builder->futures.at[step];
-    int node = paths->graph.order[step];
-    bool is_end = paths->ends[step];
-    double weight = paths->weights[step];
-    uint64_t hash;
-    memcpy(&hash, &weight, sizeof hash);
-    hash += future->hash + 2 * (uint64_t)node + is_end;
-    int newest =
-        builder->drafts.count ? map_get(&builder->draft_by_hash, &hash, sizeof hash) : NONE;
-    for (int index = newest; index != NONE; index = builder->drafts.at[index].same_hash) {
-        const Draft *draft = &builder->drafts.at[index];
-        if (draft->node == node && draft->is_end == is_end && draft->weight == weight &&
-            has_children(builder, draft, future))
+static bool are_alike(Builder *builder, int index, const Draft *wanted, const Future *future) {
+    const Draft *draft = &builder->drafts.at[index];
+    return draft->hash == wanted->hash && draft->node == wanted->node &&
+           draft->is_end == wanted->is_end && draft->weight == wanted->weight &&
+           has_children(builder, draft, future);
+}
+
+static int find_or_add(Builder *builder, Draft wanted, const Future *future) {
+    wanted.same_hash = map_get(&builder->draft_by_hash, &wanted.hash, sizeof wanted.hash);
+    for (int index = wanted.same_hash; index != NONE; index = builder->drafts.at[index].same_hash)
+        if (are_alike(builder, index, &wanted, future))
             return index;
-    }
     int index = (int)builder->drafts.count;
-    PUSH(builder->arena, &builder->drafts,
-         (Draft){.node = node,
-                 .is_end = is_end,
-                 .weight = weight,
-                 .first_child = (int)builder->draft_children.count,
-                 .child_count = future->child_count,
-                 .same_hash = newest});
+    wanted.first_child = (int)builder->draft_children.count;
+    wanted.child_count = future->child_count;
+    PUSH(builder->arena, &builder->drafts, wanted);
     for (int i = future->last_child; i != NONE; i = builder->children.at[i].next)
         PUSH(builder->arena, &builder->draft_children, builder->children.at[i].draft);
-    map_set(builder->arena, &builder->draft_by_hash, &hash, sizeof hash, index);
+    map_set(builder->arena, &builder->draft_by_hash, &wanted.hash, sizeof wanted.hash, index);
     return index;
 }
 
-static void add_paths(Builder *builder, const InOutPaths *paths) {
+static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
+    const Future *future = &builder->futures.at[step];
+    Draft wanted = {.node = paths->graph.order[step], .is_end = paths->ends[step]};
+    wanted.weight = wanted.is_end && builder->cuts_at_ends ? future->volume : paths->weights[step];
+    memcpy(&wanted.hash, &wanted.weight, sizeof wanted.hash);
+    wanted.hash += future->hash + 2 * (uint64_t)wanted.node + wanted.is_end;
+    int *latest = &builder->latest_draft[wanted.node];
+    if (*latest == NONE || !are_alike(builder, *latest, &wanted, future))
+        *latest = find_or_add(builder, wanted, future);
+    return *latest;
+}
+
+static void look_back(Builder *builder, const InOutPaths *paths) {
     const PathGraph *graph = &paths->graph;
-    builder->children.count = builder->futures.count = 0;
-    for (int index = 0; index < graph->count; index++)
-        PUSH(builder->arena, &builder->futures, (Future){.last_child = NONE});
-    for (int index = graph->count - 1; index >= 0; index--) {
-        if (!paths->ends[index] && !builder->futures.at[index].child_count)
-            continue;
-        int draft = intern_draft(builder, paths, index);
-        builder->drafts.at[draft].is_origin |= index == 0;
-        uint64_t hash = random_mix((uint64_t)draft + 1);
-        for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++) {
-            Future *parent = &builder->futures.at[graph->before[i]];
-            PUSH(builder->arena, &builder->children, (Child){draft, parent->last_child});
-            *parent = (Future){parent->hash + hash, (int)builder->children.count - 1,
-                               parent->child_count + 1};
+    builder->children.count = builder->futures.count = builder->pasts.count = 0;
+    for (int step = 0; step < graph->count; step++) {
+        Past past = {!step, !step};
+        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++) {
+            past.walks += builder->pasts.at[graph->before[i]].walks;
+            past.goes_on |= builder->pasts.at[graph->before[i]].goes_on;
         }
+        past.goes_on &= !(builder->cuts_at_ends && paths->ends[step]);
+        PUSH(builder->arena, &builder->pasts, past);
+        PUSH(builder->arena, &builder->futures,
+             (Future){
+                 .last_child = NONE, .paths = paths->ends[step], .volume = paths->weights[step]});
     }
+}
+
+static void add_step(Builder *builder, const InOutPaths *paths, int step) {
+    const PathGraph *graph = &paths->graph;
+    Future own = builder->futures.at[step];
+    int draft = step ? NONE : intern_draft(builder, paths, step);
+    uint64_t hash = 0;
+    for (int i = graph->first_before[step], end = graph->first_before[step + 1]; i < end; i++) {
+        Future *parent = &builder->futures.at[graph->before[i]];
+        parent->paths += own.paths;
+        parent->volume += own.volume;
+        if (!builder->pasts.at[graph->before[i]].goes_on)
+            continue;
+        if (draft == NONE) {
+            draft = intern_draft(builder, paths, step);
+            hash = random_mix((uint64_t)draft + 1);
+        }
+        PUSH(builder->arena, &builder->children, (Child){draft, parent->last_child});
+        parent->hash += hash;
+        parent->last_child = (int)builder->children.count - 1;
+        parent->child_count++;
+    }
+    if (!step)
+        builder->drafts.at[draft].is_origin = true;
+}
+
+static void add_paths(Builder *builder, const InOutPaths *paths) {
+    Automaton *automaton = builder->automaton;
+    look_back(builder, paths);
+    for (int step = paths->graph.count - 1; step >= 0; step--) {
+        const Future *future = &builder->futures.at[step];
+        if (future->paths == 0)
+            continue;
+        int node = paths->graph.order[step];
+        automaton->crossing[node] += builder->pasts.at[step].walks * future->paths;
+        automaton->load[node] += builder->pasts.at[step].walks * future->volume;
+        add_step(builder, paths, step);
+    }
+    automaton->paths += builder->futures.at[0].paths;
+    automaton->volume += builder->futures.at[0].volume;
 }
 
 static StateList *towards_origin(State *state, bool backwards) {
@@ -155,23 +208,9 @@ void automaton_index(Arena *arena, Automaton *automaton) {
     }
 }
 
-static void count_paths(Arena *scratch, Automaton *automaton) {
-    double *endings = NEW_ARRAY(scratch, double, automaton->state_count);
-    for (int index = automaton->state_count - 1; index >= 0; index--) {
-        const State *state = &automaton->states[index];
-        endings[index] = state->ends;
-        EACH (next, state->after)
-            endings[index] += endings[*next];
-        automaton->paths += state->prefixes * state->ends;
-        automaton->volume += state->prefixes * state->weight;
-        automaton->crossing[state->node] += state->prefixes * endings[index];
-        automaton->load[state->node] += state->prefixes * (state->weight + state->onward);
-    }
-}
-
-static bool has_per_pair_state(const Segments *segments) {
+static bool has_scope(const Segments *segments, StateScope scope) {
     EACH (segment, *segments)
-        if (segment->scope == SCOPE_PER_PAIR)
+        if (segment->scope == scope)
             return true;
     return false;
 }
@@ -199,27 +238,31 @@ const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *wa
     Arena *scratch = arena_child(arena);
     int node_count = (int)problem->topology->nodes.count;
     Survey survey = survey_create(scratch, problem);
-    Builder builder = {.arena = scratch};
-    Bypasses *bypasses = has_per_pair_state(&problem->segments)
-                             ? bypasses_create(scratch, node_count, &problem->traffic.routing)
-                             : NULL;
-    Automaton *automaton = NULL;
-    if (search_all(&builder, survey.routes, bypasses, watch)) {
-        automaton = NEW(arena, Automaton);
-        *automaton = (Automaton){.states = NEW_ARRAY(arena, State, builder.drafts.count),
-                                 .state_count = (int)builder.drafts.count,
-                                 .node_count = node_count,
-                                 .crossing = NEW_ARRAY(arena, double, node_count),
-                                 .load = NEW_ARRAY(arena, double, node_count),
-                                 .is_ingress = survey_ingress(arena, problem),
-                                 .bypassed = NEW_ARRAY(arena, bool, node_count)};
+    bool has_per_pair = has_scope(&problem->segments, SCOPE_PER_PAIR);
+    Automaton *automaton = NEW(arena, Automaton);
+    *automaton = (Automaton){.node_count = node_count,
+                             .crossing = NEW_ARRAY(arena, double, node_count),
+                             .load = NEW_ARRAY(arena, double, node_count),
+                             .is_ingress = survey_ingress(arena, problem),
+                             .bypassed = NEW_ARRAY(arena, bool, node_count)};
+    Builder builder = {.arena = scratch,
+                       .automaton = automaton,
+                       .latest_draft = ints_filled(scratch, node_count, NONE),
+                       .cuts_at_ends = !survey.backwards && !has_per_pair &&
+                                       !has_scope(&problem->segments, SCOPE_GLOBAL)};
+    Bypasses *bypasses =
+        has_per_pair ? bypasses_create(scratch, node_count, &problem->traffic.routing) : NULL;
+    bool is_complete = search_all(&builder, survey.routes, bypasses, watch);
+    if (is_complete) {
+        automaton->state_count = (int)builder.drafts.count;
+        automaton->states = NEW_ARRAY(arena, State, builder.drafts.count);
         link_states(arena, &builder, survey.backwards, automaton->states);
         automaton_index(arena, automaton);
-        count_paths(scratch, automaton);
         if (bypasses)
             bypasses_mark(bypasses, automaton->bypassed);
     }
     arena_destroy(scratch);
-    return automaton && problem->max_hops ? unfold_to_depth(arena, automaton, problem->max_hops)
-                                          : automaton;
+    if (!is_complete)
+        return NULL;
+    return problem->max_hops ? unfold_to_depth(arena, automaton, problem->max_hops) : automaton;
 }

@@ -1,5 +1,8 @@
 // All in-out paths at once, as a DAG in which paths that go on alike share their states. Each walk
 // from a state that starts to one that ends is exactly one path.
+//
+// A path that begins with another is finished where that one ends. Unless state has a scope, it may
+// have no walk of its own, and then adds its weight to the shorter one.
 #pragma once
 
 #include "planner/watch.h"

@@ -85,10 +85,13 @@ static void sample_from(Sampler *sampler, int index) {
 }
 
 static Paths shortest_paths(Arena *arena, const Automaton *automaton, size_t most) {
+    double walks = 0;
+    for (int index = 0; index < automaton->state_count; index++)
+        walks += automaton->states[index].ends * automaton->states[index].prefixes;
     Sampler sampler = {.arena = arena,
                        .automaton = automaton,
                        .fewest_left = NEW_ARRAY(arena, int, automaton->state_count),
-                       .most = (size_t)MIN((double)most, automaton->paths)};
+                       .most = (size_t)MIN((double)most, walks)};
     for (int index = automaton->state_count - 1; index >= 0; index--) {
         int fewest = automaton->states[index].ends ? 0 : automaton->node_count;
         EACH (next, automaton->states[index].after)

@@ -198,7 +198,8 @@ static void restrict_node(Model *model, int node) {
     EACH (index, automaton->states_of[node])
         starts |= automaton->states[*index].starts;
     // An ingress switch without paths still sends a header, which it may have to shrink.
-    bool matters = crossing > 0 || (model->limits_header && automaton->is_ingress[node]);
+    bool matters =
+        automaton->states_of[node].count || (model->limits_header && automaton->is_ingress[node]);
     Bits barred = model->problem->barred ? model->problem->barred[node] : 0;
     bool suits[] = {[SCOPE_LOCAL] = matters,
                     [SCOPE_PER_PAIR] = matters && !automaton->bypassed[node],
