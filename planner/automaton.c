@@ -44,8 +44,9 @@ typedef struct {
     int *latest_draft; // by node. Searches from nearby origins mostly find the same again.
     uint64_t comparisons;
     // The current search, by index in its order.
-    VEC(Future) futures;
-    VEC(Past) pasts;
+    Future *futures;
+    Past *pasts;
+    int room; // of those
     VEC(Child) children;
 } Builder;
 
@@ -84,7 +85,7 @@ static int find_or_add(Builder *builder, Draft wanted, const Future *future) {
 }
 
 static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
-    const Future *future = &builder->futures.at[step];
+    const Future *future = &builder->futures[step];
     Draft wanted = {.node = paths->graph.order[step], .is_end = paths->ends[step]};
     wanted.weight = wanted.is_end && builder->cuts_at_ends ? future->volume : paths->weights[step];
     memcpy(&wanted.hash, &wanted.weight, sizeof wanted.hash);
@@ -95,33 +96,40 @@ static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
     return *latest;
 }
 
+static void make_room(Builder *builder, int steps) {
+    builder->futures = NEW_ARRAY(builder->arena, Future, steps);
+    builder->pasts = NEW_ARRAY(builder->arena, Past, steps);
+    builder->room = steps;
+}
+
 static void look_back(Builder *builder, const InOutPaths *paths) {
     const PathGraph *graph = &paths->graph;
-    builder->children.count = builder->futures.count = builder->pasts.count = 0;
+    if (graph->count > builder->room)
+        make_room(builder, 2 * graph->count);
+    builder->children.count = 0;
     for (int step = 0; step < graph->count; step++) {
         Past past = {!step, !step};
         for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++) {
-            past.walks += builder->pasts.at[graph->before[i]].walks;
-            past.goes_on |= builder->pasts.at[graph->before[i]].goes_on;
+            past.walks += builder->pasts[graph->before[i]].walks;
+            past.goes_on |= builder->pasts[graph->before[i]].goes_on;
         }
         past.goes_on &= !(builder->cuts_at_ends && paths->ends[step]);
-        PUSH(builder->arena, &builder->pasts, past);
-        PUSH(builder->arena, &builder->futures,
-             (Future){
-                 .last_child = NONE, .paths = paths->ends[step], .volume = paths->weights[step]});
+        builder->pasts[step] = past;
+        builder->futures[step] = (Future){
+            .last_child = NONE, .paths = paths->ends[step], .volume = paths->weights[step]};
     }
 }
 
 static void add_step(Builder *builder, const InOutPaths *paths, int step) {
     const PathGraph *graph = &paths->graph;
-    Future own = builder->futures.at[step];
+    Future own = builder->futures[step];
     int draft = step ? NONE : intern_draft(builder, paths, step);
     uint64_t hash = 0;
     for (int i = graph->first_before[step], end = graph->first_before[step + 1]; i < end; i++) {
-        Future *parent = &builder->futures.at[graph->before[i]];
+        Future *parent = &builder->futures[graph->before[i]];
         parent->paths += own.paths;
         parent->volume += own.volume;
-        if (!builder->pasts.at[graph->before[i]].goes_on)
+        if (!builder->pasts[graph->before[i]].goes_on)
             continue;
         if (draft == NONE) {
             draft = intern_draft(builder, paths, step);
@@ -140,16 +148,16 @@ static void add_paths(Builder *builder, const InOutPaths *paths) {
     Automaton *automaton = builder->automaton;
     look_back(builder, paths);
     for (int step = paths->graph.count - 1; step >= 0; step--) {
-        const Future *future = &builder->futures.at[step];
+        const Future *future = &builder->futures[step];
         if (future->paths == 0)
             continue;
         int node = paths->graph.order[step];
-        automaton->crossing[node] += builder->pasts.at[step].walks * future->paths;
-        automaton->load[node] += builder->pasts.at[step].walks * future->volume;
+        automaton->crossing[node] += builder->pasts[step].walks * future->paths;
+        automaton->load[node] += builder->pasts[step].walks * future->volume;
         add_step(builder, paths, step);
     }
-    automaton->paths += builder->futures.at[0].paths;
-    automaton->volume += builder->futures.at[0].volume;
+    automaton->paths += builder->futures[0].paths;
+    automaton->volume += builder->futures[0].volume;
 }
 
 static StateList *towards_origin(State *state, bool backwards) {
@@ -250,6 +258,7 @@ const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *wa
                        .latest_draft = ints_filled(scratch, node_count, NONE),
                        .cuts_at_ends = !survey.backwards && !has_per_pair &&
                                        !has_scope(&problem->segments, SCOPE_GLOBAL)};
+    make_room(&builder, 1);
     Bypasses *bypasses =
         has_per_pair ? bypasses_create(scratch, node_count, &problem->traffic.routing) : NULL;
     bool is_complete = search_all(&builder, survey.routes, bypasses, watch);

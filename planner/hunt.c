@@ -69,16 +69,17 @@ static void refresh(Hunt *hunt) {
         }
 }
 
-static int random_piece(Hunt *hunt, Bits pieces) {
+// One of the pieces, or none if there are none.
+static Bits random_piece(Hunt *hunt, Bits pieces) {
     for (int skipped = random_below(&hunt->random, bits_count(pieces)); skipped; skipped--)
         pieces &= pieces - 1;
-    return bits_next(pieces, 0);
+    return pieces & -pieces;
 }
 
 // Adds the wishes that fit, in random order.
 static Bits add_pieces(Hunt *hunt, int node, Bits held, Bits wishes) {
     for (wishes &= hunt->model->allowed[node] & ~held; wishes;) {
-        Bits piece = bit(random_piece(hunt, wishes));
+        Bits piece = random_piece(hunt, wishes);
         wishes &= ~piece;
         held |= model_can_hold(hunt->model, node, held | piece) ? piece : 0;
     }
@@ -121,13 +122,12 @@ Hunt *hunt_create(Arena *arena, const Model *model, const Bits *plan) {
 }
 
 // A random state on a random path that leaves the state without the piece.
-static int random_step_back(Hunt *hunt, int index, int piece) {
+static int random_step_back(Hunt *hunt, int index, Bits piece) {
     int chosen = index;
     for (int length = 2; !hunt->states[index].starts; length++) {
         int lacking = 0, next = NONE;
         EACH (previous, hunt->states[index].before)
-            if (!bits_has(hunt->leaving[*previous], piece) &&
-                !random_below(&hunt->random, ++lacking))
+            if (!(hunt->leaving[*previous] & piece) && !random_below(&hunt->random, ++lacking))
                 next = *previous;
         if (next == NONE)
             break;
@@ -169,8 +169,7 @@ static void try_repair(Hunt *hunt) {
         random_step_back(hunt, end, random_piece(hunt, model->everything & ~hunt->leaving[end]));
     int node = hunt->states[index].node;
     Bits old = hunt->held[node], lacking = model->everything & ~hunt->leaving[index] & ~old;
-    Bits held = add_pieces(hunt, node, model->required[node],
-                           lacking ? bit(random_piece(hunt, lacking)) : 0);
+    Bits held = add_pieces(hunt, node, model->required[node], random_piece(hunt, lacking));
     held = add_pieces(hunt, node, held, old);
     bool fills = isinf(hunt->best_cost) || !random_below(&hunt->random, 4);
     try_holding(hunt, node, add_pieces(hunt, node, held, fills ? model->everything : 0));
@@ -184,8 +183,8 @@ static void try_saving(Hunt *hunt) {
          tries++)
         node = random_below(&hunt->random, model->node_count);
     Bits spare = hunt->held[node] & ~model->required[node];
-    if (spare && random_below(&hunt->random, 4))
-        spare = bit(random_piece(hunt, spare));
+    if (random_below(&hunt->random, 4))
+        spare = random_piece(hunt, spare);
     try_holding(hunt, node, hunt->held[node] & ~spare);
 }
 

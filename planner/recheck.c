@@ -36,7 +36,8 @@ typedef struct {
     // The current search.
     bool backwards;
     const InOutPaths *paths;
-    VEC(Step) steps;
+    Step *steps;
+    int step_room;
     VEC(Cohort) cohorts;
     int too_late_at; // a step at which paths reach `max_hops` unfinished, or NONE
 } Checker;
@@ -108,15 +109,19 @@ static void count_paths(Checker *checker) {
     const InOutPaths *paths = checker->paths;
     const PathGraph *graph = &paths->graph;
     bool needs_walks = checker->backwards || checker->problem->latency;
-    checker->steps.count = checker->cohorts.count = 0;
+    if (graph->count > checker->step_room) {
+        checker->step_room = 2 * graph->count;
+        checker->steps = NEW_ARRAY(checker->scratch, Step, checker->step_room);
+    }
+    checker->cohorts.count = 0;
     for (int index = 0; index < graph->count; index++) {
         Step step = {!index, {paths->ends[index], paths->weights[index]}, NONE, NO_COPY};
         for (int i = graph->first_before[index]; needs_walks && i < graph->first_before[index + 1];
              i++)
-            step.walks += checker->steps.at[graph->before[i]].walks;
-        PUSH(checker->scratch, &checker->steps, step);
+            step.walks += checker->steps[graph->before[i]].walks;
+        checker->steps[index] = step;
     }
-    Step *steps = checker->steps.at;
+    Step *steps = checker->steps;
     for (int index = graph->count - 1; index >= 0; index--) {
         Amount beyond = steps[index].beyond;
         for (int i = graph->first_before[index], end = graph->first_before[index + 1]; i < end;
@@ -141,7 +146,7 @@ static void finish_cohort(Checker *checker, const Step *step, Cohort cohort) {
 }
 
 static void advance_cohort(Checker *checker, int index, Cohort cohort) {
-    Step *step = &checker->steps.at[index];
+    Step *step = &checker->steps[index];
     if (step->beyond.count == 0)
         return;
     Bits held = checker->plan->held[checker->paths->graph.order[index]];
@@ -168,7 +173,7 @@ static void advance_cohort(Checker *checker, int index, Cohort cohort) {
 }
 
 static void advance_cohorts(Checker *checker, int from, int to) {
-    for (int i = checker->steps.at[from].first_cohort; i != NONE; i = checker->cohorts.at[i].next)
+    for (int i = checker->steps[from].first_cohort; i != NONE; i = checker->cohorts.at[i].next)
         advance_cohort(checker, to, checker->cohorts.at[i]);
 }
 
@@ -180,7 +185,7 @@ static int follow_from_origin(Checker *checker) {
         for (int i = graph->first_before[index], end = graph->first_before[index + 1]; i < end; i++)
             if (graph->before[i] <= last_unfinished)
                 advance_cohorts(checker, graph->before[i], index);
-        if (checker->steps.at[index].first_cohort == NONE)
+        if (checker->steps[index].first_cohort == NONE)
             continue;
         if (checker->paths->ends[index])
             return index;
@@ -197,7 +202,7 @@ static int follow_to_origin(Checker *checker) {
         for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++)
             advance_cohorts(checker, index, graph->before[i]);
     }
-    return checker->steps.at[0].first_cohort == NONE ? NONE : 0;
+    return checker->steps[0].first_cohort == NONE ? NONE : 0;
 }
 
 // Whether the pair's other direction, if it has been seen, met the same copy.
@@ -206,7 +211,7 @@ static bool matches_way_back(Checker *checker, int segment, int index) {
         return true;
     const int *order = checker->paths->graph.order;
     int key[] = {segment, MIN(order[0], order[index]), MAX(order[0], order[index])};
-    int copy = checker->steps.at[index].copy_met;
+    int copy = checker->steps[index].copy_met;
     return map_intern(checker->scratch, &checker->copy_by_pair, key, sizeof key, copy) == copy;
 }
 
@@ -217,11 +222,11 @@ static int find_split_state(Checker *checker, int segment) {
         int node = graph->order[index];
         int met = bits_has(checker->plan->held[node], segment) ? node : NO_COPY;
         for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++) {
-            int other = checker->steps.at[graph->before[i]].copy_met;
+            int other = checker->steps[graph->before[i]].copy_met;
             if (other != NO_COPY && other != met)
                 met = met == NO_COPY ? other : SEVERAL_COPIES;
         }
-        checker->steps.at[index].copy_met = met;
+        checker->steps[index].copy_met = met;
         if (checker->paths->ends[index] &&
             (met == SEVERAL_COPIES || !matches_way_back(checker, segment, index)))
             return index;
@@ -281,6 +286,8 @@ const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan) {
                        .everything = bits_below((int)problem->segments.count),
                        .tied = problem_tied_segments(problem),
                        .delay = NEW_ARRAY(scratch, double, problem->topology->nodes.count),
+                       .steps = NEW(scratch, Step),
+                       .step_room = 1, .cohorts = {NEW(scratch, Cohort), 0, 1},
                        .too_late_at = NONE};
     plan->paths = 0;
     const char *flaw = check_switches(&checker);

@@ -1,7 +1,5 @@
 #include "planner/unfold.h"
 
-enum { NONE = -1 };
-
 // One of the states that an original state becomes.
 typedef struct {
     int original, depth;
@@ -15,8 +13,7 @@ typedef struct {
     int *first_variant; // by original state, and one more
 } Unfolder;
 
-static void arrive(Unfolder *unfolder, int original, int from) {
-    int depth = from == NONE ? 1 : unfolder->variants.at[from].depth + 1;
+static int find_or_add(Unfolder *unfolder, int original, int depth) {
     int end = (int)unfolder->variants.count, index = end;
     if (unfolder->max_hops) {
         depth = MIN(depth, unfolder->max_hops + 1);
@@ -26,24 +23,30 @@ static void arrive(Unfolder *unfolder, int original, int from) {
     }
     if (index == end)
         PUSH(unfolder->arena, &unfolder->variants, (Variant){.original = original, .depth = depth});
-    if (from == NONE)
-        return;
-    PUSH(unfolder->arena, &unfolder->variants.at[index].before, from);
-    PUSH(unfolder->arena, &unfolder->variants.at[from].after, index);
+    return index;
+}
+
+static void follow_arc(Unfolder *unfolder, int previous, int original) {
+    for (int from = unfolder->first_variant[previous]; from < unfolder->first_variant[previous + 1];
+         from++) {
+        int index = find_or_add(unfolder, original, unfolder->variants.at[from].depth + 1);
+        PUSH(unfolder->arena, &unfolder->variants.at[index].before, from);
+        PUSH(unfolder->arena, &unfolder->variants.at[from].after, index);
+    }
 }
 
 static const Automaton *unfold(Arena *arena, const Automaton *automaton, int max_hops) {
     Unfolder unfolder = {.arena = arena,
                          .max_hops = max_hops,
                          .first_variant = NEW_ARRAY(arena, int, automaton->state_count + 1)};
-    int *first = unfolder.first_variant;
+    unfolder.variants.at = NEW_ARRAY(arena, Variant, automaton->state_count);
+    unfolder.variants.capacity = automaton->state_count; // it takes at least as many
     for (int index = 0; index < automaton->state_count; index++) {
         if (automaton->states[index].starts)
-            arrive(&unfolder, index, NONE);
+            find_or_add(&unfolder, index, 1);
         EACH (previous, automaton->states[index].before)
-            for (int from = first[*previous]; from < first[*previous + 1]; from++)
-                arrive(&unfolder, index, from);
-        first[index + 1] = (int)unfolder.variants.count;
+            follow_arc(&unfolder, *previous, index);
+        unfolder.first_variant[index + 1] = (int)unfolder.variants.count;
     }
     Automaton *unfolded = arena_copy(arena, automaton, sizeof *automaton);
     unfolded->state_count = (int)unfolder.variants.count;
