@@ -287,7 +287,8 @@ const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan) {
                        .tied = problem_tied_segments(problem),
                        .delay = NEW_ARRAY(scratch, double, problem->topology->nodes.count),
                        .steps = NEW(scratch, Step),
-                       .step_room = 1, .cohorts = {NEW(scratch, Cohort), 0, 1},
+                       .step_room = 1,
+                       .cohorts = {NEW(scratch, Cohort), 0, 1},
                        .too_late_at = NONE};
     plan->paths = 0;
     const char *flaw = check_switches(&checker);

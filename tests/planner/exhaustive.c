@@ -247,7 +247,8 @@ static double traffic_cost(const Exhaustive *exhaustive, const Bits *held) {
     }
     EACH (flow, problem->traffic.flows)
         EACH (node, flow->from)
-            if (problem->header.values.count && !header_has_room(problem, held, run(problem, held[*node], 0, true)))
+            if (problem->header.values.count &&
+                !header_has_room(problem, held, run(problem, held[*node], 0, true)))
                 return INFINITY;
     return cost / exhaustive_volume(exhaustive);
 }
