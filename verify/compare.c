@@ -58,6 +58,7 @@ static Bits ran_before(const Journey *journey, const Visit *visit) {
 static bool check_runs(const Trial *trial) {
     Lab *lab = trial->lab;
     const Journey *bundle = &trial->journeys[BUNDLE];
+    lab->segments_run[REFERENCE] |= trial->journeys[REFERENCE].visits.at[0].ran;
     EACH (visit, bundle->visits) {
         Bits again = visit->ran ? visit->ran & ran_before(bundle, visit) : 0;
         if (again)
@@ -68,7 +69,7 @@ static bool check_runs(const Trial *trial) {
                             "segment %d runs on %s for a packet that no host sent to an ingress "
                             "switch",
                             segment_id(trial, visit->ran), lab_name(lab, visit->node));
-        lab->segments_run |= visit->ran;
+        lab->segments_run[BUNDLE] |= visit->ran;
     }
     return true;
 }

@@ -24,7 +24,7 @@ typedef struct {
     int index, node; // the first such switch
     int kind;        // shared by setups that differ only in ports and forwarding entries
     bool is_ingress;
-    // Topologies do not say where hosts are. These are a few that its entries match, and one more.
+    // One that the topology shows, a few that its entries match, and the lowest.
     Ints host_ports;
 } Setup;
 
@@ -64,7 +64,7 @@ typedef struct {
     int state_holder[MAX_SEGMENTS]; // the node on which each segment has run in it, or -1
 
     Goals goals;
-    Bits segments_run;
+    Bits segments_run[SIDES];
     Verification result;
 } Lab;
 

@@ -118,6 +118,9 @@ static uint64_t hash_common_entries(SetupReader *reader, const SwitchUnderTest *
 
 static Ints find_host_ports(Lab *lab, const Image *image, int node) {
     Ints ports = {0};
+    EACH (port, lab->network->topology->nodes.at[node].host_ports)
+        if (!ports.count && *port <= HIGHEST_HOST_PORT && lab_host_port(lab, node, *port) == *port)
+            PUSH(lab->arena, &ports, *port);
     EACH (command, image->commands)
         EACH (key, command->keys) {
             int port = port_in(key->value);

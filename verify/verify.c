@@ -9,7 +9,7 @@
 
 // Roughly how many packets each round sends, beyond those on paths that get the whole stock.
 enum { INTERPRETED_PACKETS = 30000, EMULATED_PACKETS = 1000 };
-enum { FEWEST_PER_PATH = 4 };
+enum { FEWEST_PER_PATH = 4, VARIED_PACKETS = 32, VARIED_BYTES = 60 };
 
 typedef struct {
     Lab *lab;
@@ -46,6 +46,34 @@ static bool send_share(Campaign *campaign, const Course *course, size_t share,
     for (size_t i = 0; i < MIN(share, from->count); i++) {
         size_t index = share >= from->count ? i : campaign->turn++ % from->count;
         if (!send(campaign, course, from->at[index], delivered))
+            return false;
+    }
+    return true;
+}
+
+static bool some_segment_is_cut_off(const Lab *lab) {
+    return lab->segments_run[REFERENCE] & ~lab->segments_run[BUNDLE];
+}
+
+// Packets are made for the first switch, so all that reach a segment may be lost further on, as
+// for their TTL. This tries them with one byte changed.
+static bool send_variants(Campaign *campaign, const Course *course, P4Packets *delivered) {
+    Lab *lab = campaign->lab;
+    size_t count = campaign->stock.count, tries = MIN(count, VARIED_PACKETS);
+    for (size_t i = 0; i < tries * VARIED_BYTES && some_segment_is_cut_off(lab); i++) {
+        P4Packet packet = campaign->stock.at[count - 1 - i % tries * count / tries];
+        uint8_t *bytes = arena_copy(lab->arena, packet.bytes, packet.length);
+        bytes[i / tries % packet.length] += 1 + random_mix(i) % UINT8_MAX;
+        packet.bytes = bytes;
+        if (lab->network->is_inside_ip)
+            packet = frame_made_valid_ip(lab->arena, packet);
+        Bits before = lab->segments_run[BUNDLE];
+        if (!send(campaign, course, packet, NULL))
+            return false;
+        if (lab->segments_run[BUNDLE] == before)
+            continue;
+        PUSH(lab->arena, &campaign->stock, packet);
+        if (!send(campaign, course, packet, delivered))
             return false;
     }
     return true;
@@ -101,6 +129,9 @@ static bool steer_along(Campaign *campaign, const Ints *path) {
         return send_share(campaign, &course, share_among(campaign, campaign->paths.count), NULL);
     P4Packets delivered = {0};
     if (!send_share(campaign, &course, SIZE_MAX, &delivered))
+        return false;
+    if (path == campaign->paths.at && campaign->is_generated && !lab->emulator &&
+        !send_variants(campaign, &course, &delivered))
         return false;
     if (!campaign->survivors.count)
         campaign->survivors = delivered;
@@ -168,12 +199,15 @@ static bool check_tested(const Campaign *campaign) {
     if (lab->result.has_forwarding && !lab->result.forwarded)
         return lab_fail(lab, VERDICT_UNTESTED,
                         "the forwarding entries delivered no packet with the program finished");
-    int idle = bits_next(lab->all_segments & ~(lab->segments_run | lab->empty_segments), 0);
+    int idle = bits_next(lab->all_segments & ~(lab->segments_run[BUNDLE] | lab->empty_segments), 0);
     if (idle < 0)
         return true;
     const Segment *segment = &lab->network->segments->at[idle];
-    return lab_fail(lab, VERDICT_UNTESTED, "segment %d (%s) never ran: no packet reached it",
-                    segment->id, place_name(lab->arena, segment->place));
+    return lab_fail(lab, VERDICT_UNTESTED, "segment %d (%s) never ran: %s", segment->id,
+                    place_name(lab->arena, segment->place),
+                    bits_has(lab->segments_run[REFERENCE], idle)
+                        ? "the packets that reach it were lost before its switch"
+                        : "no packet reached it");
 }
 
 static bool run_campaign(Lab *lab, const VerifyOptions *options) {

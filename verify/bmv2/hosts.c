@@ -26,7 +26,7 @@ static bool take(Arena *arena, Map *taken, uint64_t key) {
 }
 
 static bool is_host_port(const Guesser *guesser, int node, int port) {
-    return port >= 0 && port != DROP_PORT && port != guesser->network->cpu_port &&
+    return port >= 0 && port < DROP_PORT && port != guesser->network->cpu_port &&
            !ints_contain(wiring_fabric_ports(guesser->wiring, node), port);
 }
 
@@ -48,18 +48,13 @@ static Host host_in(const P4Command *command, int node) {
     return host;
 }
 
-static bool add_forwarded_hosts(Guesser *guesser, int node) {
-    size_t before = guesser->hosts.count;
-    EACH (command, *guesser->network->switches[node].forwarding) {
-        Host host = host_in(command, node);
-        if (!is_host_port(guesser, node, host.port) ||
-            !take(guesser->arena, &guesser->ports, (uint64_t)node << PORT_BITS | host.port))
-            continue;
-        if (!take(guesser->arena, &guesser->addresses, host.ip))
-            host.ip = 0;
-        PUSH(guesser->arena, &guesser->hosts, host);
-    }
-    return guesser->hosts.count > before;
+static void add_host(Guesser *guesser, Host host) {
+    if (!is_host_port(guesser, host.node, host.port) ||
+        !take(guesser->arena, &guesser->ports, (uint64_t)host.node << PORT_BITS | host.port))
+        return;
+    if (!take(guesser->arena, &guesser->addresses, host.ip))
+        host.ip = 0;
+    PUSH(guesser->arena, &guesser->hosts, host);
 }
 
 static void make_up_addresses(Guesser *guesser) {
@@ -82,13 +77,16 @@ Hosts hosts_infer(Arena *arena, const NetworkUnderTest *network, const Wiring *w
             has_traffic[*node] = true;
     }
     for (int node = 0; node < (int)network->topology->nodes.count; node++) {
-        if (!network->switches[node].original || add_forwarded_hosts(&guesser, node) ||
-            !has_traffic[node])
+        if (!network->switches[node].original)
             continue;
-        int port = 1;
-        while (port < DROP_PORT && !is_host_port(&guesser, node, port))
-            port++;
-        PUSH(arena, &guesser.hosts, (Host){.node = node, .port = port});
+        size_t before = guesser.hosts.count;
+        EACH (command, *network->switches[node].forwarding)
+            add_host(&guesser, host_in(command, node));
+        EACH (port, network->topology->nodes.at[node].host_ports)
+            add_host(&guesser, (Host){.node = node, .port = *port});
+        for (int port = 1; has_traffic[node] && guesser.hosts.count == before && port < DROP_PORT;
+             port++)
+            add_host(&guesser, (Host){.node = node, .port = port});
     }
     make_up_addresses(&guesser);
     return guesser.hosts;

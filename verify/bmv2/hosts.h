@@ -1,4 +1,4 @@
-// Hosts for a network whose topology does not give their ports or addresses.
+// Hosts for a network, whose topology does not give their addresses.
 #pragma once
 
 #include "verify/verify.h"
@@ -13,5 +13,5 @@ typedef struct {
 typedef VEC(Host) Hosts;
 
 // One on each host port to which a forwarding entry leads, with the addresses that the entry has,
-// and one on each other switch where traffic starts or ends.
+// on each that the topology shows, and on each other switch where traffic starts or ends.
 Hosts hosts_infer(Arena *arena, const NetworkUnderTest *network, const Wiring *wiring);

@@ -1,0 +1,158 @@
+"""What `p4span verify` and "verify": true say of sound bundles, and of bad input."""
+import json
+import unittest
+
+from bundles import ROOT, BundleTest, udp_frame
+
+
+def line_through(middle):
+    """a - b - m - c - d, where m has those attributes."""
+    names = "abmcd"
+    return {
+        "nodes": [{"id": name, **(middle if name == "m" else {})} for name in names],
+        "links": [{"source": a, "target": b} for a, b in zip(names, names[1:])],
+    }
+
+
+class Sound(BundleTest):
+    def result(self, status=0, *options):
+        return json.loads(self.verify(status, "--json", *options))
+
+    def test_the_examples_pass_with_and_without_forwarding(self):
+        for example in ("classifier", "firewall", "heavy-hitters"):
+            for changes in ({}, {"forwarding": None}):
+                with self.subTest(example=example, **changes):
+                    self.plan(example, **changes)
+                    result = self.result()
+                    self.assertEqual(result["follows_forwarding"], not changes)
+                    for kind in ("parser_states", "branches"):
+                        coverage = result["coverage"][kind]
+                        self.assertEqual(coverage["reached"], coverage["total"])
+                        self.assertGreater(coverage["total"], 0)
+
+    def test_it_says_when_it_steers_and_what_it_did_not_reach(self):
+        self.use("classifier", forwarding=None)
+        self.edit("entries.txt", "80->443", "22->22")
+        self.plan()
+        report = self.verify(0)
+        self.assertIn("packets were steered along the paths", report)
+        self.assertIn("not reached: entries.txt:5", report)
+
+    def test_each_sequence_of_programs_counts_once(self):
+        self.plan("classifier", topology="fat-tree:4", forwarding=None, capacity={
+            "stage": 7, "memory": 8}, traffic=[{"from": "role:edge", "to": "role:edge"}])
+        # One, three or five switches, of which only the edge ones hold anything.
+        self.assertEqual(self.result()["sequences"], 3)
+
+    def test_an_unmarked_drop_at_a_later_hop_is_no_difference(self):
+        self.use("classifier", forwarding=None)
+        self.edit("classifier.p4", "route.apply();", """route.apply();
+            if (hdr.ipv4.isValid()) {
+                hdr.ipv4.ttl = hdr.ipv4.ttl - 1;
+                if ((hdr.ipv4.ttl & 3) == 0) { mark_to_drop(std); exit; }
+            }""")
+        self.plan()
+        self.verify(0)
+
+    def test_an_unmarked_drop_in_egress_is_no_difference(self):
+        self.use("classifier", forwarding=None)
+        self.edit("classifier.p4", "inout standard_metadata_t std) {\n    apply {}", """
+            inout standard_metadata_t std) {
+                apply { if (hdr.ethernet.source[0:0] == 1) { mark_to_drop(std); } }""")
+        self.plan()
+        self.verify(0)
+
+    def test_a_junction_passes_the_header_and_a_router_does_not(self):
+        self.plan("classifier", topology=line_through({"passive": True}),
+                  traffic=[{"from": "a", "to": "d"}], forwarding=None)
+        self.verify(0)
+        self.change_job(topology=line_through({"programmable": False}))
+        self.assertIn("misses a packet", self.verify(1))
+
+    def test_a_tofino_program(self):
+        self.use("classifier", program=str(ROOT / "tests/verify/tofino.p4"), entries=None,
+                 forwarding=None)
+        self.plan()
+        self.verify(0)
+        self.edit_program("gateway", "meta.kind + 1", "meta.kind + 2")
+        self.assertIn("first wrong value: hdr.ethernet.source", self.verify(1))
+
+
+class Untested(BundleTest):
+    def test_a_segment_that_no_packet_reaches(self):
+        self.use("classifier")
+        self.edit("classifier.p4", "if (hdr.ports.isValid())",
+                  "if (hdr.ports.isValid() && !hdr.ipv4.isValid())")
+        self.plan()
+        self.assertRegex(self.verify(1), r"segment 0 \(classifier.p4:\d+\) never ran")
+
+    def test_a_program_that_delivers_nothing(self):
+        self.use("classifier")
+        self.edit("classifier.p4", "route.apply();",
+                  "route.apply(); if (std.ingress_port < 511) { mark_to_drop(std); exit; }")
+        self.plan()
+        self.assertIn("no packet was delivered", self.verify(1))
+
+    def test_forwarding_entries_that_lead_nowhere(self):
+        self.plan("classifier", forwarding={"gateway": "routes/gateway.txt"})
+        self.assertIn("the forwarding entries delivered no packet", self.verify(1))
+
+
+class WhilePlanning(BundleTest):
+    def test_the_result_is_in_the_plan(self):
+        self.plan("firewall", verify=True)
+        result = self.read_json("bundle/plan.json")["verification"]
+        self.assertEqual(result, json.loads(self.verify(0, "--json")))
+        self.assertIn("Hosts see the same", result["summary"])
+
+    def test_a_failure_writes_no_bundle(self):
+        self.use("classifier", forwarding={"gateway": "routes/gateway.txt"}, verify=True)
+        self.assertIn("verification failed", self.p4span(1, "plan", "job.json", "-o", "bundle"))
+        self.assertFalse((self.folder / "bundle").exists())
+
+
+class Captures(BundleTest):
+    def setUp(self):
+        self.plan("classifier")
+
+    def test_only_its_frames_are_sent(self):
+        self.edit_entries("edge0", "53->53 => 1", "53->53 => 2")
+        self.write_capture([udp_frame(4, 22)])
+        self.verify(0, "--pcap", "in.pcap")
+        self.write_capture([udp_frame(4, 22), udp_frame(4, 53)])
+        self.assertIn("0800 0000 0004 0800 0000 0001", self.verify(1, "--pcap", "in.pcap"))
+
+    def test_frames_that_were_cut_short_keep_their_length(self):
+        self.edit_entries("edge0", "1000->65535 => 3", "1000->65535 => 2")
+        self.write_capture([udp_frame(4, 22, size=1500)], snap=64)
+        self.assertIn("Packet of 1514 bytes", self.verify(1, "--pcap", "in.pcap"))
+
+    def test_files_that_cannot_be_used(self):
+        self.write_capture([udp_frame(4, 22)], link_type=113)
+        self.assertIn("not Ethernet", self.verify(2, "--pcap", "in.pcap"))
+        self.write_capture([])
+        self.assertIn("has no frames", self.verify(2, "--pcap", "in.pcap"))
+        self.assertIn("as a pcap or pcapng file", self.verify(2, "--pcap", "job.json"))
+
+
+class BadInput(BundleTest):
+    def test_operands(self):
+        self.plan("classifier")
+        self.assertIn("missing argument 'DIR'", self.p4span(2, "verify", "job.json"))
+        self.assertIn("unexpected argument 'more'", self.verify(2, "more"))
+        self.assertIn("cannot read 'routes/plan.json'",
+                      self.p4span(2, "verify", "job.json", "routes"))
+
+    def test_a_bundle_for_another_network(self):
+        self.plan("classifier")
+        self.edit_plan(lambda plan: plan["switches"].pop("agg1"))
+        self.assertIn("nothing for the job's switch 'agg1'", self.verify(2))
+
+    def test_a_job_without_a_program(self):
+        self.plan("classifier", program=None, entries=None, forwarding=None, unfinished=None,
+                  segments=[{"id": 0, "needs": {"stage": 1}}])
+        self.assertIn("nothing to run", self.verify(2))
+
+
+if __name__ == "__main__":
+    unittest.main()
