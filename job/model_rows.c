@@ -1,5 +1,6 @@
 #include "job/model_rows.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -20,9 +21,13 @@ static bool has_several_names(const Strings *cells) {
 
 // "" if the text starts with a header, and otherwise one to put above it.
 static const char *missing_header(Arena *arena, const char *text) {
-    text += strspn(text, " \t\n,;");
+    text += strspn(text, " \t\n");
     size_t length = strcspn(text, "\n");
-    if (strspn(text, "0123456789.eE+-,;\t \"") < length)
+    // A name does not start like a number, and only a row's last cell, its label, may be a word.
+    size_t numbers = strspn(text, "0123456789.eE+-,;\t \"");
+    if (!isdigit((unsigned char)text[*text == '"']) ||
+        (numbers < length &&
+         (numbers + strcspn(text + numbers, ",;\t\n") < length || strcspn(text, ",;\t") > numbers)))
         return "";
     while (length && strchr(",;\t ", text[length - 1]))
         length--;
@@ -114,13 +119,25 @@ static bool read_rows(RowReader *r, const Source *source, ModelRows *rows) {
     return rows->count || FAIL(r->diagnostics, table->header.place, "there are no rows");
 }
 
+// A data frame without column names is saved under 0, 1, 2 and so on.
+static bool counts_from_zero(const ModelRow *row, int features) {
+    for (int i = 0; i < features; i++)
+        if (row->features[i] != (uint32_t)i)
+            return false;
+    return features > 2;
+}
+
 bool model_rows_read(Arena *arena, const Source *source, const Model *model, const int *bits,
                      ModelRows *rows, Diagnostics *diagnostics) {
     const char *header = missing_header(arena, source->text);
     const char *text = string_format(arena, "%s%s", header, source->text);
     RowReader reader = {arena, diagnostics, model, .bits = bits};
-    if (read_rows(&reader, source_create(arena, source->name, text, strlen(text)), rows))
+    if (read_rows(&reader, source_create(arena, source->name, text, strlen(text)), rows)) {
+        if (*header && counts_from_zero(rows->at, model->feature_count))
+            report_warning(diagnostics, (Place){source, 0},
+                           "this is read as a row; if it numbers the columns, remove it");
         return true;
+    }
     Place *place = &diagnostics->error->place;
     if (place->source && place->offset != WHOLE_FILE)
         *place = (Place){source, place->offset - MIN(place->offset, strlen(header))};

@@ -82,7 +82,7 @@ static bool check_options(const Pipeline *p, Family family) {
 static Table *add_version_table(Pipeline *p) {
     Table *table = pipeline_setting(p, "active_version");
     Action *action = table_action(p, table, "set");
-    action_set(p, action, pipeline_variable(p, 1, "version"));
+    action_set(p, action, pipeline_variable(p, 1, "meta.version"));
     if (!p->options->is_standby)
         table_add(p, table, action, NULL, &(Wide){p->options->version});
     return table;

@@ -9,11 +9,11 @@ enum {
 };
 
 Variable verdict_variable(Pipeline *p) {
-    return pipeline_variable(p, 16, "verdict");
+    return pipeline_variable(p, 16, "meta.verdict");
 }
 
 Variable confidence_variable(Pipeline *p) {
-    return pipeline_variable(p, 16, "confidence");
+    return pipeline_variable(p, 16, "meta.confidence");
 }
 
 typedef struct {
@@ -23,15 +23,15 @@ typedef struct {
 // The first of the two wins a tie.
 static Contender play(Pipeline *p, Contender first, Contender second, size_t seat, int bits,
                       bool keeps_score, Strings *if_lost) {
-    Variable lead = pipeline_variable(p, bits, NAME(p, "lead_%zu", seat));
+    Variable lead = pipeline_variable(p, bits, NAME(p, "meta.lead_%zu", seat));
     Variable winner =
-        seat ? pipeline_variable(p, 16, NAME(p, "winner_%zu", seat)) : verdict_variable(p);
+        seat ? pipeline_variable(p, 16, NAME(p, "meta.winner_%zu", seat)) : verdict_variable(p);
     pipeline_line(p, "%s = %s - %s;", lead.name, first.score, second.score);
     if (!string_equal(winner.name, first.class_index))
         pipeline_line(p, "%s = %s;", winner.name, first.class_index);
     const char *best = NULL, *take_score = "";
     if (keeps_score) {
-        best = pipeline_variable(p, bits, NAME(p, "best_%zu", seat)).name;
+        best = pipeline_variable(p, bits, NAME(p, "meta.best_%zu", seat)).name;
         if (!string_equal(best, first.score))
             pipeline_line(p, "%s = %s;", best, first.score);
         take_score = NAME(p, " %s = %s;", best, second.score);
@@ -175,7 +175,7 @@ void decide(Pipeline *p, const Sums *sums) {
             look_up_percent(p, lead, is_softmax ? percent_of_log_odds : percent_of_lead, unit);
         else
             pipeline_step(p);
-        pipeline_line(p, "if (%s) { verdict = 1; } else { %s = 0; }", is_negative(p, lead),
+        pipeline_line(p, "if (%s) { meta.verdict = 1; } else { %s = 0; }", is_negative(p, lead),
                       verdict_variable(p).name);
     } else if (p->model->decision == DECIDE_PAIRS) {
         Sums votes = count_votes(p, sums);

@@ -20,16 +20,19 @@ static const PacketField FIELDS[] = {
     {"vlan.id", .bits = 12},
     {"vlan.priority", .bits = 3},
     {"flow.packets", .bits = 32,
-     .update = "if (flow_is_new == 1) { cell = 1; } else { cell = cell |+| 1; }"
+     .update = "if (meta.flow_is_new == 1) { cell = 1; } else { cell = cell |+| 1; }"
                "\nfound = cell;"},
     {"flow.bytes", .bits = 32,
-     .update = "if (flow_is_new == 1) { cell = flow_size; } else { cell = cell |+| flow_size; }"
+     .update = "if (meta.flow_is_new == 1) { cell = meta.flow_size; } else { cell = cell |+| "
+               "meta.flow_size; }"
                "\nfound = cell;"},
     {"flow.largest", .bits = 32,
-     .update = "if (flow_is_new == 1 || cell < flow_size) { cell = flow_size; }\nfound = cell;"},
-    {"flow.gap", .bits = 32, .update = "found = cell;\ncell = flow_now;", .is_time = true},
+     .update = "if (meta.flow_is_new == 1 || cell < meta.flow_size) { cell = meta.flow_size; "
+               "}\nfound = cell;"},
+    {"flow.gap", .bits = 32, .update = "found = cell;\ncell = meta.flow_now;", .is_time = true},
     {"flow.duration", .bits = 32,
-     .update = "if (flow_is_new == 1) { cell = flow_now; }\nfound = cell;", .is_time = true},
+     .update = "if (meta.flow_is_new == 1) { cell = meta.flow_now; }\nfound = cell;",
+     .is_time = true},
 };
 
 // Column names often cannot hold a dot, so `ipv4_length` will do too.
@@ -85,7 +88,7 @@ bool bind_features(Pipeline *p) {
 static Variable field_variable(Pipeline *p, const PacketField *field) {
     int dot = (int)strcspn(field->name, ".");
     return pipeline_variable(p, field->bits,
-                             NAME(p, "%.*s_%s", dot, field->name, field->name + dot + 1));
+                             NAME(p, "meta.%.*s_%s", dot, field->name, field->name + dot + 1));
 }
 
 // A field of a header that the packet lacks counts as 0.
@@ -95,7 +98,8 @@ static void copy_if_present(Pipeline *p, const char *variable, const char *heade
                   variable);
 }
 
-static void update_register(Pipeline *p, const char *name, const char *update) {
+static void update_register(Pipeline *p, const char *variable, const char *update) {
+    const char *name = variable + strlen("meta.");
     Filling fillings[] = {{"name", name},
                           {"update", update},
                           {"slots", NAME(p, "%d", p->options->flows)},
@@ -106,8 +110,8 @@ static void update_register(Pipeline *p, const char *name, const char *update) {
 
 // Finds the flow's slot, and takes it over if another flow had it last.
 static void find_flow(Pipeline *p) {
-    static const char *const words[] = {"flow_ports", "flow_slot", "flow_id",
-                                        "flow_size",  "flow_now",  "flow_is_new"};
+    static const char *const words[] = {"meta.flow_ports", "meta.flow_slot", "meta.flow_id",
+                                        "meta.flow_size",  "meta.flow_now",  "meta.flow_is_new"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         pipeline_variable(p, 32, words[i]);
 
@@ -115,13 +119,14 @@ static void find_flow(Pipeline *p) {
                           {"slot_bits", NAME(p, "%d", __builtin_ctz(p->options->flows))}};
     text_append(&p->externs, fill_blanks(p->arena, p->target->flow, fillings));
     pipeline_stage(p);
-    copy_if_present(p, "flow_ports", "ports", "hdr.ports.source ++ hdr.ports.destination");
+    copy_if_present(p, "meta.flow_ports", "ports", "hdr.ports.source ++ hdr.ports.destination");
     pipeline_line(p, "flow_measure();");
     pipeline_stage(p);
     pipeline_line(p, "flow_find();\nflow_identify();");
     pipeline_stage(p);
-    update_register(p, "flow_is_new",
-                    "if (cell == flow_id) { found = 0; } else { found = 1; }\ncell = flow_id;");
+    update_register(
+        p, "meta.flow_is_new",
+        "if (cell == meta.flow_id) { found = 0; } else { found = 1; }\ncell = meta.flow_id;");
 }
 
 typedef VEC(const PacketField *) Fields;
@@ -139,8 +144,9 @@ static void read_flow(Pipeline *p, const Fields *fields) {
     EACH (field, *fields) {
         const char *name = field_variable(p, *field).name;
         if ((*field)->is_time)
-            pipeline_line(p, "if (flow_is_new == 1) { %s = 0; } else { %s = flow_now - %s; }", name,
-                          name, name);
+            pipeline_line(
+                p, "if (meta.flow_is_new == 1) { %s = 0; } else { %s = meta.flow_now - %s; }", name,
+                name, name);
     }
     // State limits where a segment can go, so nothing else joins this one.
     PUSH(p->arena, &p->segments, (Stages){0});

@@ -49,7 +49,7 @@ static Table *apply_new_table(Pipeline *p, const char *name, bool has_versions) 
     *table = (Table){.name = name, .has_versions = has_versions, .entries.arena = p->arena};
     PUSH(p->arena, &p->tables, table);
     if (has_versions)
-        pipeline_line(p, "if (version == 0) { %s.apply(); } else { %s.apply(); }",
+        pipeline_line(p, "if (meta.version == 0) { %s.apply(); } else { %s.apply(); }",
                       table_version_name(p, table, 0), table_version_name(p, table, 1));
     else
         pipeline_line(p, "%s.apply();", name);

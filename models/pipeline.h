@@ -70,7 +70,8 @@ static inline Wide low_ones(int bits) {
     return bits >= 128 ? ~(Wide)0 : ((Wide)1 << bits) - 1;
 }
 
-// Declares the variable, unless it has been.
+// Declares a field of the metadata, unless it has been. Those travel between switches without
+// being copied. `name` starts with "meta.".
 Variable pipeline_variable(Pipeline *p, int bits, const char *name);
 // Starts a new segment, unless this one has room for that many more stages.
 void pipeline_reserve(Pipeline *p, int stages);

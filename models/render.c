@@ -60,10 +60,15 @@ static void render_table(Text *out, const Table *table, const char *name) {
     text_append(out, ");\n}\n");
 }
 
-static const char *declarations(const Pipeline *p) {
+static const char *metadata_fields(const Pipeline *p) {
     Text out = {.arena = p->arena};
     EACH (variable, p->variables)
-        text_printf(&out, "bit<%d> %s;\n", variable->bits, variable->name);
+        text_printf(&out, "bit<%d> %s;\n", variable->bits, variable->name + strlen("meta."));
+    return text_string(&out);
+}
+
+static const char *declarations(const Pipeline *p) {
+    Text out = {.arena = p->arena};
     text_append(&out, text_string(&p->externs));
     EACH (table, p->tables) {
         text_append(&out, "\n");
@@ -122,6 +127,7 @@ void render_program(Pipeline *p) {
         p->has_feature_header ? model_feature_states_template : model_packet_states_template;
     Filling fillings[] = {
         {"headers", headers},
+        {"variables", metadata_fields(p)},
         {"states", states},
         {"declarations", declarations(p)},
         {"input", p->has_feature_header ? "features" : "ipv4"},

@@ -87,16 +87,16 @@ static bool choose_values(Pipeline *p, Variable field, bool may_be_undecided) {
 }
 
 static void apply_threshold(Pipeline *p) {
-    Variable surplus = pipeline_variable(p, 16, "surplus");
+    Variable surplus = pipeline_variable(p, 16, "meta.surplus");
     pipeline_reserve(p, 2);
     pipeline_stage(p);
     Table *table = pipeline_setting(p, "threshold");
     Action *action = table_action(p, table, "set");
-    action_take(p, action, 16, NAME(p, "surplus = %s -", confidence_variable(p).name));
+    action_take(p, action, 16, NAME(p, "meta.surplus = %s -", confidence_variable(p).name));
     if (!p->options->version) // a later version leaves the operator's setting alone
         table_add(p, table, action, NULL, &(Wide){(Wide)lround(100 * p->options->threshold)});
     pipeline_stage(p);
-    pipeline_line(p, "if (%s) { verdict = %d; }", is_negative(p, surplus), UNDECIDED);
+    pipeline_line(p, "if (%s) { meta.verdict = %d; }", is_negative(p, surplus), UNDECIDED);
 }
 
 static void add_reply(Pipeline *p, Strings *lines) {
@@ -145,7 +145,7 @@ bool act_on_verdict(Pipeline *p, bool may_be_undecided) {
         apply_threshold(p);
     pipeline_step(p);
     if (p->options->is_hybrid && p->has_feature_header)
-        pipeline_line(p, "hdr.features.confidence = confidence;");
+        pipeline_line(p, "hdr.features.confidence = meta.confidence;");
     return add_result_table(p, field);
 }
 

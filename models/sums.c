@@ -9,13 +9,13 @@ enum {
     WIDEST_SUM = 128,
     // One entry can be larger than any sum, and must still fit a Wide on its way to the table.
     MOST_SIGNIFICANT_BITS = 120,
-    MOST_BATCH_STAGES = 4, // a stage holds 16 tables
 };
 
 Sums sums_create(Pipeline *p, const char *name, size_t count, int bits) {
     Sums sums = {.scale = 1};
     for (size_t i = 0; i < count; i++)
-        PUSH(p->arena, &sums.variables, pipeline_variable(p, bits, NAME(p, "%s_%zu", name, i)));
+        PUSH(p->arena, &sums.variables,
+             pipeline_variable(p, bits, NAME(p, "meta.%s_%zu", name, i)));
     return sums;
 }
 
@@ -151,6 +151,7 @@ int batch_stages(size_t terms) {
     return terms > 1 ? 64 - __builtin_clzll(terms - 1) : 0;
 }
 
-size_t batch_capacity(int stages) {
-    return (size_t)1 << MIN(MAX(stages, 0), MOST_BATCH_STAGES);
+// A stage holds 16 tables, and choosing between two versions of one takes three.
+size_t batch_capacity(const Pipeline *p, int stages) {
+    return (size_t)1 << MIN(MAX(stages, 0), p->options->bounds.are_declared ? 2 : 4);
 }

@@ -50,7 +50,7 @@ void batch_finish(Batch *batch);
 // The stages that batch_finish takes for that many terms.
 int batch_stages(size_t terms);
 // The terms that it can add up in that many stages.
-size_t batch_capacity(int stages);
+size_t batch_capacity(const Pipeline *p, int stages);
 
 // The variables that the last steps read. Each has 16 bits.
 enum { UNDECIDED = 0xFFFF };

@@ -5,6 +5,16 @@
 
 enum { PORTABLE_VERSION = 1, MAX_BIAS = 10000 };
 
+// A misspelt key would silently leave out a part of the model.
+static bool check_keys(ModelFile *in, const json_t *object, const char *known) {
+    const char *key;
+    const json_t *value;
+    json_object_foreach ((json_t *)object, key, value)
+        if (!strstr(known, string_format(in->arena, " %s ", key)))
+            return KEY_FAIL(in, object, key, "unknown key \"%s\"; the keys here are%s", key, known);
+    return true;
+}
+
 // Sets `choice` to the index of the key's word, if the key is there. NULL ends the words.
 static bool read_choice(ModelFile *in, const char *key, const char *const *words, int *choice) {
     const json_t *root = in->document->root;
@@ -38,6 +48,8 @@ static bool read_scalers(ModelFile *in, const json_t *root) {
     size_t index;
     const json_t *object;
     json_array_foreach (json_object_get(root, "scalers"), index, object) {
+        if (!check_keys(in, object, " subtract divide multiply add "))
+            return false;
         const double *values[COUNT_OF(keys)];
         for (size_t i = 0; i < COUNT_OF(keys); i++) {
             Reals given = {0};
@@ -55,7 +67,8 @@ static bool read_scalers(ModelFile *in, const json_t *root) {
 static bool read_tree(ModelFile *in, const json_t *object) {
     Reals left, right, features, thresholds, values;
     size_t width = json_array_size(json_array_get(json_object_get(object, "value"), 0));
-    if (!key_reals(in, object, "left", 0, &left) ||
+    if (!check_keys(in, object, " left right feature threshold value first_score ") ||
+        !key_reals(in, object, "left", 0, &left) ||
         !key_reals(in, object, "right", left.count, &right) ||
         !key_reals(in, object, "feature", left.count, &features) ||
         !key_reals(in, object, "threshold", left.count, &thresholds) ||
@@ -154,7 +167,7 @@ static bool read_neighbours(ModelFile *in, const json_t *root) {
 static bool read_layer(ModelFile *in, const json_t *object, size_t inputs) {
     const json_t *rows = json_object_get(object, "weights"), *row;
     Reals biases = {0};
-    if (!key_list(in, object, "weights", 0) ||
+    if (!check_keys(in, object, " weights biases ") || !key_list(in, object, "weights", 0) ||
         (json_object_get(object, "biases") &&
          !key_reals(in, object, "biases", json_array_size(rows), &biases)))
         return false;
@@ -234,7 +247,11 @@ bool read_portable(ModelFile *in) {
     if (type < 0)
         return MODEL_FAIL(in, "\"type\" is missing");
     in->model->name = *key_text(root, "name") ? key_text(root, "name") : types[type];
-    return read_names(in, root, "features", &in->model->feature_names) &&
+    return check_keys(in, root,
+                      " p4span_model type name features classes scalers decision base "
+                      "probabilities divisor tie_margin trees float32 weights relu means variances "
+                      "centres k points point_classes layers ") &&
+           read_names(in, root, "features", &in->model->feature_names) &&
            set_feature_count(in, json_is_array(features) ? (double)json_array_size(features)
                                                          : json_number_value(features)) &&
            read_scores(in, root) && read_scalers(in, root) && readers[type](in, root);

@@ -102,6 +102,10 @@ static bool check_model(ModelFile *in) {
         return MODEL_FAIL(in, "the model is empty; was it saved before it was trained?");
     if (model->decision != DECIDE_VALUES && model->labels.count < 2)
         return MODEL_FAIL(in, "a classifier needs at least two classes");
+    EACH (label, model->labels)
+        for (const char **earlier = model->labels.at; earlier < label; earlier++)
+            if (string_equal(*earlier, *label))
+                return MODEL_FAIL(in, "two classes are called '%s'", *label);
     if (model->feature_names.count != (size_t)model->feature_count)
         model->feature_names.count = 0;
     return check_trees(in) && check_numbers(in);

@@ -91,8 +91,8 @@ static Walk start_walk(Pipeline *p, const Forest *forest, size_t index) {
     int widest = container_bits(p->features, p->model->feature_count);
     Walk walk = {NAME(p, "tree_%zu", index), .root = forest->trees.at[index]};
     walk.depth = forest->bounds.are_declared ? forest->bounds.depth : walk.root->depth;
-    walk.node = pipeline_variable(p, walk.depth > 16 ? 32 : 16, NAME(p, "%s_node", walk.name));
-    walk.excess = pipeline_variable(p, widest, NAME(p, "%s_excess", walk.name));
+    walk.node = pipeline_variable(p, walk.depth > 16 ? 32 : 16, NAME(p, "meta.%s_node", walk.name));
+    walk.excess = pipeline_variable(p, widest, NAME(p, "meta.%s_excess", walk.name));
     return walk;
 }
 
@@ -102,7 +102,7 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
         return false;
     pipeline_step(p);
     sums_start(p, sums, forest.base);
-    size_t most = MIN(batch_capacity(p->options->stages - 1), TREES_SIDE_BY_SIDE);
+    size_t most = MIN(batch_capacity(p, p->options->stages - 1), TREES_SIDE_BY_SIDE);
     for (size_t first = 0; first < forest.trees.count && !pipeline_is_full(p); first += most) {
         VEC(Walk) walks = {0};
         int depth = 0;

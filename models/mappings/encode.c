@@ -126,7 +126,7 @@ static bool declare_codes(const Encoder *e, Part *part) {
             bits = most;
         }
         code->variable =
-            pipeline_variable(p, bits, NAME(p, "%s_code_%d", part->name, code->feature));
+            pipeline_variable(p, bits, NAME(p, "meta.%s_code_%d", part->name, code->feature));
         part->bits += bits;
     }
     return true;
@@ -234,7 +234,7 @@ static void add_tree_table(const Encoder *e, Batch *batch, const Part *part) {
 
 static Group next_group(const Encoder *e, size_t first) {
     Group group = {e->parts.at + first, 0};
-    size_t most = MIN(batch_capacity(e->p->options->stages - 2), e->parts.count - first);
+    size_t most = MIN(batch_capacity(e->p, e->p->options->stages - 2), e->parts.count - first);
     for (int bits = 0; group.count < most; group.count++)
         if ((bits += group.at[group.count].bits) > GROUP_CODE_BITS && group.count)
             break;

@@ -184,7 +184,8 @@ static bool convert_trees(Pipeline *p, Forest *forest, const Sums *sums, Sums sc
 static bool try_signature(Pipeline *p, Forest *forest, Sums *sums) {
     Sums scores = *sums;
     for (int word = 0; word < SIGNATURE_WORDS; word++)
-        PUSH(p->arena, &sums->variables, (Variable){NAME(p, "signature_%d", word), SIGNATURE_BITS});
+        PUSH(p->arena, &sums->variables,
+             (Variable){NAME(p, "meta.signature_%d", word), SIGNATURE_BITS});
     if (!convert_trees(p, forest, sums, scores))
         return false;
     ties_find(p, sums, forest);

@@ -162,14 +162,13 @@ static void add_batch(const Tabulator *t, const Sums *sums, size_t first, size_t
     for (size_t i = 0; i < count; i++) {
         Lookup lookup = lookups[i];
         keys[i] = key_stages(t, lookup)
-                      ? copy_byte(t, lookup.feature, lookup.byte, NAME(p, "byte_%zu", i))
+                      ? copy_byte(t, lookup.feature, lookup.byte, NAME(p, "meta.byte_%zu", i))
                       : p->features[lookup.feature];
         if (lookup.other_byte >= 0)
-            PUSH(
-                p->arena, &additions,
-                NAME(
-                    p, "%s = %s + %s;", keys[i].name, keys[i].name,
-                    copy_byte(t, lookup.feature, lookup.other_byte, NAME(p, "other_%zu", i)).name));
+            PUSH(p->arena, &additions,
+                 NAME(p, "%s = %s + %s;", keys[i].name, keys[i].name,
+                      copy_byte(t, lookup.feature, lookup.other_byte, NAME(p, "meta.other_%zu", i))
+                          .name));
     }
     if (additions.count) {
         pipeline_stage(p);
@@ -198,7 +197,7 @@ bool map_terms(Pipeline *p, Sums *sums) {
     int preparing = 1;
     EACH (lookup, t.lookups)
         preparing = MAX(preparing, key_stages(&t, *lookup));
-    size_t most = batch_capacity(p->options->stages - 1 - preparing);
+    size_t most = batch_capacity(p, p->options->stages - 1 - preparing);
     for (size_t first = 0; first < t.lookups.count && !pipeline_is_full(p); first += most)
         add_batch(&t, sums, first, MIN(most, t.lookups.count - first));
     return true;

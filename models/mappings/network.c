@@ -42,7 +42,7 @@ static void add_weights(LayerMapper *m) {
         PUSH(p->arena, &values, (Wide)neuron->bias - strlen(neuron->weights));
         const char *weights = neuron->weights;
         EACH (input, m->inputs) {
-            const char *name = NAME(p, "matches_%zu_%zu", m->number, m->matches.count);
+            const char *name = NAME(p, "meta.matches_%zu_%zu", m->number, m->matches.count);
             PUSH(p->arena, &m->matches, pipeline_variable(p, m->word_bits, name));
             PUSH(p->arena, &action->body,
                  NAME(p, "%s = ~((bit<%d>) %s ^ %s);", name, m->word_bits, input->name,
@@ -98,7 +98,7 @@ static Words gather_signs(const LayerMapper *m) {
         for (size_t i = first; i < first + bits; i++)
             text_printf(&signs, "%s%s[15:15]", i > first ? " ++ " : "",
                         m->sums.variables.at[i].name);
-        const char *name = NAME(p, "signs_%zu_%zu", m->number, words.count);
+        const char *name = NAME(p, "meta.signs_%zu_%zu", m->number, words.count);
         PUSH(p->arena, &words, pipeline_variable(p, (int)bits, name));
         pipeline_line(p, "%s = %s;", name, text_string(&signs));
     }

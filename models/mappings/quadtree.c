@@ -127,7 +127,7 @@ static void add_table(Quadtree *q, const char *name, size_t bound, bool is_hot) 
     table->is_ternary = true;
     table->bound = bound;
     Action *miss = table_action(p, table, "miss");
-    PUSH(p->arena, &miss->body, NAME(p, "verdict = %d;", UNDECIDED));
+    PUSH(p->arena, &miss->body, NAME(p, "meta.verdict = %d;", UNDECIDED));
     action_set(p, table_action(p, table, "set"), verdict_variable(p));
     fill_table(q, table, is_hot);
 }
@@ -155,7 +155,7 @@ bool map_quadtree(Pipeline *p, Sums *sums) {
     add_table(&q, "cells", (size_t)options->cells - hot, false);
     if (q.zones.count) {
         const char **line = &LAST(*pipeline_current_stage(p));
-        *line = NAME(p, "if (verdict == %d) { %s }", UNDECIDED, *line);
+        *line = NAME(p, "if (meta.verdict == %d) { %s }", UNDECIDED, *line);
     }
     return true;
 }
