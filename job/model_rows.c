@@ -79,8 +79,10 @@ static bool choose_columns(RowReader *r, const Row *header) {
                     "the rows have %d columns; the model needs its %d features with commas between "
                     "them, and a label may follow",
                     count, features);
-    for (int i = (int)r->columns.count; i < features; i++)
-        PUSH(r->arena, &r->columns, first + i);
+    int named_label = count > features ? column_named(headings, "label class target") : -1;
+    for (int column = first; (int)r->columns.count < features; column++)
+        if (column != named_label)
+            PUSH(r->arena, &r->columns, column);
     r->label_column = -1;
     for (int column = first; count == features + 1 && column < first + count; column++)
         if (!ints_contain(&r->columns, column))

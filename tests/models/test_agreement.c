@@ -69,7 +69,7 @@ TEST(lookup_models_and_knn_agree) {
 
 TEST(rounding_decides_some_of_the_fixtures_ties) {
     assert_contains(compile(fixture("forest-thirds2-8.json"), "'bits': 8")->entries, "ties");
-    assert_contains(compile(fixture("onnx-forest-thirds3-8.onnx"), "'bits': 8")->entries, "ties");
+    assert_contains(compile(fixture("onnx-forest-thirds2-8.onnx"), "'bits': 8")->entries, "ties");
 }
 
 TEST(entries_are_far_fewer_than_planters) {

@@ -114,10 +114,16 @@ static const char *rows_in(const char *csv) {
 }
 
 TEST(rows_are_read_as_people_save_them) {
-    static const char *const files[] = {
-        "5,5\n3,4",           "5;5\r\n\r\n3;4\r\n",      "5.0e+00\t5\n3\t4.0\n",
-        "x,y\n5,5\n3,4\n",    "B,note,A\n5,,5\n4,x,3\n", ",x,y\n0,5,5\n1,3,4\n",
-        "5,5,web\n3,4,dns\n", "Monday\na,b\n5,5\n3,4\n", "5,5,\n3,4,\n"};
+    static const char *const files[] = {"5,5\n3,4",
+                                        "5;5\r\n\r\n3;4\r\n",
+                                        "5.0e+00\t5\n3\t4.0\n",
+                                        "x,y\n5,5\n3,4\n",
+                                        "B,note,A\n5,,5\n4,x,3\n",
+                                        ",x,y\n0,5,5\n1,3,4\n",
+                                        "5,5,web\n3,4,dns\n",
+                                        "Monday\na,b\n5,5\n3,4\n",
+                                        "5,5,\n3,4,\n",
+                                        "Label,x,y\n1,5,5\n0,3,4\n"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const char *rows = rows_in(files[i]);
         assert_succeeds(rows);

@@ -1,4 +1,4 @@
-// Random models over spaces small enough to try every row.
+// Random models, mostly over spaces small enough to try every row.
 #include "models/mappings/prefixes.h"
 #include "tests/models/compiling.h"
 
@@ -6,6 +6,16 @@ static Random generator = {1};
 
 static int below(int limit) {
     return random_below(&generator, limit);
+}
+
+static ModelRows random_rows(size_t count, int features, int bits) {
+    ModelRows rows = {0};
+    while (rows.count < count) {
+        PUSH(test_arena, &rows, (ModelRow){.features = NEW_ARRAY(test_arena, uint32_t, features)});
+        for (int i = 0; i < features; i++)
+            LAST(rows).features[i] = (uint32_t)(random_next(&generator) >> (64 - bits));
+    }
+    return rows;
 }
 
 // Returns the share of the rows that the switch decides.
@@ -78,9 +88,9 @@ TEST(forests_full_of_ties_agree_everywhere) {
 }
 
 TEST(a_tree_with_many_thresholds_takes_several_tables) {
-    const Model *model = forest_of(2, 12, 2, 127, 3);
+    const Model *model = forest_of(2, 11, 12, 127, 3);
     assert_contains(compile(model, "'bits': 7")->program, "table tree_1_1 ");
-    ModelRows rows = all_rows(2, 7);
+    ModelRows rows = random_rows(3000, 12, 7);
     assert_true(check_rows(model, 7, "", &rows) == 1);
 }
 
@@ -191,12 +201,7 @@ TEST(binary_networks_agree) {
         const Model *model = model_text(string_format(
             test_arena, "'type': 'binary-network', 'features': 3, %s, 'layers': [%s, %s, %s]",
             classes_of(classes), first, second, layer_of(classes, 9)));
-        ModelRows rows = {0};
-        while (rows.count < 200) {
-            PUSH(test_arena, &rows, (ModelRow){.features = NEW_ARRAY(test_arena, uint32_t, 3)});
-            for (int i = 0; i < 3; i++)
-                LAST(rows).features[i] = (uint32_t)(random_next(&generator) >> (64 - bits));
-        }
+        ModelRows rows = random_rows(200, 3, bits);
         assert_true(check_rows(model, bits, "", &rows) == 1);
     }
 }

@@ -1,0 +1,72 @@
+// `p4span model`, and jobs that name a model.
+#include "tests/cli/command.h"
+
+#define EXAMPLE PROJECT_FOLDER "/examples/forest"
+#define FIXTURES PROJECT_FOLDER "/tests/models/fixtures"
+
+static json_t *json_file(const char *folder, const char *name) {
+    json_t *value = json_load_file(path_join(test_arena, folder, name), 0, NULL);
+    assert_non_null(value);
+    return json_owned_by(test_arena, value);
+}
+
+static int count_of(const char *text, const char *part) {
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+TEST(the_report_and_summary_give_entries_stages_and_agreement) {
+    const char *folder = scratch_folder();
+    Ending ending =
+        p4span(folder, 0, "model " EXAMPLE "/forest.json -o out --check " EXAMPLE "/rows.csv");
+    assert_contains(ending.out, "agreement       100.00% (200 of 200 rows)");
+    assert_string_equal(list_folder(folder), "out out/entries.txt out/program.p4 out/report.json");
+    json_t *report = json_file(folder, "out/report.json");
+    assert_int_equal(json_integer_value(json_at(report, "entries")),
+                     count_of(read_file(folder, "out/entries.txt"), "\n"));
+    assert_json(report, "check/accuracy", "1");
+    assert_json(report, "segments/1/needs/stage", "5");
+    assert_contains(read_file(folder, "out/program.p4"), "@!stage, 5!@ @!memory, 0.5!@");
+    assert_contains(p4span(folder, 0, "slice out/program.p4").out, "meta.sum_0");
+}
+
+TEST(predict_prints_a_class_for_each_row_and_nothing_else) {
+    const char *folder = scratch_folder();
+    write_file(folder, "rows.csv", "1400,6,40000,443\n200,17,40000,5004\n");
+    Ending ending = p4span(folder, 0, "model " EXAMPLE "/forest.json -o out --predict rows.csv");
+    assert_string_equal(ending.out, "bulk\nvoice\n");
+    ending =
+        p4span(folder, 0, "model " EXAMPLE "/forest.json -o out --predict rows.csv --threshold 1");
+    assert_contains(ending.out, "?\n");
+}
+
+TEST(other_peoples_files_are_not_replaced) {
+    const char *folder = scratch_folder();
+    write_file(folder, "program.p4", "mine");
+    assert_contains(p4span(folder, 2, "model " EXAMPLE "/forest.json -o .").err, "did not write");
+    assert_string_equal(read_file(folder, "program.p4"), "mine");
+}
+
+TEST(an_update_keeps_the_options_and_the_program) {
+    const char *folder = scratch_folder();
+    p4span(folder, 0,
+           "model " FIXTURES
+           "/xgboost3-8.json --bits 8 -o old --set bounds={\"trees\":9,\"depth\":3}");
+    p4span(folder, 0, "model " FIXTURES "/lightgbm3-8.txt --update old -o new");
+    assert_string_equal(read_file(folder, "new/program.p4"), read_file(folder, "old/program.p4"));
+    assert_contains(read_file(folder, "new/entries.txt"), "table_clear tree_8_odd\n");
+    assert_contains(p4span(folder, 2, "model " FIXTURES "/xgboost2-8.json --update old -o new").err,
+                    "needs a program that differs");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(the_report_and_summary_give_entries_stages_and_agreement),
+        CASE(predict_prints_a_class_for_each_row_and_nothing_else),
+        CASE(other_peoples_files_are_not_replaced),
+        CASE(an_update_keeps_the_options_and_the_program),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
