@@ -5,23 +5,17 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     const Services *services;
-    // By service: its fields that some base uses on every hop. Every base is made to rewrite those,
-    // so that they travel in the header, or tie a segment, under all the bases alike.
-    PathSet *pins, *found_pins;
+    Pins *pins, *found_pins; // by service
 } Composer;
 
-// What a base writes, and what it reads to decide on a packet.
-static bool trace_base(const Composer *composer, const P4Program *base, Effects *effects) {
+static bool trace_base(const Composer *composer, const P4Program *base,
+                       Effects blocks[BLOCK_COUNT]) {
     Outline outline;
     if (!outline_program(base, &outline, composer->diagnostics))
         return false;
     Tracer tracer = {composer->arena, &outline, composer->diagnostics, 0};
-    for (BlockRole role = 0; role < BLOCK_COUNT; role++) {
-        Effects own = trace_block(&tracer, role);
-        EACH (access, own)
-            if (access->kind != ACCESS_READ || (role != BLOCK_VERIFY && role <= BLOCK_EGRESS))
-                PUSH(composer->arena, effects, *access);
-    }
+    for (BlockRole role = 0; role < BLOCK_COUNT; role++)
+        blocks[role] = trace_block(&tracer, role);
     return !composer->diagnostics->error;
 }
 
@@ -105,8 +99,8 @@ static bool compose_over(const Composer *composer, const P4Program *base,
     *composition = (Composition){base ? base : services->at[0].program,
                                  .services = NEW_ARRAY(arena, MergedService, services->count)};
     int **moved = NEW_ARRAY(arena, int *, services->count);
-    Effects base_effects = {0};
-    if (!trace_base(composer, composition->program, &base_effects))
+    Effects base_effects[BLOCK_COUNT];
+    if (!trace_base(composer, composition->program, base_effects))
         return false;
     Place earlier_drop = {0};
     if (!base) {
@@ -114,8 +108,9 @@ static bool compose_over(const Composer *composer, const P4Program *base,
         for (size_t token = 0; token < composition->program->tokens.count; token++)
             moved[0][token] = (int)token;
         list_segments(arena, services->at, 0, composition->services);
-        earlier_drop = place_of(composition->program, effects_find(&base_effects, ACCESS_DROP, ""),
-                                earlier_drop);
+        earlier_drop =
+            place_of(composition->program,
+                     effects_find(&base_effects[BLOCK_INGRESS], ACCESS_DROP, ""), earlier_drop);
     }
     for (size_t i = !base; i < services->count; i++) {
         Merge merge = {arena,
@@ -131,7 +126,7 @@ static bool compose_over(const Composer *composer, const P4Program *base,
         follow_moves(services, i, moved, moves[0]);
         moved[i] = moves[1];
         list_segments(arena, &services->at[i], merge.segment_offset, &composition->services[i]);
-        find_pins(&merge, &base_effects, &composer->found_pins[i]);
+        find_pins(&merge, base_effects, &composer->found_pins[i]);
         collect(arena, &merge, composition);
         earlier_drop =
             place_of(services->at[i].program, find_kept(&merge, ACCESS_DROP, ""), earlier_drop);
@@ -144,11 +139,11 @@ const Composition *compose(Arena *arena, const Programs *bases, const Services *
     size_t count = MAX(bases->count, 1);
     Composition *compositions = NEW_ARRAY(arena, Composition, count);
     Composer composer = {arena, diagnostics, services, NULL,
-                         NEW_ARRAY(arena, PathSet, services->count)};
+                         NEW_ARRAY(arena, Pins, services->count)};
     // Several bases take two rounds: the first finds the pins, and the second has them.
     for (int rounds = count > 1 ? 2 : 1; rounds > 0; rounds--) {
         composer.pins = composer.found_pins;
-        composer.found_pins = NEW_ARRAY(arena, PathSet, services->count);
+        composer.found_pins = NEW_ARRAY(arena, Pins, services->count);
         for (size_t i = 0; i < count; i++)
             if (!compose_over(&composer, bases->count ? bases->at[i] : NULL, &compositions[i]))
                 return NULL;

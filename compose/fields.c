@@ -188,7 +188,14 @@ static const char *presence(const Rewriter *rewriter, const Use *use, const Plac
 // Rewriting uses.
 
 static void replace(const Rewriter *rewriter, const P4Expr *expr, const char *text) {
-    printer_replace(&rewriter->merge->service.printer, expr->range, text);
+    Printer *printer = &rewriter->merge->service.printer;
+    bool is_renamed = false;
+    for (int token = expr->range.first; token <= expr->range.last; token++) {
+        const P4Decl *decl = printer->program->tokens.at[token].refers;
+        is_renamed |= decl && !string_equal(printer_name(printer, decl), decl->name);
+    }
+    if (is_renamed || !string_equal(text, printer_plain(printer, expr->range)))
+        printer_replace(printer, expr->range, text);
 }
 
 static const char *read_field(const Rewriter *rewriter, const Use *use, const P4Expr *field) {
@@ -202,11 +209,17 @@ static const char *read_field(const Rewriter *rewriter, const Use *use, const P4
     return text;
 }
 
+// A write to a header that the service has not found must leave the base's as they are.
+static bool needs_guard(const Use *use, const Placement *placement) {
+    return use->placements.count > 1 || placement->flag ||
+           !string_equal(placement->cells.at[0].header, placement->witness);
+}
+
 static bool is_writable_in_place(const Rewriter *rewriter, const Use *use, const P4Expr *field) {
     Pieces pieces = {0};
     add_pieces(rewriter->merge->arena, use->placements.at[0],
                field_start(use->instance->type, field->name), p4_type_bits(field->type), &pieces);
-    return use->placements.count == 1 && !use->placements.at[0]->flag && pieces.count == 1 &&
+    return !needs_guard(use, use->placements.at[0]) && pieces.count == 1 &&
            field->type->kind == P4_TYPE_BIT && pieces.at[0].cell->type->kind == P4_TYPE_BIT;
 }
 
@@ -222,7 +235,7 @@ static void write_through_copy(Rewriter *rewriter, const Use *use, const P4Expr 
     text_printf(before, "%s %s", type_text(merge, &merge->service, field->type), copy);
     text_printf(before, keeps_some ? " = %s; " : "; ", read_field(rewriter, use, field));
     EACH (placement, use->placements) {
-        bool is_guarded = use->placements.count > 1 || (*placement)->flag;
+        bool is_guarded = needs_guard(use, *placement);
         if (is_guarded)
             text_printf(after, " if (%s) {", presence(rewriter, use, *placement, field));
         write_bits(merge, *placement, use->headers, field_start(use->instance->type, field->name),

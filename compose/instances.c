@@ -140,33 +140,49 @@ static const char *cell_path(Arena *arena, const Cell *cell) {
                          strchr(cell->header, '[') ? "[]" : cell->field);
 }
 
-void find_pins(Merge *merge, const Effects *base_effects, PathSet *pins) {
+static bool occurs(const Effects *blocks, BlockRole first, BlockRole last, AccessKind kind,
+                   const char *path) {
+    for (BlockRole role = first; role <= last; role++)
+        if (effects_find(&blocks[role], kind, path))
+            return true;
+    return false;
+}
+
+void find_pins(Merge *merge, const Effects *base, Pins *pins) {
+    const Effects *own = merge->kept_effects;
     Overlaps overlaps = list_overlaps(merge);
     EACH (overlap, overlaps) {
         const char *path = cell_path(merge->arena, overlap->cell);
-        bool is_read = false;
-        for (BlockRole role = 0; role <= BLOCK_EGRESS; role++)
-            is_read |=
-                effects_find(&merge->kept_effects[role], ACCESS_READ, overlap->own_path) != NULL;
-        const Access *write =
-            effects_find(&merge->kept_effects[BLOCK_INGRESS], ACCESS_WRITE, overlap->own_path);
-        write = write ? write
-                      : effects_find(&merge->kept_effects[BLOCK_EGRESS], ACCESS_WRITE,
-                                     overlap->own_path);
-        if (((is_read || write) && effects_find(base_effects, ACCESS_WRITE, path)) ||
-            (write && effects_find(base_effects, ACCESS_READ, path)))
-            path_set_add(merge->arena, pins, &(Access){.path = overlap->own_path});
+        Access field = {.path = overlap->own_path};
+        bool is_written = occurs(own, BLOCK_PARSER, BLOCK_EGRESS, ACCESS_WRITE, field.path);
+        bool is_used =
+            is_written || occurs(own, BLOCK_PARSER, BLOCK_EGRESS, ACCESS_READ, field.path);
+        bool base_reads = effects_find(&base[BLOCK_PARSER], ACCESS_READ, path) ||
+                          occurs(base, BLOCK_INGRESS, BLOCK_EGRESS, ACCESS_READ, path);
+        bool is_summed = occurs(base, BLOCK_CHECKSUM, BLOCK_DEPARSER, ACCESS_READ, path) ||
+                         occurs(own, BLOCK_CHECKSUM, BLOCK_DEPARSER, ACCESS_READ, field.path);
+        if ((is_used && occurs(base, BLOCK_PARSER, BLOCK_DEPARSER, ACCESS_WRITE, path)) ||
+            (is_written && base_reads))
+            path_set_add(merge->arena, &pins->used, &field);
+        if (is_written)
+            path_set_add(merge->arena, is_summed ? &pins->summed : &pins->unsummed, &field);
     }
+}
+
+static bool is_pinned(const Pins *pins, const char *path) {
+    return path_set_find(&pins->used, path) ||
+           (path_set_find(&pins->summed, path) && path_set_find(&pins->unsummed, path));
 }
 
 const char *pin_statements(Merge *merge, const char *headers) {
     Text text = {.arena = merge->arena};
-    Overlaps overlaps = merge->pins->accesses.count ? list_overlaps(merge) : (Overlaps){0};
+    Overlaps overlaps = list_overlaps(merge);
     EACH (overlap, overlaps) {
         const char *field = string_format(merge->arena, "%s%s.%s", headers, overlap->cell->header,
                                           overlap->cell->field);
-        if (path_set_find(merge->pins, overlap->own_path))
-            text_printf(&text, "%s = %s; // some base uses it on every hop\n", field, field);
+        if (is_pinned(merge->pins, overlap->own_path))
+            text_printf(&text, "%s = %s; // the bases differ in what they do with it\n", field,
+                        field);
     }
     return text_string(&text);
 }

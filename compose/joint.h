@@ -42,7 +42,8 @@ typedef struct {
 typedef struct {
     Merge *merge;
     const Alias *base_aliases, *service_aliases;
-    bool trusts_facts; // the base's parser changes no field
+    const Access *error_use; // where the base reads the parser's error, or NULL
+    bool trusts_facts;       // the base's parser changes no field
     // The first walk finds the placements, and the second prints with them.
     bool is_printing;
     VEC(Way) ends;

@@ -249,6 +249,32 @@ static const char *intern_state(Joint *joint, const Way *way, bool is_service, c
     return name;
 }
 
+// The condition, if the base is at a `verify` whose failure must not stop the service's parser too.
+static const P4Expr *base_verifies(const Joint *joint, const Way *way) {
+    const P4Stmt *statement = way->base.state->body->block.at[way->base.next];
+    bool goes_on = way->service.state && way->taken && !joint->error_use &&
+                   joint->merge->base.outline.architecture->goes_on_after_reject;
+    return goes_on && statement->kind == P4_STMT_CALL && statement->call->decl &&
+                   !statement->call->decl->parent &&
+                   string_equal(statement->call->decl->name, "verify")
+               ? statement->call->arguments.at[0]
+               : NULL;
+}
+
+static const char *follow_verify(Joint *joint, Way way, const P4Expr *condition) {
+    Merge *merge = joint->merge;
+    check_can_be_cut(merge, &merge->base, way.base);
+    check_can_be_cut(merge, &merge->service, way.service);
+    way.base.next++;
+    way.depth++;
+    const char *holds = follow(joint, way), *fails = go_to(joint, way, false, NULL);
+    return string_format(merge->arena,
+                         "        transition select((bit<1>)(%s)) {\n            1: %s;\n          "
+                         "  default: %s;\n        }\n",
+                         printer_text(&merge->base.printer, condition->range),
+                         holds ? holds : "reject", fails ? fails : "reject");
+}
+
 // Runs statements up to the next transition. `only_target` is set if that is all that there is.
 static const char *state_body(Joint *joint, Way way, Text *body, const char **only_target) {
     Merge *merge = joint->merge;
@@ -259,6 +285,10 @@ static const char *state_body(Joint *joint, Way way, Text *body, const char **on
             return string_format(merge->arena, "%s%s", text_string(body),
                                  plain_transition(merge->arena, "accept"));
         if (cursor.next < statement_count(cursor.state)) {
+            const P4Expr *condition = is_service ? NULL : base_verifies(joint, &way);
+            if (condition)
+                return string_format(merge->arena, "%s%s", text_string(body),
+                                     follow_verify(joint, way, condition));
             (is_service ? step_service : step_base)(joint, &way, body);
             continue;
         }
@@ -336,17 +366,11 @@ static void choose_flags(Joint *joint) {
 
 static bool check_base_is_unaffected(const Joint *joint) {
     Merge *merge = joint->merge;
-    for (BlockRole role = BLOCK_VERIFY; joint->may_fail_at && role < BLOCK_COUNT; role++) {
-        Effects effects = trace_block(&merge->base.tracer, role);
-        const Access *asks =
-            effects_find(&effects, ACCESS_READ, merge->base.outline.architecture->parser_error);
-        if (asks)
-            return REFUSE(merge, service, *joint->may_fail_at,
-                          "this can fail on a packet that the base parses well") ||
-                   EXPLAIN(
-                       merge, base, asks->range,
+    if (joint->may_fail_at && joint->error_use)
+        return REFUSE(merge, service, *joint->may_fail_at,
+                      "this can fail on a packet that the base parses well") ||
+               EXPLAIN(merge, base, joint->error_use->range,
                        "the base would see that error here; let the base parse this header too");
-    }
     EACH (access, merge->kept_effects[BLOCK_PARSER]) {
         const Instance *instance =
             access->kind == ACCESS_WRITE ? instance_at(merge, access->path) : NULL;
@@ -374,6 +398,15 @@ static bool check_service_starts(const Joint *joint) {
             return true;
     return REFUSE(merge, base, merge->base.outline.blocks[BLOCK_PARSER].decl->range,
                   "a base's parser must extract an Ethernet header");
+}
+
+static const Access *find_error_use(Merge *merge) {
+    const Access *use = NULL;
+    for (BlockRole role = BLOCK_VERIFY; !use && role < BLOCK_COUNT; role++) {
+        Effects effects = trace_block(&merge->base.tracer, role);
+        use = effects_find(&effects, ACCESS_READ, merge->base.outline.architecture->parser_error);
+    }
+    return use;
 }
 
 static bool base_changes_fields(Merge *merge) {
@@ -430,6 +463,7 @@ bool merge_parsers(Merge *merge) {
         .merge = merge,
         .base_aliases = aliases_of_block(&merge->base.tracer, BLOCK_PARSER),
         .service_aliases = aliases_of_block(&merge->service.tracer, BLOCK_PARSER),
+        .error_use = find_error_use(merge),
         .trusts_facts = !base_changes_fields(merge),
         .base_keeps = NEW_ARRAY(merge->arena, bool, merge->base.outline.program->tokens.count),
         .service_keeps =

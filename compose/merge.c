@@ -36,7 +36,9 @@ static const char *as_identifier(Arena *arena, const char *name) {
     // The ending keeps it from being a keyword, and the start from being generated code's.
     const char *word = text_string(&text);
     bool starts_well = isalpha((unsigned char)*word) && !string_starts_with(word, "p4span");
-    return starts_well ? string_format(arena, "%.24s_service", word) : "service";
+    return starts_well && !string_equal(word, "service")
+               ? string_format(arena, "%.24s_service", word)
+               : "service";
 }
 
 // The architecture's files.

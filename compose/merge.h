@@ -83,6 +83,13 @@ typedef struct {
     const Placement *placement; // within the parameter, which then has the base's type
 } Loan;
 
+// Fields of a service that its bases treat differently. Every base is made to rewrite those, so
+// that they travel in the header, or tie a segment, under all the bases alike.
+typedef struct {
+    PathSet used;             // some base uses it on every hop
+    PathSet summed, unsummed; // under some base, a checksum follows a change to it; or none does
+} Pins;
+
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
@@ -91,7 +98,7 @@ typedef struct {
     bool is_last;           // no service follows
     bool base_is_a_service; // so it needs no marker
     Place earlier_drop;     // where an earlier service drops, if one does
-    const PathSet *pins;    // fields of the service that must count as rewritten by the base
+    const Pins *pins;
     Map taken_names;
     Strings notes;
 
@@ -174,8 +181,8 @@ void add_cells(Merge *merge, Placement *placement, const char *header, const P4T
 void add_remainder(Merge *merge, Instance *instance, Placement *placement, int start);
 // Makes the parser note in the service's metadata that the header has this placement.
 void require_flag(Merge *merge, const Instance *instance, Placement *placement);
-// Adds the service's fields that the base makes differ from hop to hop.
-void find_pins(Merge *merge, const Effects *base_effects, PathSet *pins);
+// `base` has the effects of each of the base's own blocks.
+void find_pins(Merge *merge, const Effects *base, Pins *pins);
 // Statements that make the pinned fields count as rewritten, for the block's `headers`.
 const char *pin_statements(Merge *merge, const char *headers);
 void list_shared_fields(Merge *merge);

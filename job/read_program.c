@@ -1,4 +1,5 @@
 // "program" or "model", merged with the bases and sliced: each switch's software.
+#include "job/read_model.h"
 #include "job/routers.h"
 #include "job/software.h"
 
@@ -54,10 +55,19 @@ typedef struct {
 } OwnProgram;
 
 static bool read_own_program(const Reader *reader, OwnProgram *own) {
+    const Source *source = NULL, *entries = NULL;
     own->field = field_top(reader, "program");
-    const Source *source = field_file(reader, own->field);
+    if (own->field.value) {
+        source = field_file(reader, own->field);
+    } else {
+        own->field = field_top(reader, "model");
+        if (!read_model(reader, &source, &entries))
+            return false;
+    }
     own->service.program = read_p4(reader, own->field, source);
-    if (!own->service.program)
+    if (!own->service.program ||
+        (entries && !p4_read_commands(reader->arena, own->service.program, entries, &own->entries,
+                                      reader->diagnostics)))
         return false;
     const char *slash = strrchr(source->name, '/'), *file = slash ? slash + 1 : source->name;
     own->service.name = string_copy(reader->arena, file, strcspn(file, "."));
