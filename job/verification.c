@@ -15,7 +15,7 @@ typedef struct {
 // The file that `entry[key]` of plan.json names.
 static const Source *read_named(BundleReader *reader, const json_t *entry, const char *key) {
     const char *name = json_string_value(json_object_get(entry, key));
-    if (!name) {
+    if (!name || name[0] == '/' || string_starts_with(path_simplify(reader->arena, name), "../")) {
         report_error(reader->diagnostics, json_place(reader->plan, entry),
                      "this switch needs \"%s\", the name of a file in the bundle", key);
         return NULL;
@@ -58,9 +58,13 @@ static bool read_plan(BundleReader *reader) {
     if (json_number_value(json_object_get(root, "format")) > PLAN_FORMAT)
         return FAIL(reader->diagnostics, json_key_place(reader->plan, root, "format"),
                     "a later release of p4span wrote this plan");
-    return json_object_get(root, "fabric_mtu") ||
-           FAIL(reader->diagnostics, (Place){source, WHOLE_FILE},
-                "this plan comes with no programs, so there is nothing to run");
+    const json_t *mtu = json_object_get(root, "fabric_mtu");
+    if (!mtu)
+        return FAIL(reader->diagnostics, (Place){source, WHOLE_FILE},
+                    "this plan comes with no programs, so there is nothing to run");
+    return json_is_number(mtu) ||
+           FAIL(reader->diagnostics, json_key_place(reader->plan, root, "fabric_mtu"),
+                "\"fabric_mtu\" must be a number");
 }
 
 NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files *bundle,

@@ -68,6 +68,10 @@ static size_t header_length(const IpFormat *format, const uint8_t *ip) {
     return format == &IPV4 ? 4 * (size_t)(ip[0] & 15) : format->header_bytes;
 }
 
+static size_t stated_length(const IpFormat *format, const uint8_t *ip) {
+    return get16(ip + format->length_at) + format->uncounted_bytes;
+}
+
 static unsigned ipv4_sum(const uint8_t *ip) {
     unsigned sum = 0;
     for (size_t at = 0; at < header_length(&IPV4, ip); at += 2)
@@ -89,7 +93,7 @@ static bool is_valid_ip(P4Packet frame) {
         return false;
     const uint8_t *ip = frame.bytes + IP_AT;
     size_t header = header_length(format, ip);
-    size_t length = get16(ip + format->length_at) + format->uncounted_bytes;
+    size_t length = stated_length(format, ip);
     return ip[0] >> 4 == format->version && header >= format->header_bytes && length >= header &&
            length <= frame.length - IP_AT && (format != &IPV4 || ipv4_sum(ip) == 0xFFFF);
 }
@@ -116,12 +120,17 @@ bool frame_is_routable(P4Packet frame) {
            !stays_on_link(format, frame.bytes + IP_AT, frame.length - IP_AT);
 }
 
-P4Packet frame_made_valid_ip(Arena *arena, P4Packet frame) {
-    const IpFormat *format = ip_format(frame);
-    if (!format)
-        return frame;
-    uint8_t *ip = make_editable(arena, &frame) + IP_AT;
-    size_t length = frame.length - IP_AT, header = header_length(format, ip);
+// Gives the frame bytes of its own, cut or padded to that length, and returns them.
+static uint8_t *resize(Arena *arena, P4Packet *frame, size_t length) {
+    uint8_t *bytes = arena_allocate(arena, length, 1);
+    memcpy(bytes, frame->bytes, MIN(frame->length, length));
+    *frame = (P4Packet){frame->port, bytes, length};
+    return bytes;
+}
+
+// `length` is that of the IP packet, for which the frame must have room.
+static void repair_header(const IpFormat *format, uint8_t *ip, size_t length) {
+    size_t header = header_length(format, ip);
     if (header < format->header_bytes || header > length)
         ip[0] = (uint8_t)(format->header_bytes / 4);
     ip[0] = (uint8_t)(format->version << 4 | (ip[0] & 15));
@@ -129,13 +138,26 @@ P4Packet frame_made_valid_ip(Arena *arena, P4Packet frame) {
     if (ip[format->ttl_at] < USUAL_TTL / 4)
         ip[format->ttl_at] += USUAL_TTL;
     update_checksum(format, ip);
+}
+
+P4Packet frame_made_valid_ip(Arena *arena, P4Packet frame) {
+    const IpFormat *format = ip_format(frame);
+    if (!format)
+        return frame;
+    // The length that it states may be what reaches an entry, so that stays if it can.
+    size_t length = stated_length(format, frame.bytes + IP_AT);
+    if (length < format->header_bytes || IP_AT + length > FULL_FRAME_BYTES)
+        length = frame.length - IP_AT;
+    repair_header(format, resize(arena, &frame, MAX(frame.length, IP_AT + length)) + IP_AT, length);
     return frame;
 }
 
 P4Packet frame_at_full_size(Arena *arena, P4Packet frame) {
-    uint8_t *bytes = arena_allocate(arena, FULL_FRAME_BYTES, 1);
-    memcpy(bytes, frame.bytes, MIN(frame.length, FULL_FRAME_BYTES));
-    return frame_made_valid_ip(arena, (P4Packet){frame.port, bytes, FULL_FRAME_BYTES});
+    uint8_t *bytes = resize(arena, &frame, FULL_FRAME_BYTES);
+    const IpFormat *format = ip_format(frame);
+    if (format)
+        repair_header(format, bytes + IP_AT, FULL_FRAME_BYTES - IP_AT);
+    return frame;
 }
 
 bool frame_route(Arena *arena, P4Packet *frame) {

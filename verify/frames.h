@@ -16,7 +16,7 @@ bool frame_has_service_protocol(P4Packet frame);
 bool frame_is_routable(P4Packet frame);
 // If its EtherType is that of IP, the frame with those put right and a TTL that lasts.
 P4Packet frame_made_valid_ip(Arena *arena, P4Packet frame);
-// The same, padded to the 1,500 bytes of payload that a host may send.
+// The same, or any other frame, with the 1,500 bytes of payload that a host may send.
 P4Packet frame_at_full_size(Arena *arena, P4Packet frame);
 // Does what an IP router does. Returns false if that is to drop the frame.
 MUST_CHECK bool frame_route(Arena *arena, P4Packet *frame);

@@ -69,6 +69,14 @@ class Sound(BundleTest):
         self.change_job(topology=line_through({"programmable": False}))
         self.assertIn("misses a packet", self.verify(1))
 
+    def test_inside_ip_the_header_passes_a_router(self):
+        self.plan("classifier", topology=line_through({"programmable": False}),
+                  traffic=[{"from": "a", "to": "d"}], forwarding=None)
+        self.edit_plan(lambda plan: plan.update(encapsulation="ip"))
+        self.verify(0)
+        self.edit_program("b", "HashAlgorithm.csum16, 16w0", "HashAlgorithm.crc16, 16w0")
+        self.assertIn("misses a packet", self.verify(1))
+
     def test_a_tofino_program(self):
         self.use("classifier", program=str(ROOT / "tests/verify/tofino.p4"), entries=None,
                  forwarding=None)
@@ -147,6 +155,11 @@ class BadInput(BundleTest):
         self.plan("classifier")
         self.edit_plan(lambda plan: plan["switches"].pop("agg1"))
         self.assertIn("nothing for the job's switch 'agg1'", self.verify(2))
+
+    def test_a_plan_that_names_a_file_outside_the_bundle(self):
+        self.plan("classifier")
+        self.edit_plan(lambda plan: plan["switches"]["agg1"].update(entries="x/../../entries.txt"))
+        self.assertIn("the name of a file in the bundle", self.verify(2))
 
     def test_a_job_without_a_program(self):
         self.plan("classifier", program=None, entries=None, forwarding=None, unfinished=None,
