@@ -77,13 +77,16 @@ test("a switch's P4 and the bundle are the server's", () =>
   }));
 
 test("an infeasible job shows the path at fault, and its fix works", async () =>
-  site.visit(await site.submit(lineJob(["a", "b"])), async (page) => {
-    await drawn(page);
-    assert.equal(await page.getByRole("list", { name: "Paths at fault" }).innerText(), "a → b");
-    await press(page, "Edit a copy with this capacity");
-    await press(page, "Plan");
-    await page.locator(".badge.optimal").waitFor();
-  }));
+  site.visit(
+    await site.submit({ ...lineJob(["1", "2"]), switches: { "*": { capacity: { stage: 3 } } } }),
+    async (page) => {
+      await drawn(page);
+      assert.equal(await page.getByRole("list", { name: "Paths at fault" }).innerText(), "1 → 2");
+      await press(page, "Edit a copy with this capacity");
+      await press(page, "Plan");
+      await page.locator(".badge.optimal").waitFor();
+    },
+  ));
 
 test("a trace takes the path that the job lists, and selectors can be globs", async () => {
   const job = lineJob(["a", "b", "c"]);

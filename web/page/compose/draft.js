@@ -1,5 +1,13 @@
 // The job being written. It is a job's own JSON, so that the form and the editor cannot disagree.
-import { encodePath, readTopology, request, requestJson, storedTopology } from "../api.js";
+import {
+  encodePath,
+  readTopology,
+  request,
+  requestJson,
+  requestText,
+  storedTopology,
+} from "../api.js";
+import { formatJob, parseJob } from "../json.js";
 
 /** The keys of a job that name one file. A file may also be named by another, or by none. */
 export const ROLES = ["program", "model", "base", "entries", "topology", "inventory"];
@@ -29,7 +37,7 @@ const examplePath = (example, name) => encodePath(`examples/${example}/${name}`)
 
 /** @param {string} example @param {string[]} names */
 export async function loadExample(example, names) {
-  const job = await requestJson(examplePath(example, "job.json"));
+  const job = parseJob(await requestText(examplePath(example, "job.json")));
   const named = stringsIn(job);
   const files = names
     .filter((name) => named.includes(name) || name.endsWith(".p4"))
@@ -91,7 +99,7 @@ export function removeFile(name) {
 /** What decides the network: it need not be read again while this stays the same. */
 export function topologySource() {
   const { topology, files = {} } = draft.job;
-  if (typeof topology !== "string") return topology && { body: JSON.stringify(topology) };
+  if (typeof topology !== "string") return topology && { body: formatJob({ ...topology }) };
   return Object.hasOwn(files, topology)
     ? { name: topology, body: files[topology] }
     : { body: topology.trim() };
@@ -107,5 +115,5 @@ export function fetchTopology({ name, body }) {
 /** The job with its files last, where they do not hide its settings. */
 export function jobText() {
   const { files = {}, ...settings } = draft.job;
-  return JSON.stringify(Object.keys(files).length ? { ...settings, files } : settings, null, 2);
+  return formatJob(Object.keys(files).length ? { ...settings, files } : settings);
 }

@@ -1,10 +1,10 @@
 // Dialogs that edit a file's text, or the whole job as JSON.
 import { problemOf } from "../api.js";
 import { fill, html } from "../dom.js";
+import { formatJob, parseJob } from "../json.js";
 import { problemView } from "../problem.js";
 import { button, hint, openDialog, row, save } from "../widgets.js";
 import { draft, jobText, startFrom } from "./draft.js";
-import { parseJob } from "./intake.js";
 
 /** @import { Form } from "./view.js" */
 
@@ -47,10 +47,10 @@ export function editJob(form) {
   const { files, ...settings } = draft.job;
   /** @param {string} text */
   function apply(text) {
-    const job = parseJob(text, "The job");
+    const job = parseJob(text);
     startFrom({ ...job, files: { ...files, ...job.files } }, draft.example);
   }
-  openEditor(form, "The job as JSON", JSON.stringify(settings, null, 2), apply, [
+  openEditor(form, "The job as JSON", formatJob(settings), apply, [
     button("Download job.json", () => save("job.json", new Blob([jobText()]))),
     hint("Every key of a job file works here. The files that you added are kept."),
   ]);

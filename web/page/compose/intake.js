@@ -1,4 +1,5 @@
 // Takes files and folders that the user drops or chooses, and works out what each is for.
+import { parseJob } from "../json.js";
 import { contentOf, draft, roleOf, setRole, startFrom, stringsIn } from "./draft.js";
 
 /** @typedef {{name: string, blob: Blob}} Upload */
@@ -83,17 +84,6 @@ const isJob = ({ name, content }) =>
     typeof content === "string" &&
     /"(traffic|topology)"\s*:\s*[[{"]/.test(content) &&
     /"(program|model|segments)"\s*:/.test(content));
-
-/** @param {string} text @param {string} name @returns {Job} */
-export function parseJob(text, name) {
-  try {
-    const job = JSON.parse(text);
-    if (job?.constructor === Object) return job;
-  } catch (error) {
-    throw new Error(`${name} is not JSON: ${/** @type {Error} */ (error).message}`);
-  }
-  throw new Error(`${name} must be a JSON object.`);
-}
 
 /** A file that was chosen without its folder takes the name that the job has for it.
  * @param {string} name @param {string[]} named */

@@ -1,6 +1,7 @@
 // A job without a placement: the paths and switches at fault, and the changes that would help.
 import { startFrom } from "../compose/draft.js";
 import { html } from "../dom.js";
+import { orderedKey } from "../json.js";
 import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
 import { amountList, button, card, hint, row, table } from "../widgets.js";
 
@@ -23,15 +24,19 @@ function tryButton(label, job) {
  * @param {Placement} placement @param {[string, Amounts][]} extras @returns {Job} */
 function enlarged(placement, extras) {
   const { job, network } = placement;
-  const changes = extras.map(([id, extra]) => {
+  const settings = new Map(Object.entries(job.switches ?? {}));
+  for (const [id, extra] of extras) {
     const usage = network.named([id]).flatMap((node) => placement.usage(node));
     const raised = usage
       .filter(({ name }) => Object.hasOwn(extra, name))
       .map(({ name, capacity }) => [name, capacity + extra[name]]);
-    const own = job.switches?.[id];
-    return [id, { ...own, capacity: { ...own?.capacity, ...Object.fromEntries(raised) } }];
-  });
-  return { ...job, switches: { ...job.switches, ...Object.fromEntries(changes) } };
+    const key = orderedKey(id);
+    const own = settings.get(key);
+    // It goes last, where no other selector overrides it.
+    settings.delete(key);
+    settings.set(key, { ...own, capacity: { ...own?.capacity, ...Object.fromEntries(raised) } });
+  }
+  return { ...job, switches: Object.fromEntries(settings) };
 }
 
 /** @param {Placement} placement */

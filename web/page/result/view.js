@@ -3,6 +3,7 @@ import { jobPath, request, requestJson, requestText } from "../api.js";
 import { startFrom } from "../compose/draft.js";
 import { fill, html } from "../dom.js";
 import { cancelJob, isActive } from "../jobs.js";
+import { parseJob } from "../json.js";
 import { Network } from "../network/model.js";
 import { jobTexts, problemView } from "../problem.js";
 import { action, card, counted, hint, number, row, save, statusBadge } from "../widgets.js";
@@ -35,7 +36,7 @@ const PANELS = {
 function heading(state) {
   const { id } = state;
   async function edit() {
-    startFrom(await requestJson(jobPath(id, "/job")));
+    startFrom(parseJob(await requestText(jobPath(id, "/job"))));
     location.hash = "#/";
   }
   /** @param {string} name @param {string} rest */
@@ -108,8 +109,7 @@ export async function showJob(main, id, signal) {
     state.state === "done" && requestJson(jobPath(id, "/plan"), { signal }),
     state.state === "done" && requestJson(jobPath(id, "/topology"), { signal }),
   ]);
-  /** @type {Job} */
-  const job = JSON.parse(text);
+  const job = parseJob(text);
   const textOf = jobTexts(job.files, text);
   if (!plan) {
     const why = state.error ? problemView(state.error, textOf) : hint("This job was cancelled.");

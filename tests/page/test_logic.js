@@ -1,7 +1,8 @@
-// The page's own routing, against a search of every path.
+// The parts of the page that need no browser.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { formatJob, parseJob } from "../../web/page/json.js";
 import { Network } from "../../web/page/network/model.js";
 import { CheapestPaths } from "../../web/page/network/paths.js";
 
@@ -39,4 +40,9 @@ test("a pair's paths are all the cheapest ones, each once", () => {
       all.flatMap(({ ids, cost }) => (cost === least ? ids : [])).sort(),
     );
   }
+});
+
+test("a job keeps the order of its selectors, and its files' text", () => {
+  const text = String.raw`{"switches":{"*":{},"7":{},"3":{}},"files":{"a":"{\"1\":2,\"\\u00003\":4}"}}`;
+  assert.equal(formatJob(parseJob(text)).replace(/\s/g, ""), text);
 });
