@@ -14,6 +14,7 @@ struct Exhaustive {
     Arena *arena;
     const Problem *problem;
     int node_count;
+    double *switch_costs[TINY_SWITCHES];          // by the segments held
     PathList taken[TINY_SWITCHES][TINY_SWITCHES]; // without passive nodes
     VEC(Pair) pairs;                              // of the traffic
 };
@@ -96,12 +97,36 @@ static bool is_in_traffic(const Exhaustive *exhaustive, int from, int to) {
     return false;
 }
 
+static double switch_cost(const Problem *problem, int node, Bits held) {
+    double cost = problem->weights.copies * bits_count(held);
+    if (held && (problem->topology->nodes.at[node].is_passive ||
+                 (problem->barred && held & problem->barred[node])))
+        return INFINITY;
+    EACH_BIT (index, held) {
+        if (!bits_include(held, problem->segments.at[index].together))
+            return INFINITY;
+        EACH (need, problem->segments.at[index].needs) {
+            double used = 0;
+            EACH_BIT (other, held)
+                used += resources_amount(&problem->segments.at[other].needs, need->name);
+            if (used > resources_amount(&problem->capacity[node], need->name))
+                return INFINITY;
+            cost += problem->weights.resources * need->amount;
+        }
+    }
+    return cost;
+}
+
 Exhaustive *exhaustive_create(Arena *arena, const Problem *problem) {
     Exhaustive *exhaustive = NEW(arena, Exhaustive);
     exhaustive->arena = arena;
     exhaustive->problem = problem;
     exhaustive->node_count = (int)problem->topology->nodes.count;
     for (int from = 0; from < exhaustive->node_count; from++) {
+        int holdings = 1 << problem->segments.count;
+        exhaustive->switch_costs[from] = NEW_ARRAY(arena, double, holdings);
+        for (int held = 0; held < holdings; held++)
+            exhaustive->switch_costs[from][held] = switch_cost(problem, from, held);
         if (!problem->topology->nodes.at[from].is_passive)
             walk(exhaustive, (Path){0}, from, 0);
         for (int to = 0; to < exhaustive->node_count; to++) {
@@ -217,26 +242,6 @@ static double pair_cost(const Exhaustive *exhaustive, const Bits *held, Pair pai
     return cost * path_weight(exhaustive, pair);
 }
 
-static double switch_cost(const Problem *problem, int node, Bits held) {
-    double cost = problem->weights.copies * bits_count(held);
-    if (held && (problem->topology->nodes.at[node].is_passive ||
-                 (problem->barred && held & problem->barred[node])))
-        return INFINITY;
-    EACH_BIT (index, held) {
-        if (!bits_include(held, problem->segments.at[index].together))
-            return INFINITY;
-        EACH (need, problem->segments.at[index].needs) {
-            double used = 0;
-            EACH_BIT (other, held)
-                used += resources_amount(&problem->segments.at[other].needs, need->name);
-            if (used > resources_amount(&problem->capacity[node], need->name))
-                return INFINITY;
-            cost += problem->weights.resources * need->amount;
-        }
-    }
-    return cost;
-}
-
 static double traffic_cost(const Exhaustive *exhaustive, const Bits *held) {
     const Problem *problem = exhaustive->problem;
     double cost = 0;
@@ -270,7 +275,7 @@ static double best_from(const Exhaustive *exhaustive, Bits *held, int node, doub
     }
     for (held[node] = 0; held[node] < bit((int)exhaustive->problem->segments.count); held[node]++)
         best = best_from(exhaustive, held, node + 1,
-                         cost + switch_cost(exhaustive->problem, node, held[node]), best);
+                         cost + exhaustive->switch_costs[node][held[node]], best);
     return best;
 }
 
