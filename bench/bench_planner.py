@@ -70,6 +70,8 @@ def rows(cases: Iterable[Case], scratch: Path) -> Iterator[list[object]]:
 
 
 def main(scratch: Path) -> None:
+    headings = ["job", "paths", "status", "cost", "gap", "time", "memory"]
     for cases in (USUAL, LARGE, LONG):
-        headings = ["job", "paths", "status", "cost", "gap", "time", "memory"]
-        print_table(headings, rows(cases, scratch))
+        # A child's peak memory counts what it shares with this script, which swamps a small job's.
+        width = len(headings) - (cases is not LARGE)
+        print_table(headings[:width], (row[:width] for row in rows(cases, scratch)))
