@@ -1,4 +1,5 @@
-// Table entries and other run-time settings, as simple_switch_CLI commands.
+// Table entries and other run-time settings. Whatever form they come in, they become
+// simple_switch_CLI commands.
 #pragma once
 
 #include "p4lib/p4lib.h"
@@ -32,12 +33,17 @@ typedef struct {
     VEC(P4Value) parameters; // the action's directionless ones, or a value set's value
     int priority;            // the lowest wins; 0 where the table has none
     VEC(int64_t) numbers;    // the other integers, in order: indices, handles, ports, values
+    bool takes_newest_node;  // an mc_node_associate whose handle p4span works out
 } P4Command;
 
 typedef VEC(P4Command) P4Commands;
 
 // Appends a file's commands. Skips blank lines and comments, resolves names as the CLI does, and
 // refuses what the CLI would: an unknown command, table or action, or keys and parameters that
-// are too few, too many, malformed or too wide.
+// are too few, too many, malformed or too wide. A file that starts with '{' is read as the P4
+// tutorials' P4Runtime JSON.
 MUST_CHECK bool p4_read_commands(Arena *arena, const P4Program *program, const Source *source,
                                  P4Commands *commands, Diagnostics *diagnostics);
+// JSON has no handles for multicast nodes, so p4span counts them. This counts again, for commands
+// that a switch gets after `earlier`.
+void p4_renumber_nodes(Arena *arena, const P4Commands *earlier, P4Commands *commands);

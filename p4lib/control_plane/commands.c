@@ -62,7 +62,7 @@ static Strings split(Arena *arena, const char *text) {
     return words;
 }
 
-static bool refuse_verb(P4CommandReader *reader, const Strings *forms) {
+static bool refuse_verb(P4CommandReader *reader) {
     P4Word verb = reader->words.at[0];
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
         Strings parts = split(reader->arena, refusals[i].parts);
@@ -72,7 +72,7 @@ static bool refuse_verb(P4CommandReader *reader, const Strings *forms) {
     }
     const char *verbs[COUNT_OF(usages)];
     for (size_t i = 0; i < COUNT_OF(usages); i++)
-        verbs[i] = forms[i].at[0];
+        verbs[i] = reader->forms.at[i].at[0];
     const char *nearest = string_nearest(verb.text, verbs, COUNT_OF(verbs));
     if (nearest)
         return FAIL(reader->diagnostics, verb.place, "unknown command '%s'; did you mean '%s'?",
@@ -81,12 +81,13 @@ static bool refuse_verb(P4CommandReader *reader, const Strings *forms) {
                 "unknown command '%s'; entries are simple_switch_CLI commands", verb.text);
 }
 
-static bool read_command(P4CommandReader *reader, const Strings *forms) {
+static bool read_command(P4CommandReader *reader) {
+    const Strings *forms = reader->forms.at;
     size_t index = 0;
     while (index < COUNT_OF(usages) && !string_equal(forms[index].at[0], reader->words.at[0].text))
         index++;
     if (index == COUNT_OF(usages))
-        return refuse_verb(reader, forms);
+        return refuse_verb(reader);
     reader->usage = usages[index];
     reader->command.verb = forms[index].at[0];
     reader->next = 1;
@@ -96,41 +97,59 @@ static bool read_command(P4CommandReader *reader, const Strings *forms) {
     return reader->next + 1 == reader->words.count || p4_fail_usage(reader);
 }
 
-// Starts a command with the words of the line at `offset`, up to any comment.
-static void split_line(P4CommandReader *reader, const Source *source, size_t offset) {
-    size_t length = strcspn(source->text + offset, "#\n");
-    char *line = arena_copy(reader->arena, source->text + offset, length + 1);
-    char *text = NEW_ARRAY(reader->arena, char, length + 2), *text_end = text;
-    line[length] = '\0';
-    reader->words.count = 0;
-    for (char *rest = line, *word; (word = strsep(&rest, " \t"));) {
-        if (!*word)
-            continue;
-        if (reader->words.count)
-            *text_end++ = ' ';
-        text_end = stpcpy(text_end, word);
-        PUSH(reader->arena, &reader->words, (P4Word){word, {source, offset + (word - line)}});
+static const char *join_words(const P4CommandReader *reader) {
+    size_t length = 0;
+    EACH (word, reader->words)
+        length += strlen(word->text) + 1;
+    char *text = NEW_ARRAY(reader->arena, char, length), *end = text;
+    EACH (word, reader->words) {
+        if (word > reader->words.at)
+            *end++ = ' ';
+        end = stpcpy(end, word->text);
     }
-    PUSH(reader->arena, &reader->words, (P4Word){"", {source, offset + length}});
-    reader->command = (P4Command){.place = reader->words.at[0].place, .text = text};
+    return text;
+}
+
+bool p4_read_words(P4CommandReader *reader, Place end, P4Commands *commands) {
+    reader->command = (P4Command){.place = reader->words.at[0].place, .text = join_words(reader)};
+    PUSH(reader->arena, &reader->words, (P4Word){"", end});
+    if (!read_command(reader))
+        return false;
+    PUSH(reader->arena, commands, reader->command);
+    reader->words.count = 0;
+    return true;
+}
+
+bool p4_read_lines(P4CommandReader *reader, const Source *source, P4Commands *commands) {
+    for (size_t offset = 0; offset < source->length;
+         offset += strcspn(source->text + offset, "\n") + 1) {
+        size_t length = strcspn(source->text + offset, "#\n");
+        char *line = arena_copy(reader->arena, source->text + offset, length + 1);
+        line[length] = '\0';
+        for (char *rest = line, *word; (word = strsep(&rest, " \t"));)
+            if (*word)
+                PUSH(reader->arena, &reader->words,
+                     (P4Word){word, {source, offset + (word - line)}});
+        if (reader->words.count &&
+            !p4_read_words(reader, (Place){source, offset + length}, commands))
+            return false;
+    }
+    return true;
+}
+
+bool p4_start_reader(P4CommandReader *reader, Arena *arena, const P4Program *program,
+                     Diagnostics *diagnostics) {
+    *reader = (P4CommandReader){.arena = arena, .diagnostics = diagnostics, .program = program};
+    for (size_t i = 0; i < COUNT_OF(usages); i++)
+        PUSH(arena, &reader->forms, split(arena, usages[i]));
+    return p4_list_objects(arena, program, &reader->objects, diagnostics);
 }
 
 bool p4_read_commands(Arena *arena, const P4Program *program, const Source *source,
                       P4Commands *commands, Diagnostics *diagnostics) {
-    P4CommandReader reader = {.arena = arena, .diagnostics = diagnostics};
-    if (!p4_list_objects(arena, program, &reader.objects, diagnostics))
-        return false;
-    Strings forms[COUNT_OF(usages)];
-    for (size_t i = 0; i < COUNT_OF(usages); i++)
-        forms[i] = split(arena, usages[i]);
-    for (size_t offset = 0; offset < source->length;
-         offset += strcspn(source->text + offset, "\n") + 1) {
-        split_line(&reader, source, offset);
-        if (reader.words.count == 1)
-            continue;
-        if (!read_command(&reader, forms))
-            return false;
-        PUSH(arena, commands, reader.command);
-    }
-    return true;
+    P4CommandReader reader;
+    char first = source->text[strspn(source->text, " \t\n")];
+    return p4_start_reader(&reader, arena, program, diagnostics) &&
+           (first == '{' || first == '[' ? p4_read_runtime_json(&reader, source, commands)
+                                         : p4_read_lines(&reader, source, commands));
 }

@@ -29,15 +29,14 @@ bool p4_name_ends_with(const char *name, const char *suffix) {
     return suffix_length == length || name[length - suffix_length - 1] == '.';
 }
 
-// What @name says, or `otherwise`.
-static const char *local_name(const Walk *walk, const P4Annotations *annotations,
+const char *p4_local_name(Arena *arena, const P4Program *program, const P4Annotations *annotations,
                               const char *otherwise) {
     const P4Annotation *annotation = p4_annotation(annotations, "name");
     if (!annotation)
         return otherwise;
-    Text name = {.arena = walk->arena};
+    Text name = {.arena = arena};
     for (int i = annotation->body.first; i <= annotation->body.last; i++) {
-        const P4Token *token = &walk->program->tokens.at[i];
+        const P4Token *token = &program->tokens.at[i];
         if (token->kind == P4_TOKEN_QUOTED)
             text_append_bytes(&name, token->text + 1, strlen(token->text) - 2);
     }
@@ -51,7 +50,7 @@ static const char *qualify(Walk *walk, const Scope *scope, const char *name) {
 }
 
 static const char *full_name(Walk *walk, const Scope *scope, const P4Decl *decl) {
-    return qualify(walk, scope, local_name(walk, &decl->annotations, decl->name));
+    return qualify(walk, scope, p4_local_name(walk->arena, walk->program, &decl->annotations, decl->name));
 }
 
 static P4Object *add_object(Walk *walk, P4ObjectKind kind, const char *name, const P4Decl *decl) {
@@ -109,6 +108,16 @@ static void visit_construction(Walk *walk, Scope *scope, const P4Expr *construct
     }
 }
 
+static P4Object *add_extern(Walk *walk, Scope *scope, P4ObjectKind kind, const char *name,
+                            const P4Decl *instance) {
+    P4Object *object = add_object(walk, kind, name, instance);
+    P4Exprs arguments = instance->value->arguments;
+    const P4Expr *first = arguments.count ? arguments.at[0] : NULL;
+    if (kind == P4_OBJECT_PROFILE && first && first->kind == P4_EXPR_NAME)
+        object->members = visit(walk, scope, first->decl);
+    return object;
+}
+
 static P4Object *visit_instance(Walk *walk, Scope *scope, const P4Decl *instance) {
     static const struct {
         const char *type;
@@ -131,7 +140,7 @@ static P4Object *visit_instance(Walk *walk, Scope *scope, const P4Decl *instance
     visit_construction(walk, scope, instance->value, name);
     for (size_t i = 0; i < COUNT_OF(externs) && instance->type->kind == P4_TYPE_EXTERN; i++)
         if (string_equal(instance->type->decl->name, externs[i].type))
-            return add_object(walk, externs[i].kind, name, instance);
+            return add_extern(walk, scope, externs[i].kind, name, instance);
     return NULL;
 }
 
@@ -141,7 +150,7 @@ static P4Object *visit_implementation(Walk *walk, Scope *scope, const P4Decl *ta
                                       const P4Property *property) {
     if (property->value->kind == P4_EXPR_NAME)
         return visit(walk, scope, property->value->decl);
-    const char *name = local_name(walk, &property->annotations, "");
+    const char *name = p4_local_name(walk->arena, walk->program, &property->annotations, "");
     return add_object(walk, P4_OBJECT_PROFILE, name + (name[0] == '.'), table);
 }
 

@@ -20,6 +20,7 @@ typedef struct P4Object {
     const P4Decl *decl;             // for a profile made in a table's property, the table
     VEC(struct P4Object *) actions; // of a table or profile
     struct P4Object *profile;       // of a table that has an `implementation`
+    struct P4Object *members;       // the profile that a TNA selector was given
     VEC(const P4Decl *) tables;     // that use a profile
 } P4Object;
 
@@ -30,3 +31,6 @@ MUST_CHECK bool p4_list_objects(Arena *arena, const P4Program *program, P4Object
                                 Diagnostics *diagnostics);
 // Whether `suffix` is the name, or what follows one of its dots.
 bool p4_name_ends_with(const char *name, const char *suffix);
+// What @name says, or `otherwise`.
+const char *p4_local_name(Arena *arena, const P4Program *program, const P4Annotations *annotations,
+                          const char *otherwise);

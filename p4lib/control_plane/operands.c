@@ -2,10 +2,8 @@
 #include <stdlib.h>
 
 #include "p4lib/control_plane/command.h"
+#include "p4lib/control_plane/fields.h"
 #include "p4lib/control_plane/values.h"
-
-// The width that BMv2 gives to `error` and to an enum that has no type.
-enum { SYMBOLIC_BITS = 32 };
 
 #define REFUSE(reader, word, ...) FAIL((reader)->diagnostics, (word).place, __VA_ARGS__)
 
@@ -130,28 +128,11 @@ static bool read_action(P4CommandReader *reader) {
 
 // Keys and parameters.
 
-static int width_of(const P4Type *type) {
-    int bits = p4_type_bits(type);
-    return bits < 0 ? SYMBOLIC_BITS : bits;
-}
-
-static bool is_matched(const P4Key *key) {
-    return !string_equal(key->match_kind, "selector");
-}
-
-static P4MatchKind match_kind_of(const P4Key *key) {
-    if (string_equal(key->match_kind, "ternary") || string_equal(key->match_kind, "optional"))
-        return P4_MATCH_TERNARY;
-    if (string_equal(key->match_kind, "range"))
-        return P4_MATCH_RANGE;
-    return string_equal(key->match_kind, "lpm") ? P4_MATCH_LPM : P4_MATCH_EXACT;
-}
-
 static bool read_keys(P4CommandReader *reader) {
     const P4Table *table = reader->target->decl->table;
     size_t wanted = 0, given = 0;
     EACH (key, table->keys)
-        wanted += is_matched(key);
+        wanted += p4_key_is_matched(key);
     while (given < words_left(reader) &&
            !string_equal(reader->words.at[reader->next + given].text, "=>"))
         given++;
@@ -166,12 +147,12 @@ static bool read_keys(P4CommandReader *reader) {
         return REFUSE(reader, peek(reader), "table '%s' takes %zu key%s, not %zu",
                       reader->target->name, wanted, wanted == 1 ? "" : "s", given);
     EACH (key, table->keys) {
-        if (!is_matched(key))
+        if (!p4_key_is_matched(key))
             continue;
         P4Word word = reader->words.at[reader->next++];
-        P4Match match = {.kind = match_kind_of(key)};
+        P4Match match = {.kind = p4_match_kind(key)};
         const char *problem =
-            p4_read_match(reader->arena, word.text, width_of(key->value->type), &match);
+            p4_read_match(reader->arena, word.text, p4_field_bits(key->value->type), &match);
         if (problem)
             return REFUSE(reader, word, "bad key '%s': %s", word.text, problem);
         PUSH(reader->arena, &reader->command.keys, match);
@@ -181,7 +162,7 @@ static bool read_keys(P4CommandReader *reader) {
 
 static bool needs_priority(const P4CommandReader *reader) {
     EACH (match, reader->command.keys)
-        if (match->kind == P4_MATCH_TERNARY || match->kind == P4_MATCH_RANGE)
+        if (p4_kind_needs_priority(match->kind))
             return true;
     return false;
 }
@@ -191,7 +172,7 @@ static bool read_parameter(P4CommandReader *reader, const char *name, const P4Ty
     P4Value value;
     if (!take(reader, &word))
         return false;
-    const char *problem = p4_read_value(reader->arena, word.text, width_of(type), &value);
+    const char *problem = p4_read_value(reader->arena, word.text, p4_field_bits(type), &value);
     if (problem)
         return REFUSE(reader, word, "bad value '%s' for '%s': %s", word.text, name, problem);
     PUSH(reader->arena, &reader->command.parameters, value);
@@ -261,7 +242,7 @@ static bool read_index(P4CommandReader *reader) {
 
 static bool read_cell(P4CommandReader *reader) {
     P4Types arguments = reader->target->decl->type->arguments;
-    int bits = arguments.count ? width_of(arguments.at[0]) : SYMBOLIC_BITS;
+    int bits = arguments.count ? p4_field_bits(arguments.at[0]) : P4_SYMBOLIC_BITS;
     return read_number(reader, "the value", bits < 63 ? ((int64_t)1 << bits) - 1 : INT64_MAX);
 }
 
