@@ -1,0 +1,86 @@
+#include "job/runtime_entries.h"
+
+#include "codegen/entries.h"
+#include "job/reader.h"
+#include "p4lib/control_plane/export.h"
+
+typedef struct {
+    Arena *scratch;
+    Diagnostics *diagnostics;
+    const Outcome *outcome;
+    const P4ExportFormat *format; // NULL if the CLI's is the only one
+    P4Exporter **exporters;       // by program, each made when a switch first needs it
+} Writer;
+
+static bool choose_format(Writer *writer, RuntimeEntries *entries) {
+    Job job = *writer->outcome->job;
+    Reader reader = {writer->scratch, writer->diagnostics, &job};
+    Field field = field_top(&reader, "entries_format");
+    const char *choice = "cli";
+    if (!field_string(&reader, field, &choice))
+        return false;
+    bool is_p4runtime = string_equal(choice, P4RUNTIME_KEY);
+    if (!is_p4runtime && !string_equal(choice, "cli"))
+        return FIELD_FAIL(&reader, field,
+                          "\"entries_format\" is \"cli\" or \"p4runtime\", not \"%s\"", choice);
+    if (job.slicing->architecture == ARCHITECTURE_TNA) {
+        writer->format = &P4_EXPORT_BFRT;
+        *entries = (RuntimeEntries){.key = BFRT_KEY, .extension = ".bfrt.json"};
+        return !is_p4runtime ||
+               FIELD_FAIL(&reader, field,
+                          "the P4 tutorials' P4Runtime JSON is only for BMv2; without "
+                          "\"entries_format\", a TNA program gets entries for BF Runtime");
+    }
+    if (is_p4runtime) {
+        writer->format = &P4_EXPORT_P4RUNTIME;
+        *entries = (RuntimeEntries){.key = P4RUNTIME_KEY, .extension = ".json"};
+    }
+    return true;
+}
+
+// Names come from the generated program, since that is what the switch's compiler sees.
+static P4Exporter *exporter_of(const Writer *writer, size_t node) {
+    Arena *arena = writer->scratch;
+    int index = writer->outcome->generated->switches[node].program;
+    if (writer->exporters[index])
+        return writer->exporters[index];
+    const SwitchProgram *generated = &writer->outcome->generated->programs.at[index];
+    const Source *source =
+        source_create(arena, generated->name, generated->text, strlen(generated->text));
+    const P4Program *program =
+        p4_read(arena, source, &(P4Options){.files = NEW(arena, Files)}, writer->diagnostics);
+    if (program)
+        writer->exporters[index] = p4_exporter_create(
+            arena, writer->format, program, generated->name,
+            &writer->outcome->job->software[node]->entries, writer->diagnostics);
+    return writer->exporters[index];
+}
+
+static const char *write_switch(Arena *arena, const Writer *writer, size_t node) {
+    const Job *job = writer->outcome->job;
+    P4Exporter *exporter = exporter_of(writer, node);
+    if (!exporter)
+        return NULL;
+    Ints ports = {0};
+    EACH (port, job->ports[node])
+        PUSH(writer->scratch, &ports, port->port);
+    return p4_export(arena, exporter, &job->forwarding[node],
+                     entries_for_ports(writer->scratch, &ports, job->cpu_port));
+}
+
+bool runtime_entries_write(Arena *arena, const Outcome *outcome, RuntimeEntries *entries,
+                           Diagnostics *diagnostics) {
+    const Job *job = outcome->job;
+    Writer writer = {arena_child(arena), diagnostics, outcome, NULL, NULL};
+    *entries = (RuntimeEntries){0};
+    if (!choose_format(&writer, entries))
+        return false;
+    writer.exporters = NEW_ARRAY(writer.scratch, P4Exporter *, outcome->generated->programs.count);
+    entries->texts = NEW_ARRAY(arena, const char *, job->topology->nodes.count);
+    // After an error the scratch arena stays, since the error may point into it.
+    for (size_t node = 0; writer.format && node < job->topology->nodes.count; node++)
+        if (job->software[node] && !(entries->texts[node] = write_switch(arena, &writer, node)))
+            return false;
+    arena_destroy(writer.scratch);
+    return true;
+}
