@@ -1,13 +1,5 @@
 #include "compose/fields.h"
 
-// Some bits of a cell, counted from its least significant.
-typedef struct {
-    const Cell *cell;
-    int high, low;
-} Piece;
-
-typedef VEC(Piece) Pieces;
-
 // A use of one of the service's headers.
 typedef struct {
     Instance *instance; // NULL if the expression is none
@@ -15,98 +7,6 @@ typedef struct {
     VEC(const Placement *) placements; // where it may lie
     bool is_known;                     // it lies in the only one
 } Use;
-
-int field_start(const P4Type *header, const char *field) {
-    int start = 0;
-    for (const P4Field *at = header->fields.at; !string_equal(at->name, field); at++)
-        start += p4_type_bits(at->type);
-    return start;
-}
-
-// Spelling bits.
-
-static void add_pieces(Arena *arena, const Placement *placement, int start, int bits,
-                       Pieces *pieces) {
-    EACH (cell, placement->cells) {
-        int end = cell->start + cell->bits;
-        Piece piece = {cell, end - 1 - MAX(start, cell->start), end - MIN(start + bits, end)};
-        if (piece.high < piece.low)
-            continue;
-        if (pieces->count && LAST(*pieces).cell == cell && LAST(*pieces).low == piece.high + 1)
-            LAST(*pieces).low = piece.low;
-        else
-            PUSH(arena, pieces, piece);
-    }
-}
-
-static bool is_whole(const Piece *piece) {
-    return piece->high - piece->low + 1 == piece->cell->bits;
-}
-
-static const char *cell_text(Arena *arena, const char *headers, const Cell *cell) {
-    return string_format(arena, "%s%s.%s", headers, cell->header, cell->field);
-}
-
-static const char *piece_text(Arena *arena, const char *headers, const Piece *piece) {
-    const char *text = cell_text(arena, headers, piece->cell);
-    if (piece->cell->type->kind != P4_TYPE_BIT)
-        text = string_format(arena, "((bit<%d>)%s)", piece->cell->bits, text);
-    return is_whole(piece) ? text
-                           : string_format(arena, "%s[%d:%d]", text, piece->high, piece->low);
-}
-
-const char *read_bits(Merge *merge, const Placement *placement, const char *headers, int start,
-                      const P4Type *type) {
-    Arena *arena = merge->arena;
-    Pieces pieces = {0};
-    add_pieces(arena, placement, start, p4_type_bits(type), &pieces);
-    if (placement->is_own && pieces.count == 1)
-        return cell_text(arena, headers, pieces.at[0].cell);
-    Text joined = {.arena = arena};
-    EACH (piece, pieces)
-        text_printf(&joined, "%s%s", joined.length ? " ++ " : "",
-                    piece_text(arena, headers, piece));
-    const char *text = string_format(arena, pieces.count > 1 ? "(%s)" : "%s", text_string(&joined));
-    return type->kind == P4_TYPE_BIT
-               ? text
-               : string_format(arena, "((%s)%s)", type_text(merge, &merge->service, type), text);
-}
-
-static void write_piece(Merge *merge, const char *headers, const Piece *piece, const char *value,
-                        Text *text) {
-    const Cell *cell = piece->cell;
-    const char *target = cell_text(merge->arena, headers, cell);
-    if (cell->type->kind == P4_TYPE_BIT) {
-        text_printf(text, " %s = %s;", piece_text(merge->arena, headers, piece), value);
-        return;
-    }
-    const char *bits = fresh_name(merge, "bits");
-    text_printf(text, " bit<%d> %s = (bit<%d>)%s; %s[%d:%d] = %s; %s = (%s)%s;", cell->bits, bits,
-                cell->bits, target, bits, piece->high, piece->low, value, target,
-                type_text(merge, &merge->base, cell->type), bits);
-}
-
-static void write_bits(Merge *merge, const Placement *placement, const char *headers, int start,
-                       const P4Type *type, const char *variable, Text *text) {
-    Arena *arena = merge->arena;
-    int left = p4_type_bits(type);
-    Pieces pieces = {0};
-    add_pieces(arena, placement, start, left, &pieces);
-    if (placement->is_own) {
-        text_printf(text, " %s = %s;", read_bits(merge, placement, headers, start, type), variable);
-        return;
-    }
-    if (type->kind != P4_TYPE_BIT)
-        variable = string_format(arena, "((bit<%d>)%s)", left, variable);
-    EACH (piece, pieces) {
-        int low = left - (piece->high - piece->low + 1);
-        write_piece(merge, headers, piece,
-                    pieces.count > 1 ? string_format(arena, "%s[%d:%d]", variable, left - 1, low)
-                                     : variable,
-                    text);
-        left = low;
-    }
-}
 
 // Finding uses.
 
@@ -125,7 +25,7 @@ static const char *struct_path(const Merge *merge, const P4Expr *expr, const P4E
     return path ? string_format(merge->arena, "%s.%s", path, expr->name) : NULL;
 }
 
-static const Loan *find_loan(const Merge *merge, const P4Decl *parameter) {
+const Loan *find_loan(const Merge *merge, const P4Decl *parameter) {
     EACH (loan, merge->loans)
         if (loan->parameter == parameter)
             return loan;
@@ -201,11 +101,11 @@ static void replace(const Rewriter *rewriter, const P4Expr *expr, const char *te
 static const char *read_field(const Rewriter *rewriter, const Use *use, const P4Expr *field) {
     Merge *merge = rewriter->merge;
     int start = field_start(use->instance->type, field->name);
-    const char *text = read_bits(merge, LAST(use->placements), use->headers, start, field->type);
+    const char *text = bits_to_read(merge, LAST(use->placements), use->headers, start, field->type);
     for (size_t i = use->placements.count - 1; i-- > 0;)
         text = string_format(
             merge->arena, "(%s ? %s : %s)", presence(rewriter, use, use->placements.at[i], field),
-            read_bits(merge, use->placements.at[i], use->headers, start, field->type), text);
+            bits_to_read(merge, use->placements.at[i], use->headers, start, field->type), text);
     return text;
 }
 
@@ -238,8 +138,8 @@ static void write_through_copy(Rewriter *rewriter, const Use *use, const P4Expr 
         bool is_guarded = needs_guard(use, *placement);
         if (is_guarded)
             text_printf(after, " if (%s) {", presence(rewriter, use, *placement, field));
-        write_bits(merge, *placement, use->headers, field_start(use->instance->type, field->name),
-                   field->type, copy, after);
+        append_bit_writes(merge, *placement, use->headers,
+                          field_start(use->instance->type, field->name), field->type, copy, after);
         text_append(after, is_guarded ? " }" : "");
     }
     replace(rewriter, field, copy);
@@ -252,7 +152,7 @@ static Use find_shared_field(const Rewriter *rewriter, const P4Expr *expr) {
     return use.instance && !is_own(&use) ? use : (Use){0};
 }
 
-static void rewrite_target(Rewriter *rewriter, const P4Expr *target, bool keeps_some) {
+void rewrite_target(Rewriter *rewriter, const P4Expr *target, bool keeps_some) {
     const P4Expr *field = target;
     while (field->kind == P4_EXPR_SLICE || field->kind == P4_EXPR_PLUS_SLICE)
         field = field->operands.at[0];
@@ -310,7 +210,7 @@ static void rewrite_summed_list(Rewriter *rewriter, const P4Expr *list) {
         }
         Text text = {.arena = arena};
         EACH (piece, pieces) {
-            if (!is_whole(piece) || use.placements.count > 1)
+            if (!piece_is_whole(piece) || use.placements.count > 1)
                 refuse_use(rewriter, &use, list->operands.at[first],
                            "this is no list of whole fields, as a checksum needs");
             text_printf(&text, "%s%s", text.length ? ", " : "",
@@ -326,6 +226,33 @@ static void rewrite_summed_list(Rewriter *rewriter, const P4Expr *list) {
 static bool is_checksum(const P4Decl *called) {
     return called->kind == P4_DECL_METHOD &&
            strcasestr(called->parent ? called->parent->name : called->name, "checksum");
+}
+
+bool rewrite_checksum_per_placement(Rewriter *rewriter, const P4Stmt *statement) {
+    Printer *printer = &rewriter->merge->service.printer;
+    const P4Expr *call = statement->kind == P4_STMT_CALL ? statement->call : NULL;
+    if (!call || !call->decl || call->decl->parent || !is_checksum(call->decl) ||
+        call->arguments.count < 3)
+        return false;
+    const P4Expr *condition = call->arguments.at[0], *sum = call->arguments.at[2];
+    Use use = find_shared_field(rewriter, sum);
+    if (use.placements.count < 2)
+        return false;
+    Text calls = {.arena = printer->arena};
+    EACH (placement, use.placements) {
+        Rewriter inner = *rewriter;
+        inner.found = &(Found){use.instance, *placement, -1, NULL};
+        rewrite_expression(&inner, call);
+        printer_wrap(
+            printer, condition->range,
+            string_format(printer->arena, "%s && (", presence(rewriter, &use, *placement, sum)),
+            ")");
+        text_printf(&calls, "%s\n", printer_text(printer, statement->range));
+        printer_reset(printer, statement->range);
+    }
+    printer_replace(printer, statement->range,
+                    printer_indented(printer, statement->range.first, text_string(&calls)));
+    return true;
 }
 
 // A parameter that gets a shared header takes the base's type for it, so every call must pass the
@@ -403,14 +330,14 @@ static void rewrite_call(Rewriter *rewriter, const P4Expr *call) {
     }
 }
 
-static bool is_metadata_parameter(const Merge *merge, const P4Decl *decl) {
+bool is_metadata_parameter(const Merge *merge, const P4Decl *decl) {
     for (BlockRole role = 0; decl && role < BLOCK_COUNT; role++)
         if (decl == merge->service.outline.blocks[role].metadata)
             return true;
     return false;
 }
 
-static const char *metadata_text(const Merge *merge, const P4Decl *parameter) {
+const char *metadata_text(const Merge *merge, const P4Decl *parameter) {
     const char *name = printer_name(&merge->service.printer, parameter);
     return is_metadata_parameter(merge, parameter)
                ? string_format(merge->arena, "%s.%s", name, merge->metadata_field)
@@ -446,146 +373,4 @@ void rewrite_expression(Rewriter *rewriter, const P4Expr *expr) {
         EACH (operand, expr->operands)
             rewrite_expression(rewriter, *operand);
     }
-}
-
-// Walking the service.
-
-static void rewrite_simple_statement(Rewriter *rewriter, const P4Stmt *statement) {
-    Arena *arena = rewriter->merge->arena;
-    Copies copies = {{.arena = arena}, {.arena = arena}};
-    if (statement->kind == P4_STMT_ASSIGN)
-        rewrite_expression(rewriter, statement->assign.value);
-    rewriter->copies = &copies;
-    if (statement->kind == P4_STMT_ASSIGN)
-        rewrite_target(rewriter, statement->assign.target, statement->assign.is_compound);
-    else
-        rewrite_expression(rewriter, statement->call);
-    rewriter->copies = NULL;
-    if (copies.before.length)
-        printer_wrap(&rewriter->merge->service.printer, statement->range,
-                     string_format(arena, "{ %s", text_string(&copies.before)),
-                     string_format(arena, "%s }", text_string(&copies.after)));
-}
-
-static void rewrite_statements(Rewriter *rewriter, const P4Stmts *statements) {
-    EACH (statement, *statements)
-        rewrite_statement(rewriter, *statement);
-}
-
-void rewrite_statement(Rewriter *rewriter, const P4Stmt *statement) {
-    if (!statement || (rewriter->merge->service.printer.tokens[statement->range.first].is_removed &&
-                       !rewriter->only_looks))
-        return;
-    switch (statement->kind) {
-    case P4_STMT_BLOCK:
-        rewrite_statements(rewriter, &statement->block);
-        break;
-    case P4_STMT_DECLARATION:
-        rewrite_expression(rewriter, statement->declaration->value);
-        break;
-    case P4_STMT_ASSIGN:
-    case P4_STMT_CALL:
-        rewrite_simple_statement(rewriter, statement);
-        break;
-    case P4_STMT_IF:
-        rewrite_expression(rewriter, statement->branch.condition);
-        rewrite_statement(rewriter, statement->branch.then);
-        rewrite_statement(rewriter, statement->branch.otherwise);
-        break;
-    case P4_STMT_SWITCH:
-        rewrite_expression(rewriter, statement->choice.subject);
-        EACH (choice, statement->choice.cases)
-            rewrite_statement(rewriter, choice->body);
-        break;
-    case P4_STMT_FOR:
-    case P4_STMT_FOR_IN:
-        rewrite_statements(rewriter, &statement->loop.start);
-        rewrite_expression(rewriter, statement->loop.over);
-        rewrite_statements(rewriter, &statement->loop.step);
-        rewrite_statement(rewriter, statement->loop.body);
-        break;
-    case P4_STMT_RETURN:
-        rewrite_expression(rewriter, statement->result);
-        break;
-    default:
-        break;
-    }
-}
-
-// The control plane knows a key by its text, so one whose text changes is given the old as a name.
-static void rewrite_key(Rewriter *rewriter, const P4Key *key) {
-    Printer *printer = &rewriter->merge->service.printer;
-    P4Range range = key->value->range;
-    rewrite_expression(rewriter, key->value);
-    bool is_changed = false;
-    for (int token = range.first; token <= range.last; token++)
-        is_changed |= printer->tokens[token].replacement != NULL;
-    if (!is_changed || p4_annotation(&key->annotations, "name"))
-        return;
-    bool is_validity = string_equal(method_name(key->value), "isValid");
-    const char *name =
-        printer_plain(printer, is_validity ? method_object(key->value)->range : range);
-    int end = range.last;
-    while (printer->program->tokens.at[end].kind != P4_TOKEN_SEMICOLON)
-        end++;
-    printer_wrap(
-        printer, (P4Range){end, end},
-        string_format(printer->arena, " @name(\"%s%s\")", name, is_validity ? ".$valid$" : ""), "");
-}
-
-static void rewrite_table(Rewriter *rewriter, const P4Table *table) {
-    EACH (key, table->keys)
-        rewrite_key(rewriter, key);
-    EACH (use, table->actions)
-        rewrite_expression(rewriter, use->call);
-    rewrite_expression(rewriter, table->default_action);
-    EACH (entry, table->entries)
-        rewrite_expression(rewriter, entry->action.call);
-}
-
-static void rewrite_declaration(Rewriter rewriter, const P4Decl *decl);
-
-// Calls come before what they call, whose parameters may then have changed type.
-static void rewrite_backwards(Rewriter rewriter, const P4Decls *declarations) {
-    for (size_t i = declarations->count; i-- > 0;)
-        rewrite_declaration(rewriter, declarations->at[i]);
-}
-
-static void rewrite_declaration(Rewriter rewriter, const P4Decl *decl) {
-    Merge *merge = rewriter.merge;
-    Printer *printer = &merge->service.printer;
-    bool is_in_main_parser = decl->parent == merge->service.outline.blocks[BLOCK_PARSER].decl;
-    if (is_library_decl(printer->program, decl) || printer->tokens[decl->name_token].is_removed ||
-        (decl->kind == P4_DECL_STATE && is_in_main_parser))
-        return;
-    EACH (parameter, decl->parameters) {
-        int type = (*parameter)->name_token - 1;
-        if ((*parameter)->type && (*parameter)->type->decl == merge->service.outline.metadata->decl)
-            rewriter.metadata = metadata_text(merge, *parameter);
-        const Loan *loan = find_loan(merge, *parameter);
-        if (loan && loan->instance)
-            printer_replace(printer, (P4Range){type, type},
-                            type_text(merge, &merge->base, loan->placement->witness_type));
-        if (is_metadata_parameter(merge, *parameter))
-            printer_replace(printer, (P4Range){type, type},
-                            merge->base.outline.metadata->decl->name);
-    }
-    rewrite_expression(&rewriter, decl->value);
-    if (decl->table)
-        rewrite_table(&rewriter, decl->table);
-    rewrite_statement(&rewriter, decl->body);
-    rewrite_backwards(rewriter, &decl->members);
-    for (size_t i = 0; decl->transition && i < decl->transition->subjects.count; i++)
-        rewrite_expression(&rewriter, decl->transition->subjects.at[i]);
-}
-
-Rewriter parser_rewriter(Merge *merge, const Found *found) {
-    return (Rewriter){
-        merge, found,
-        .metadata = metadata_text(merge, merge->service.outline.blocks[BLOCK_PARSER].metadata)};
-}
-
-bool rewrite_declarations(Merge *merge) {
-    rewrite_backwards((Rewriter){.merge = merge}, &merge->service.outline.program->declarations);
-    return !merge->diagnostics->error;
 }

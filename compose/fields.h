@@ -1,7 +1,7 @@
 // Rewrites the service's uses of its headers and metadata for the merged program's.
 #pragma once
 
-#include "compose/merge.h"
+#include "compose/bits.h"
 
 // A copy of a field that cannot be written where it lies, made around one statement.
 typedef struct {
@@ -17,15 +17,22 @@ typedef struct {
     VEC(const P4Expr *) lookaheads; // the calls, or the fields that are taken from them
 } Rewriter;
 
+// All of these report to the merge's diagnostics.
+
+// rewriting.c
 Rewriter parser_rewriter(Merge *merge, const Found *found);
-// These report to the merge's diagnostics.
-void rewrite_expression(Rewriter *rewriter, const P4Expr *expr);
 void rewrite_statement(Rewriter *rewriter, const P4Stmt *statement);
 // All that stays of the service, but the states of its parser.
 MUST_CHECK bool rewrite_declarations(Merge *merge);
 
-// An expression of that type for the placement's bits from `start` on.
-const char *read_bits(Merge *merge, const Placement *placement, const char *headers, int start,
-                      const P4Type *type);
-// Where a field starts in its header.
-int field_start(const P4Type *header, const char *field);
+// fields.c
+void rewrite_expression(Rewriter *rewriter, const P4Expr *expr);
+// What is written. `keeps_some` says that its old value matters.
+void rewrite_target(Rewriter *rewriter, const P4Expr *target, bool keeps_some);
+// Repeats a checksum of a header that may lie in several places. Returns whether it is one.
+bool rewrite_checksum_per_placement(Rewriter *rewriter, const P4Stmt *statement);
+const Loan *find_loan(const Merge *merge, const P4Decl *parameter);
+// Whether it is that of one of the blocks of `main`, which now get the base's metadata.
+bool is_metadata_parameter(const Merge *merge, const P4Decl *decl);
+// How code names the service's metadata, given a parameter that was of its type.
+const char *metadata_text(const Merge *merge, const P4Decl *parameter);

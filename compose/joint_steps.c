@@ -261,9 +261,9 @@ void redirect_lookaheads(Joint *joint, const Way *way, const Rewriter *rewriter)
         } else {
             Placement bits = cover(joint, way->taken, window);
             printer_replace(&merge->service.printer, expr->range,
-                            read_bits(merge, &bits,
-                                      merge->base.outline.blocks[BLOCK_PARSER].headers->name, 0,
-                                      expr->type));
+                            bits_to_read(merge, &bits,
+                                         merge->base.outline.blocks[BLOCK_PARSER].headers->name, 0,
+                                         expr->type));
         }
     }
 }

@@ -26,6 +26,7 @@ typedef struct {
     VEC(Item) items;
     int *covered; // by region: how many of its tokens are whole statements
     BlockRole role;
+    PathSet written, written_so_far; // by marked code
 } Selector;
 
 // Listing the items, in order of execution.
@@ -206,15 +207,15 @@ static bool is_main_control(BlockRole role) {
 
 // Checksums and digests stay if they cover what marked code writes.
 static void keep_marked_code(Selector *selector) {
-    PathSet written = {0};
     EACH (item, selector->items) {
         if (item->kind == ITEM_MARKED)
-            add_to_set(selector->merge->arena, &written, &item->code.effects, ACCESS_WRITE, is_any);
+            add_to_set(selector->merge->arena, &selector->written, &item->code.effects,
+                       ACCESS_WRITE, is_any);
         bool follows_up = item->code.role > BLOCK_EGRESS && item->kind == ITEM_PLAIN &&
                           !effects_find(&item->code.effects, ACCESS_EMIT, "");
         for (const Item *part = item; follows_up && !item->is_kept;
              part = &selector->items.at[part->parent]) {
-            item->is_kept = find_in_set(&part->code.effects, ACCESS_READ, &written);
+            item->is_kept = find_in_set(&part->code.effects, ACCESS_READ, &selector->written);
             follows_up = part->parent != NO_PARENT;
         }
         item->is_kept |= item->kind == ITEM_MARKED;
@@ -291,16 +292,54 @@ static bool check_ignores_results(const Selector *selector, const Item *item,
     }
 }
 
-static bool check_items(const Selector *selector) {
+// A drop that picks no port is a verdict, not forwarding, even if it depends on a header's field.
+static bool only_drops(const Merge *merge, const Effects *effects) {
+    return effects_find(effects, ACCESS_DROP, "") &&
+           !effects_find_use(effects, merge->service.outline.architecture->steering);
+}
+
+// Marked code cannot fill in a header that is never added.
+static bool check_adds_no_header(Merge *merge, const Item *item, const PathSet *written) {
+    EACH (access, item->code.effects) {
+        const char *validity =
+            access->kind == ACCESS_WRITE ? strstr(access->path, ".$valid") : NULL;
+        const Access *use =
+            validity && !path_is_private(access->path)
+                ? path_set_find(written, string_copy(merge->arena, access->path,
+                                                     (size_t)(validity - access->path)))
+                : NULL;
+        if (use)
+            return REFUSE(merge, service, access->range,
+                          "this adds or removes a header for marked code, but it is unmarked, so a "
+                          "base would leave it out: mark it") ||
+                   EXPLAIN(merge, service, use->range, "the header is written here");
+    }
+    return true;
+}
+
+static bool check_can_be_left_out(const Selector *selector, const Item *item,
+                                  const PathSet *results) {
+    const Effects *effects = &item->code.effects;
+    bool acts = item->kind == ITEM_JUMP || effects_find(effects, ACCESS_WRITE, "") ||
+                effects_find(effects, ACCESS_DROP, "");
+    if (!acts || !is_main_control(item->code.role))
+        return true;
+    return check_ignores_results(selector, item, results) &&
+           (!only_drops(selector->merge, effects) ||
+            check_ignores_results(selector, item, &selector->written_so_far)) &&
+           check_adds_no_header(selector->merge, item, &selector->written);
+}
+
+static bool check_items(Selector *selector) {
     PathSet results = {0};
     EACH (item, selector->items) {
         const Effects *effects = &item->code.effects;
-        bool acts = item->kind == ITEM_JUMP || effects_find(effects, ACCESS_WRITE, "") ||
-                    effects_find(effects, ACCESS_DROP, "");
-        if (item->is_kept ? !check_only_computes(selector->merge, item)
-                          : acts && is_main_control(item->code.role) &&
-                                !check_ignores_results(selector, item, &results))
+        if (!(item->is_kept ? check_only_computes(selector->merge, item)
+                            : check_can_be_left_out(selector, item, &results)))
             return false;
+        if (item->kind == ITEM_MARKED)
+            add_to_set(selector->merge->arena, &selector->written_so_far, effects, ACCESS_WRITE,
+                       is_any);
         if (item->kind == ITEM_MARKED ||
             (item->is_kept && find_in_set(effects, ACCESS_READ, &results)))
             add_to_set(selector->merge->arena, &results, effects, ACCESS_WRITE, path_is_private);

@@ -87,6 +87,11 @@ TEST(checksums_over_what_the_service_writes_stay) {
                              "update_checksum(hdr.tag.isValid(), {hdr.eth.vendor, hdr.eth.note},"
                              "hdr.tag.value, HashAlgorithm.csum16);"};
     check(parts, NULL);
+    check((Parts){.ingress = MARKED("hdr.ip.dscp = 1;"),
+                  .checksum = "update_checksum(hdr.ip.isValid(), {hdr.ip.dscp, hdr.ip.ecn, "
+                              "hdr.ip.protocol, hdr.ip.from},"
+                              "hdr.ip.sum, HashAlgorithm.csum16);"},
+          NULL);
 }
 
 TEST(a_drop_survives_the_bases_forwarding) {

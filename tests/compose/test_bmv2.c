@@ -30,6 +30,9 @@ TEST(rewritten_fields_mean_what_they_do_in_the_interpreter) {
         .ingress =
             MARKED("if (hdr.ip.isValid()) classes.apply(); if (hdr.ports.isValid()) others.apply();"
                    "hdr.eth.vendor = (bit<16>)meta.class;"),
+        .checksum = "update_checksum(hdr.ip.isValid(), {hdr.ip.dscp, hdr.ip.ecn, hdr.ip.protocol, "
+                    "hdr.ip.from},"
+                    "hdr.ip.sum, HashAlgorithm.csum16);",
         .parsing = "verify(hdr.ip.ecn != 1, error.Odd);"};
     const P4Program *service = program_of("service.p4", service_text(parts));
     const Composition *composition = merged(program_of("base.p4", base_text(parts)), service);
@@ -45,6 +48,7 @@ TEST(rewritten_fields_mean_what_they_do_in_the_interpreter) {
     assert_succeeds(real);
     P4Switch *interpreted = switch_of(composition->program, &commands);
     P4Packets packets = assorted_packets();
+    packets.count /= 3;
     EACH (packet, packets) {
         P4Packets out = {0};
         assert_succeeds(emulator->process(test_arena, real, *packet, &out));

@@ -34,6 +34,10 @@ TEST(unmarked_code_is_not_left_out_if_the_service_needs_it) {
             "split it in two");
     REFUSED(((Parts){.ingress = MARKED("meta.class = 1;") "if (meta.class == 1) drop();"}),
             "acts on a result of marked code");
+    REFUSED(((Parts){.ingress = MARKED("hdr.ip.dscp = 1;") "if (hdr.ip.dscp == 1) drop();"}),
+            "acts on a result of marked code");
+    REFUSED(((Parts){.ingress = "hdr.tag.setValid();" MARKED("hdr.tag.value = 1;")}),
+            "adds or removes a header for marked code");
 }
 
 TEST(no_region_is_lost) {
