@@ -217,7 +217,12 @@ static const Visit *find_early_exit(const Trial *trial) {
 
 // Such a frame has the effects of the segments that ran.
 static bool check_early_exit(Trial *trial, Bits finished) {
-    trial->departure.skipped = trial->lab->all_segments & ~finished;
+    Lab *lab = trial->lab;
+    if (lab->emulator && finished && !lab->emulated_part)
+        lab->emulated_part = finished;
+    if (lab->emulator && finished && finished != lab->emulated_part)
+        return true;
+    trial->departure.skipped = lab->all_segments & ~finished;
     return travel_afresh(trial) && check_deliveries(trial, finished);
 }
 

@@ -63,6 +63,9 @@ typedef struct {
     bool has_loss;
     int state_holder[MAX_SEGMENTS]; // the node on which each segment has run in it, or -1
 
+    // The one part of the program, short of all or none, that an emulator has had to compile.
+    Bits emulated_part;
+
     Goals goals;
     Bits segments_run[SIDES];
     Verification result;
