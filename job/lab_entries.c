@@ -20,7 +20,7 @@ typedef VEC(Hop) Hops;
 typedef struct {
     Forwarder forwarder;
     Text commands;
-    Map groups; // from the text of a group's next hops to its number
+    Map groups; // from a group's next hops to its number
     int destinations, next_hops;
 } LabSwitch;
 
@@ -74,42 +74,44 @@ static Hop hop_to(const Lab *lab, int node, int peer) {
 }
 
 // A router addresses the next router. Anything else gets the frame under its host's address.
-static int group_of(Lab *lab, int node, const Hops *hops, const char *host_mac) {
+static bool leads_to_router(const Lab *lab, int node, Hop hop) {
+    return hop.peer != node && lab->switches[hop.peer].forwarder == FORWARDS_BY_IP;
+}
+
+// Hosts that take the same next hops under the same addresses share a group.
+static int group_of(Lab *lab, int node, const Hops *hops, int destination, int host) {
     LabSwitch *own = &lab->switches[node];
-    Strings members = {0};
-    Text all = {.arena = lab->arena};
-    int count = (int)MIN(hops->count, BUCKETS);
+    int count = (int)MIN(hops->count, BUCKETS), key[BUCKETS + 1] = {0};
     for (int i = 0; i < count; i++) {
-        Hop hop = hops->at[i];
-        bool is_router = hop.peer != node && lab->switches[hop.peer].forwarder == FORWARDS_BY_IP;
-        PUSH(lab->arena, &members,
-             string_format(lab->arena, "%d->%d => %d %s %s", i * BUCKETS / count,
-                           (i + 1) * BUCKETS / count - 1, hop.port,
-                           mac_address(lab->arena, node, 0),
-                           is_router ? mac_address(lab->arena, hop.peer, 0) : host_mac));
-        text_append(&all, LAST(members));
+        key[i + 1] = hops->at[i].port;
+        if (!leads_to_router(lab, node, hops->at[i]))
+            key[0] = destination * HOSTS_PER_SWITCH + host;
     }
-    int fresh = (int)own->groups.count + 1,
-        group = map_intern_name(lab->arena, &own->groups, text_string(&all), fresh);
-    for (int i = 0; group == fresh && i < count; i++, own->next_hops++, lab->entries++)
-        text_printf(&own->commands, "table_add ipv4_next_hops ipv4_send %d %s 1\n", group,
-                    members.at[i]);
+    int fresh = (int)own->groups.count + 1;
+    int group = map_intern(lab->arena, &own->groups, key, (count + 1) * sizeof *key, fresh);
+    for (int i = 0; group == fresh && i < count; i++, own->next_hops++, lab->entries++) {
+        Hop hop = hops->at[i];
+        text_printf(&own->commands, "table_add ipv4_next_hops ipv4_send %d %d->%d => %d %s %s 1\n",
+                    group, i * BUCKETS / count, (i + 1) * BUCKETS / count - 1, hop.port,
+                    mac_address(lab->arena, node, 0),
+                    leads_to_router(lab, node, hop) ? mac_address(lab->arena, hop.peer, 0)
+                                                    : mac_address(lab->arena, destination, host));
+    }
     return group;
 }
 
 // `hops` is empty on the host's own switch.
 static void add_host(Lab *lab, int node, Hops hops, int destination, int host) {
     LabSwitch *own = &lab->switches[node];
-    const char *mac = mac_address(lab->arena, destination, host);
     Hop last = {hops.count ? 0 : host_port(lab->job, node, host), node};
     hops = hops.count ? hops : (Hops){&last, 1, 1};
     if (own->forwarder == FORWARDS_BY_MAC) {
         // Hosts take turns among the equal paths.
         size_t turn = (size_t)(destination * HOSTS_PER_SWITCH + host) % hops.count;
-        text_printf(&own->commands, "table_add l2_stations l2_forward %s => %d\n", mac,
-                    hops.at[turn].port);
+        text_printf(&own->commands, "table_add l2_stations l2_forward %s => %d\n",
+                    mac_address(lab->arena, destination, host), hops.at[turn].port);
     } else {
-        int group = group_of(lab, node, &hops, mac);
+        int group = group_of(lab, node, &hops, destination, host);
         text_printf(&own->commands, "table_add ipv4_routes ipv4_use_group %s/32 => %d\n",
                     ip_address(lab->arena, destination, host), group);
     }
