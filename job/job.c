@@ -1,6 +1,7 @@
 // The job file's top level and its plain settings.
 #include <limits.h>
 
+#include "base/base64.h"
 #include "job/reader.h"
 
 // Larger weights would drown the smaller terms of the cost in the solver's rounding.
@@ -8,14 +9,17 @@ static const double MAX_WEIGHT = 1e9;
 static const double MAX_TIME_LIMIT = 1e9;
 
 static const char *const JOB_KEYS[] = {
-    "program",  "segments",   "entries",    "forwarding",     "include_dirs", "defines",
-    "cpu_port", "topology",   "capacity",   "traffic",        "min_switches", "unfinished",
-    "weights",  "time_limit", "gap",        "files",          "switches",     "inventory",
-    "model",    "base",       "auto_slice", "entries_format", "verify",       "routing", "paths", "max_hops", "max_header_bytes", "latency", "pin", "bar", NULL,
+    "program",      "segments",         "entries",   "forwarding", "include_dirs",
+    "defines",      "cpu_port",         "topology",  "capacity",   "traffic",
+    "min_switches", "unfinished",       "weights",   "time_limit", "gap",
+    "files",        "switches",         "inventory", "model",      "base",
+    "auto_slice",   "entries_format",   "verify",    "routing",    "paths",
+    "max_hops",     "max_header_bytes", "latency",   "pin",        "bar",
+    NULL,
 };
-static const char *const PROGRAM_KEYS[] = {"entries",    "forwarding",     "include_dirs",
-                                           "defines",    "cpu_port",       "base",
-                                           "auto_slice", "entries_format", "verify", "max_header_bytes"};
+static const char *const PROGRAM_KEYS[] = {
+    "entries", "forwarding", "include_dirs",   "defines", "cpu_port",
+    "base",    "auto_slice", "entries_format", "verify",  "max_header_bytes"};
 
 Place job_key_place(const Job *job, const char *key) {
     return json_key_place(job->document, job->document->root, key);
@@ -23,7 +27,8 @@ Place job_key_place(const Job *job, const char *key) {
 
 const char *traffic_key(const Job *job) {
     json_t *root = job->document->root;
-    return !json_object_get(root, "traffic") && json_object_get(root, "paths") ? "paths" : "traffic";
+    return !json_object_get(root, "traffic") && json_object_get(root, "paths") ? "paths"
+                                                                               : "traffic";
 }
 
 const char *unfinished_name(Unfinished unfinished) {
@@ -62,7 +67,8 @@ static bool read_weights(const Reader *reader) {
            field_amount(reader, field_of(field.value, "copies"), MAX_WEIGHT, &weights->copies) &&
            field_amount(reader, field_of(field.value, "resources"), MAX_WEIGHT,
                         &weights->resources) &&
-           field_amount(reader, field_of(field.value, "hops"), MAX_WEIGHT, &weights->hops) && field_amount(reader, field_of(field.value, "latency"), MAX_WEIGHT, &weights->latency);
+           field_amount(reader, field_of(field.value, "hops"), MAX_WEIGHT, &weights->hops) &&
+           field_amount(reader, field_of(field.value, "latency"), MAX_WEIGHT, &weights->latency);
 }
 
 static bool read_limits(const Reader *reader) {
@@ -75,8 +81,9 @@ static bool read_limits(const Reader *reader) {
     return field_amount(reader, field_top(reader, "gap"), 1, &job->gap) &&
            field_integer(reader, field_top(reader, "min_switches"), 1, INT_MAX,
                          &job->traffic.min_switches) &&
-field_integer(reader, field_top(reader, "max_hops"), 1, MAX_SWITCHES, &job->max_hops) &&
-field_integer(reader, field_top(reader, "max_header_bytes"), 1, UINT16_MAX, &job->max_header_bytes) &&
+           field_integer(reader, field_top(reader, "max_hops"), 1, MAX_SWITCHES, &job->max_hops) &&
+           field_integer(reader, field_top(reader, "max_header_bytes"), 1, UINT16_MAX,
+                         &job->max_header_bytes) &&
            field_integer(reader, field_top(reader, "cpu_port"), 0, MAX_PORT, &job->cpu_port);
 }
 
@@ -101,11 +108,13 @@ static bool read_supplied_files(const Reader *reader) {
     json_t *text;
     json_object_foreach (files.value, name, text) {
         Field file = {text, files.value, name};
-        if (!json_is_string(text))
+        File content = {name, json_string_value(text), json_string_length(text)};
+        const char *encoded = json_string_value(json_object_get(text, "base64"));
+        if (!content.bytes && !encoded)
             return field_mismatch(reader, file, "the file's text, as a string");
-        const File *twin =
-            files_supply(reader->arena, &reader->job->files,
-                         (File){name, json_string_value(text), json_string_length(text)});
+        if (encoded && !base64_decode(reader->arena, encoded, &content))
+            return FIELD_FAIL(reader, file, "the content of \"%s\" is not base64", name);
+        const File *twin = files_supply(reader->arena, &reader->job->files, content);
         if (twin)
             return FIELD_FAIL(reader, file, "\"%s\" and \"%s\" name the same file", twin->name,
                               name);

@@ -1,4 +1,5 @@
 """What each route takes and gives."""
+import base64
 import io
 import json
 import random
@@ -117,6 +118,25 @@ class Forms(ServiceTest):
             self.assertEqual(self.ask(200, f"{path}/job").json,
                              {**job, "gap": 0, "min_switches": 1,
                               "files": {**job["files"], "b.txt": "b"}})
+
+    def test_binary_files_survive(self):
+        for length in range(4):
+            content = bytes(range(256)) + b"\r\n--B\r\n\r\n" + bytes(length)
+            path = self.submit(**form(("job", json.dumps(FOREST)), ("file", "m.onnx", content)))
+            kept = self.ask(200, f"{path}/job").json["files"]["m.onnx"]
+            self.assertEqual(base64.b64decode(kept["base64"], validate=True), content)
+            self.assertEqual(self.ending(path)["state"], "done")
+
+    def test_a_program_that_is_not_utf8_reaches_the_bundle_as_it_is(self):
+        job = example_job()
+        program = job["files"].pop("classifier.p4").encode()
+        for padding in range(3):
+            comment = b"// Z\xfcrich" + b"!" * padding
+            ended = self.plan(**form(("job", json.dumps(job)),
+                                     ("program", "classifier.p4", program + comment)))
+            name = self.ask(200, ended["plan"]).json["switches"]["edge0"]["program"]
+            self.assertIn(comment, self.ask(200, f"/v1/jobs/{ended['id']}/files/{name}").body)
+        self.ask(422, "/v1/jobs", {**FOREST, "files": {"a": {"base64": "a b"}}})
 
     def test_broken_forms_are_refused(self):
         whole = form(("job", json.dumps(FOREST)), ("files", "a.txt", "a"))
