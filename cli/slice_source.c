@@ -58,7 +58,13 @@ static const Slicing *slice_job(Invocation *call, const Source *source, const Sl
                      "this job has no program to slice");
     if (!job)
         return NULL;
-    *marked = (FileList){0};
+    EACH (file, job->auto_marked)
+        if (!files_have(call->arena,
+                        &(Files){.supplied = job->files.supplied, .index = job->files.index},
+                        file->name))
+            PUSH(call->arena, marked,
+                 (File){path_join(call->arena, job->files.folder, file->name), file->bytes,
+                        file->length});
     return job->slicing;
 }
 

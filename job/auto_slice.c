@@ -2,7 +2,10 @@
 
 #include <math.h>
 
+#include "job/estimates.h"
 #include "job/search.h"
+#include "job/software.h"
+#include "slicer/auto/auto.h"
 
 enum { MAX_TRIALS = 200, MAX_ROOMS = 16, TRIALS_IN_TIME = 4 };
 
@@ -21,50 +24,6 @@ typedef struct {
     Cuts best; // empty until some cuts can be sliced
     Score score;
 } Chooser;
-
-static bool states(const Job *job, const char *resource) {
-    for (size_t node = 0; node < job->topology->nodes.count; node++)
-        if (resources_find(&job->capacity[node], resource))
-            return true;
-    return false;
-}
-
-static Resources without(Arena *arena, const Resources *resources, const char *name) {
-    Resources rest = {0};
-    EACH (resource, *resources)
-        if (!string_equal(resource->name, name))
-            PUSH(arena, &rest, *resource);
-    return rest;
-}
-
-static Resources less_header(Arena *arena, const Resources *capacity) {
-    Resources left = {0};
-    EACH (resource, *capacity) {
-        double taken = string_equal(resource->name, "stage")    ? HEADER_HANDLING.stages
-                       : string_equal(resource->name, "memory") ? HEADER_HANDLING.memory
-                                                                : 0;
-        PUSH(arena, &left, (Resource){resource->name, fmax(resource->amount - taken, 0)});
-    }
-    return left;
-}
-
-void apply_estimates(Arena *arena, Job *job) {
-    if (!job->slicing || !job->slicing->estimated)
-        return;
-    bool has_stages = states(job, "stage"), has_memory = states(job, "memory");
-    Segments segments = {0};
-    EACH (segment, job->segments) {
-        PUSH(arena, &segments, *segment);
-        if (bits_has(job->slicing->estimated, (int)(segment - job->segments.at)) &&
-            has_stages != has_memory)
-            LAST(segments).needs = without(arena, &segment->needs, has_stages ? "memory" : "stage");
-    }
-    job->segments = segments;
-    Resources *capacity = NEW_ARRAY(arena, Resources, job->topology->nodes.count);
-    for (size_t node = 0; node < job->topology->nodes.count; node++)
-        capacity[node] = less_header(arena, &job->capacity[node]);
-    job->capacity = capacity;
-}
 
 static Score score_of(Arena *arena, const Chooser *chooser, const Slicing *slicing) {
     Job job = *chooser->reader->job;
@@ -108,7 +67,8 @@ static bool try_cuts(Chooser *chooser, const Cuts *cuts) {
 }
 
 static Estimate largest_room(const Job *job) {
-    Estimate room = {states(job, "stage") ? 1 : INT32_MAX, states(job, "memory") ? 0 : INFINITY};
+    Estimate room = {job_states(job, "stage") ? 1 : INT32_MAX,
+                     job_states(job, "memory") ? 0 : INFINITY};
     for (size_t node = 0; node < job->topology->nodes.count; node++) {
         double stages = resources_amount(&job->capacity[node], "stage") - HEADER_HANDLING.stages;
         room.stages = (int)fmin(fmax(room.stages, stages), INT32_MAX);
@@ -153,7 +113,8 @@ static void improve(Chooser *chooser) {
     }
 }
 
-bool choose_cuts(const Reader *reader, Cutter *cutter, Cuts *cuts) {
+// Those of the cheapest plan or, if none has one, the most promising.
+static bool choose_cuts(const Reader *reader, Cutter *cutter, Cuts *cuts) {
     Chooser chooser = {.reader = reader,
                        .cutter = cutter,
                        .deadline = clock_seconds() + reader->job->time_limit / 2};
@@ -164,4 +125,53 @@ bool choose_cuts(const Reader *reader, Cutter *cutter, Cuts *cuts) {
     improve(&chooser);
     *cuts = chooser.best;
     return cuts->count || cutter_slice(reader->arena, cutter, &whole, reader->diagnostics);
+}
+
+// The job's files, with these in place of those of the same names.
+static Files with_replaced(Arena *arena, const Files *files, const FileList *replacements) {
+    Files result = {.folder = files->folder, .controllers = files->controllers};
+    EACH (file, *replacements)
+        files_supply(arena, &result, *file);
+    EACH (file, files->supplied)
+        files_supply(arena, &result, *file);
+    return result;
+}
+
+static void note_cuts(const Reader *reader, const Cutter *cutter, const Cuts *cuts) {
+    Arena *arena = reader->arena;
+    add_note(reader, string_format(arena,
+                                   "Automatic slicing made %zu segment%s, and the status holds for "
+                                   "those; 'p4span slice JOB --write' saves them.",
+                                   cuts->count, cuts->count == 1 ? "" : "s"));
+    EACH (line, *cutter_forwarding_lines(cutter))
+        add_note(reader,
+                 string_format(arena, "%s stays unmarked, since forwarding depends on it.", *line));
+}
+
+const P4Program *slice_automatically(const Reader *reader, Field field, const P4Program *program,
+                                     Between between) {
+    Arena *arena = reader->arena;
+    Field control = field_top(reader, "auto_slice");
+    AutoRequest request = {.program = program, .between = between};
+    if (!field_string(reader, control, &request.control))
+        return NULL;
+    if (control.value)
+        request.control_named_at = field_place(reader, control);
+    Cutter *cutter;
+    Cuts cuts;
+    if (!cutter_create(arena, &request, &cutter, reader->diagnostics))
+        return NULL;
+    if (!cutter)
+        return program;
+    if (!choose_cuts(reader, cutter, &cuts))
+        return NULL;
+    note_cuts(reader, cutter, &cuts);
+    Job *job = reader->job;
+    job->auto_marked = cutter_write(arena, cutter, &cuts, MARKERS_ON_OWN_LINES);
+    FileList marked = cutter_write(arena, cutter, &cuts, MARKERS_INLINE);
+    Files own = job->files;
+    job->files = with_replaced(arena, &own, &marked);
+    program = read_p4(reader, field, field_file(reader, field));
+    job->files = own;
+    return program;
 }

@@ -1,14 +1,10 @@
-// Chooses the cuts of automatic slicing that suit a job's network.
+// Chooses the cuts of automatic slicing that suit a job's network, by planning with each of some.
 #pragma once
 
 #include "job/reader.h"
-#include "slicer/auto/auto.h"
 
-// Plans with each of some cuts, for at most half the job's time limit, and returns those of the
-// cheapest plan, or the most promising if none has one. The network and traffic must have been
-// read.
-MUST_CHECK bool choose_cuts(const Reader *reader, Cutter *cutter, Cuts *cuts);
-
-// For a job with estimated needs: takes the header's handling out of each switch's capacity, and
-// leaves out the estimate of a resource that no switch states.
-void apply_estimates(Arena *arena, Job *job);
+// The program that `field` names, with its automatic code cut into marked segments; the same one
+// if it has none. The network and traffic must have been read. It takes at most half the job's
+// time limit.
+MUST_CHECK const P4Program *slice_automatically(const Reader *reader, Field field,
+                                                const P4Program *program, Between between);

@@ -169,6 +169,6 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
     bool is_read =
         read_network(&reader) && read_traffic(&reader) &&
         (field_top(&reader, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
-        match_needs(&reader) && read_rules(&reader);
+        settle_estimates(&reader) && match_needs(&reader) && read_rules(&reader);
     return is_read ? reader.job : NULL;
 }

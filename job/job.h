@@ -40,6 +40,8 @@ typedef struct {
     P4Commands *forwarding;    // by node
     FabricPorts *ports;        // by node, in order of port
     int cpu_port;
+    FileList
+        auto_marked; // the files that automatic slicing cut, with markers on lines of their own
 } Job;
 
 // File names start at `folder`. With NULL there, the job reads only the files that it supplies.

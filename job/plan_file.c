@@ -39,7 +39,8 @@ static void put_metrics(PlanWriter *writer, const Generated *generated) {
     put_member(writer, "metrics", metrics);
 }
 
-static json_t *conflict_paths_to_json(const Topology *topology, const Paths *paths, bool *is_named) {
+static json_t *conflict_paths_to_json(const Topology *topology, const Paths *paths,
+                                      bool *is_named) {
     json_t *list = json_array();
     EACH (path, *paths) {
         json_t *ids = json_array();
@@ -86,6 +87,7 @@ static void put_hop_distribution(PlanWriter *writer) {
 static void put_deployment(PlanWriter *writer, const Outcome *outcome) {
     const Generated *generated = outcome->generated;
     put_member(writer, "fabric_mtu", json_integer(fabric_mtu(generated)));
+    put_member(writer, "encapsulation", json_string(generated->is_inside_ip ? "ip" : "ethernet"));
     put_member(writer, "unfinished", json_string(unfinished_name(outcome->unfinished)));
     if (writer->job->cpu_port != NO_CPU_PORT)
         put_member(writer, "cpu_port", json_integer(writer->job->cpu_port));

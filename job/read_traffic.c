@@ -1,5 +1,5 @@
 // "traffic", "routing" and "paths".
-#include "job/reader.h"
+#include "job/software.h"
 #include "topologies/adjacency.h"
 
 enum { MAX_K_SHORTEST = 1000, MAX_HOP_LIMIT = 1000 };
@@ -10,9 +10,16 @@ static bool select_ends(const Reader *reader, Field field, Ints *ends) {
     Ints nodes = {0};
     if (!select_switches(reader, field, &nodes))
         return false;
-    EACH (node, nodes)
-        if (!reader->job->topology->nodes.at[*node].is_passive)
-            PUSH(reader->arena, ends, *node);
+    EACH (index, nodes) {
+        const Node *node = &reader->job->topology->nodes.at[*index];
+        if (!node->is_passive)
+            PUSH(reader->arena, ends, *index);
+        else if (node->is_legacy && node->has_hosts)
+            add_note(reader, string_format(reader->arena,
+                                           "'%s' is not programmable, so the traffic of its own "
+                                           "hosts is outside the plan.",
+                                           node->id));
+    }
     return ends->count ||
            FIELD_FAIL(reader, field,
                       "\"%s\" names only passive nodes; name the switches next to them", field.key);
@@ -85,7 +92,8 @@ static bool read_path(const Reader *reader, const Adjacency *links, Field item) 
     if (!path.count || nodes[path.at[0]].is_passive || nodes[LAST(path)].is_passive)
         return FIELD_FAIL(reader, item, "a path cannot start or end at a passive node");
     PUSH(reader->arena, &traffic->routing.listed, path);
-    PUSH(reader->arena, &traffic->flows, (Flow){.from = {path.at, 1, 1}, .to = {&LAST(path), 1, 1}});
+    PUSH(reader->arena, &traffic->flows,
+         (Flow){.from = {path.at, 1, 1}, .to = {&LAST(path), 1, 1}});
     return true;
 }
 

@@ -52,6 +52,7 @@ MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
 MUST_CHECK bool read_network(const Reader *reader);
 MUST_CHECK bool read_segments(const Reader *reader);
 MUST_CHECK bool read_software(const Reader *reader); // in place of read_segments
+MUST_CHECK bool settle_estimates(const Reader *reader);
 MUST_CHECK bool match_needs(const Reader *reader);
 MUST_CHECK bool read_traffic(const Reader *reader);
 MUST_CHECK bool read_rules(const Reader *reader);
