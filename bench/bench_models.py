@@ -48,7 +48,8 @@ def full_tree(generator: random.Random, depth: int, features: int, bits: int) ->
     leaves = [-1] * (splits + 1)
     values = [generator.uniform(-1, 1) for _ in leaves]
     nodes = range(2 * splits + 1)
-    unread = ("base_weights", "loss_changes", "sum_hessian", "parents", "split_type", "default_left")
+    unread = ("base_weights", "loss_changes", "sum_hessian", "parents", "split_type",
+              "default_left")
     return {"left_children": [*nodes[1::2], *leaves], "right_children": [*nodes[2::2], *leaves],
             "split_indices": indices + [0] * len(leaves), "split_conditions": conditions + values,
             **{key: [round(generator.random(), 7) for _ in nodes] for key in unread}}

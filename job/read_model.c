@@ -30,7 +30,7 @@ const Model *model_load(Arena *arena, const Files *files, const char *name,
         report_error(diagnostics, (Place){0}, "'%s' is not among the job's \"files\"", name);
         return NULL;
     }
-    File file;
+    File file = {0};
     const char *path = path_join(arena, files->folder, name);
     int failure = read_bytes(arena, path, &file);
     if (failure) {

@@ -100,9 +100,9 @@ static double curve_at(const Curve *curve, Wide key) {
 
 static void add_curve(Pipeline *p, const Curve *curve, Wide low, int free_bits) {
     double first = curve_at(curve, low), last = curve_at(curve, low + low_ones(free_bits));
-    if (free_bits == curve->table->keys.at[0].bits || fabs(first - last) > curve->tolerance) {
+    if (free_bits > 0 && fabs(first - last) > curve->tolerance) {
         add_curve(p, curve, low, free_bits - 1);
-        add_curve(p, curve, low + ((Wide)1 << (free_bits - 1)), free_bits - 1);
+        add_curve(p, curve, low + low_ones(free_bits - 1) + 1, free_bits - 1);
         return;
     }
     Wide value = (Wide)lround((first + last) / 2);
@@ -115,7 +115,8 @@ static void fill_curve(Pipeline *p, Variable key, Curve curve) {
     PUSH(p->arena, &curve.table->keys, key);
     curve.table->is_ternary = true;
     curve.table->bound = CURVE_ENTRIES;
-    add_curve(p, &curve, 0, key.bits);
+    add_curve(p, &curve, 0, key.bits - 1);
+    add_curve(p, &curve, low_ones(key.bits - 1) + 1, key.bits - 1);
 }
 
 static void look_up_percent(Pipeline *p, Variable key, double (*function)(double), double unit) {

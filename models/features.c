@@ -103,7 +103,8 @@ static void update_register(Pipeline *p, const char *variable, const char *updat
     Filling fillings[] = {{"name", name},
                           {"update", update},
                           {"slots", NAME(p, "%d", p->options->flows)},
-                          {"scope", p->options->flow_scope}};
+                          {"scope", p->options->flow_scope},
+                          {0}};
     text_printf(&p->externs, "%s", fill_blanks(p->arena, p->target->flow_register, fillings));
     pipeline_line(p, "%s_update();", name);
 }
@@ -116,7 +117,8 @@ static void find_flow(Pipeline *p) {
         pipeline_variable(p, 32, words[i]);
 
     Filling fillings[] = {{"slots", NAME(p, "%d", p->options->flows)},
-                          {"slot_bits", NAME(p, "%d", __builtin_ctz(p->options->flows))}};
+                          {"slot_bits", NAME(p, "%d", __builtin_ctz(p->options->flows))},
+                          {0}};
     text_append(&p->externs, fill_blanks(p->arena, p->target->flow, fillings));
     pipeline_stage(p);
     copy_if_present(p, "meta.flow_ports", "ports", "hdr.ports.source ++ hdr.ports.destination");

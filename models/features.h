@@ -5,10 +5,10 @@
 
 typedef struct {
     const char *name;
-    int bits;
-    bool takes_result;
     // Of a flow's field: the statements that change its register's `cell` and set `found`.
     const char *update;
+    int bits;
+    bool takes_result;
     bool is_time; // `found` is a moment, and the feature is the time since then
 } PacketField;
 

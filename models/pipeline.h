@@ -109,7 +109,7 @@ typedef struct {
     const char *name, *text;
 } Filling;
 
-// Replaces each ${name} by its text. `fillings` must have every name that the template uses.
+// Replaces each ${name} by its text. A filling without a name ends the list.
 const char *fill_blanks(Arena *arena, const char *template, const Filling *fillings);
 
 // The steps of model_compile, with a mapping after the second.

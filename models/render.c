@@ -12,18 +12,22 @@ static void append_at_margin(Text *out, const char *lines, size_t margin) {
     text_append_bytes(out, lines, strcspn(lines, "\n"));
 }
 
+static const char *find_filling(const Filling *fillings, const char *name) {
+    while (fillings->name && !string_equal(fillings->name, name))
+        fillings++;
+    return fillings->name ? fillings->text : "";
+}
+
 const char *fill_blanks(Arena *arena, const char *template, const Filling *fillings) {
     Text out = {.arena = arena};
     for (const char *blank; (blank = strstr(template, "${"));) {
         size_t length = strcspn(blank + 2, "}"), margin = 0;
-        const Filling *row = fillings;
-        while (!string_equal(row->name, string_copy(arena, blank + 2, length)))
-            row++;
+        const char *text = find_filling(fillings, string_copy(arena, blank + 2, length));
         while (blank - margin > template && blank[-1 - (ptrdiff_t)margin] == ' ')
             margin++;
-        bool takes_line = !*row->text && blank[length + 3] == '\n';
+        bool takes_line = !*text && blank[length + 3] == '\n';
         text_append_bytes(&out, template, (size_t)(blank - template) - (takes_line ? margin : 0));
-        append_at_margin(&out, row->text, margin);
+        append_at_margin(&out, text, margin);
         template = blank + length + 3 + takes_line;
     }
     text_append(&out, template);
@@ -122,7 +126,7 @@ void render_program(Pipeline *p) {
     const char *headers = model_packet_headers_template;
     if (p->has_feature_header)
         headers = fill_blanks(p->arena, model_feature_headers_template,
-                              &(Filling){"fields", header_fields(p)});
+                              (Filling[]){{"fields", header_fields(p)}, {0}});
     const char *states =
         p->has_feature_header ? model_feature_states_template : model_packet_states_template;
     Filling fillings[] = {
@@ -133,6 +137,7 @@ void render_program(Pipeline *p) {
         {"input", p->has_feature_header ? "features" : "ipv4"},
         {"segments", segments(p)},
         {"checksum", p->changes_ipv4 ? p->target->checksum : ""},
+        {0},
     };
     p->out->program = fill_blanks(p->arena, p->target->program, fillings);
 }

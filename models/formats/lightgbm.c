@@ -138,7 +138,7 @@ bool read_lightgbm(ModelFile *in) {
     if (!end)
         return MODEL_FAIL(in, "the line 'end of trees' is missing; the file is cut short");
     VEC(Block) blocks = {0};
-    for (const char *start = text, *next; start < end; start = next + 1) {
+    for (const char *start = text, *next = NULL; next != end; start = next + 1) {
         next = memmem(start, (size_t)(end - start), "\nTree=", strlen("\nTree="));
         next = next ? next : end;
         PUSH(in->arena, &blocks, (Block){in, start, next});

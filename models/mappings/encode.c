@@ -233,11 +233,14 @@ static void add_tree_table(const Encoder *e, Batch *batch, const Part *part) {
 }
 
 static Group next_group(const Encoder *e, size_t first) {
-    Group group = {e->parts.at + first, 0};
+    Group group = {&e->parts.at[first], 0};
     size_t most = MIN(batch_capacity(e->p, e->p->options->stages - 2), e->parts.count - first);
-    for (int bits = 0; group.count < most; group.count++)
-        if ((bits += group.at[group.count].bits) > GROUP_CODE_BITS && group.count)
+    int bits = 0;
+    EACH (part, ((Group){group.at, most})) {
+        if ((bits += part->bits) > GROUP_CODE_BITS && group.count)
             break;
+        group.count++;
+    }
     return group;
 }
 

@@ -44,6 +44,7 @@ typedef struct {
     double *scores;  // before each tree, by class, added up in the library's order
     double *can_add; // from each tree on, the most that one class can gain on another
     const Branch **leaves;
+    Wide totals[MAX_SUMS], nudges[MAX_SUMS]; // at a tie
     Map signatures;
     double window; // leads larger than this survive every rounding
     size_t steps, most_corrections;
@@ -77,7 +78,7 @@ static bool find_nudges(const Sums *sums, const Wide *totals, size_t winner, Wid
 
 static void check_tie(Search *s, const double *scores) {
     size_t count = s->sums->variables.count, first_word = count - SIGNATURE_WORDS;
-    Wide totals[MAX_SUMS], values[MAX_SUMS];
+    Wide *totals = s->totals, *values = s->nudges;
     for (size_t i = 0; i < count; i++) {
         values[i] = 0;
         totals[i] = s->forest->base[i];

@@ -61,12 +61,33 @@ TEST(an_update_keeps_the_options_and_the_program) {
                     "needs a program that differs");
 }
 
+TEST(the_example_spreads_over_the_path_and_passes_verify) {
+    const char *folder = scratch_folder();
+    p4span(folder, 0, "plan " EXAMPLE "/job.json -o bundle");
+    json_t *plan = json_file(folder, "bundle/plan.json");
+    assert_json(plan, "status", "'optimal'");
+    assert_json(plan, "metrics/mean_hops", "3.0");
+    p4span(folder, 0, "verify " EXAMPLE "/job.json bundle");
+}
+
+TEST(a_job_takes_a_binary_model_and_cuts_it_to_fit) {
+    const char *folder = scratch_folder();
+    write_file(folder, "job.json",
+               "{\"model\": \"" FIXTURES "/onnx-forest2-8.onnx\", \"topology\": \"clos:1,1,1\", "
+               "\"capacity\": {\"stage\": 3, \"memory\": 1}, \"unfinished\": \"forward\", "
+               "\"traffic\": [{\"from\": \"role:edge\", \"to\": \"role:core\"}]}");
+    p4span(folder, 0, "plan job.json -o bundle");
+    p4span(folder, 0, "verify job.json bundle");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(the_report_and_summary_give_entries_stages_and_agreement),
         CASE(predict_prints_a_class_for_each_row_and_nothing_else),
         CASE(other_peoples_files_are_not_replaced),
         CASE(an_update_keeps_the_options_and_the_program),
+        CASE(the_example_spreads_over_the_path_and_passes_verify),
+        CASE(a_job_takes_a_binary_model_and_cuts_it_to_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
