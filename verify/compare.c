@@ -58,7 +58,8 @@ static Bits ran_before(const Journey *journey, const Visit *visit) {
 static bool check_runs(const Trial *trial) {
     Lab *lab = trial->lab;
     const Journey *bundle = &trial->journeys[BUNDLE];
-    lab->segments_run[REFERENCE] |= trial->journeys[REFERENCE].visits.at[0].ran;
+    EACH (visit, trial->journeys[REFERENCE].visits)
+        lab->segments_run[REFERENCE] |= visit->ran;
     EACH (visit, bundle->visits) {
         Bits again = visit->ran ? visit->ran & ran_before(bundle, visit) : 0;
         if (again)
@@ -291,19 +292,20 @@ static bool end_trial(Trial *trial, bool has_passed) {
     return has_passed;
 }
 
+static bool check_refusal(Lab *lab, const Course *course, const Visit *visit) {
+    if (visit->out.count)
+        return lab_fail(lab, VERDICT_WRONG, "%s lets through %s", lab_name(lab, visit->node),
+                        course->is_unloaded ? "a packet before its entries are loaded"
+                                            : "a host's frame that claims to have p4span's header");
+    return course->is_unloaded || check_counted(lab, visit, COUNTER_FORGED, true);
+}
+
 bool expect_drop(Lab *lab, const Course *course, P4Packet packet) {
     Trial trial = start_trial(lab, course, packet);
-    if (!travel(&trial, BUNDLE))
-        return end_trial(&trial, false);
-    const Visit *first = trial.journeys[BUNDLE].visits.at;
-    if (first->out.count)
-        return end_trial(
-            &trial,
-            lab_fail(lab, VERDICT_WRONG, "%s lets through %s", lab_name(lab, first->node),
-                     course->is_unloaded ? "a packet before its entries are loaded"
-                                         : "a host's frame that claims to have p4span's header"));
-    return end_trial(&trial,
-                     course->is_unloaded || check_counted(lab, first, COUNTER_FORGED, true));
+    bool has_passed = travel(&trial, BUNDLE);
+    EACH (visit, trial.journeys[BUNDLE].visits)
+        has_passed = has_passed && check_refusal(lab, course, visit);
+    return end_trial(&trial, has_passed);
 }
 
 bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_delivered) {
