@@ -46,8 +46,8 @@ static ModelOptions job_defaults(const Reader *reader) {
     ModelOptions options = model_default_options();
     double stages =
         json_number_value(json_object_get(field_top(reader, "capacity").value, "stage"));
-    if (stages >= 1 && stages < options.stages)
-        options.stages = (int)stages;
+    if (stages > 0 && stages - HEADER_HANDLING.stages < options.stages)
+        options.stages = MAX((int)stages - HEADER_HANDLING.stages, 1);
     return options;
 }
 

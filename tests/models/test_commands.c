@@ -74,7 +74,7 @@ TEST(a_job_takes_a_binary_model_and_cuts_it_to_fit) {
     const char *folder = scratch_folder();
     write_file(folder, "job.json",
                "{\"model\": \"" FIXTURES "/onnx-forest2-8.onnx\", \"topology\": \"clos:1,1,1\", "
-               "\"capacity\": {\"stage\": 3, \"memory\": 1}, \"unfinished\": \"forward\", "
+               "\"capacity\": {\"stage\": 5, \"memory\": 1}, \"unfinished\": \"forward\", "
                "\"traffic\": [{\"from\": \"role:edge\", \"to\": \"role:core\"}]}");
     p4span(folder, 0, "plan job.json -o bundle");
     p4span(folder, 0, "verify job.json bundle");
