@@ -72,7 +72,6 @@ class Sound(BundleTest):
     def test_inside_ip_the_header_passes_a_router(self):
         self.plan("classifier", topology=line_through({"programmable": False}),
                   traffic=[{"from": "a", "to": "d"}], forwarding=None)
-        self.edit_plan(lambda plan: plan.update(encapsulation="ip"))
         self.verify(0)
         self.edit_program("b", "HashAlgorithm.csum16, 16w0", "HashAlgorithm.crc16, 16w0")
         self.assertIn("misses a packet", self.verify(1))
