@@ -50,9 +50,9 @@ static P4Exporter *exporter_of(const Writer *writer, size_t node) {
     const P4Program *program =
         p4_read(arena, source, &(P4Options){.files = NEW(arena, Files)}, writer->diagnostics);
     if (program)
-        writer->exporters[index] = p4_exporter_create(
-            arena, writer->format, program, generated->name,
-            &writer->outcome->job->software[node]->entries, writer->diagnostics);
+        writer->exporters[index] =
+            p4_exporter_create(arena, writer->format, program, generated->name,
+                               &writer->outcome->job->software[node]->entries, writer->diagnostics);
     return writer->exporters[index];
 }
 

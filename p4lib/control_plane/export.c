@@ -59,7 +59,8 @@ P4Value p4_masked_value(Arena *arena, const P4Match *match) {
     uint8_t *bytes = arena_copy(arena, match->value.bytes, size);
     for (size_t i = 0; match->kind == P4_MATCH_TERNARY && i < size; i++)
         bytes[i] &= match->other.bytes[i];
-    for (int i = 0; match->kind == P4_MATCH_LPM && i < match->value.bits - match->prefix_length; i++)
+    for (int i = 0; match->kind == P4_MATCH_LPM && i < match->value.bits - match->prefix_length;
+         i++)
         bytes[size - 1 - i / 8] &= ~(1 << i % 8);
     return (P4Value){match->value.bits, bytes};
 }
@@ -97,6 +98,9 @@ static bool check_verb(const P4Exporter *exporter, const P4Command *command) {
     const char *bar = strchr(command->text, '|');
     if (p4_is_multicast(command))
         return !bar || !bar[1] || p4_export_refuse(exporter, command, "link aggregation groups");
+    const P4Table *table = command->target ? command->target->table : NULL;
+    if (clears(command) && table && table->entries.count && !table->entries_are_const)
+        return p4_export_refuse(exporter, command, "the removal of the program's own entries");
     for (const char *const *verb = exporter->format->verbs; *verb; verb++)
         if (string_starts_with(command->verb, *verb))
             return true;
@@ -130,9 +134,8 @@ static bool add_row(Arena *arena, P4Exporter *exporter, const P4Command *command
         }
     }
     json->length = 0;
-    if (!check_verb(exporter, command) ||
-        (!only_removes(command) && !p4_is_multicast(command) &&
-         !exporter->format->write_row(exporter, &row, json)))
+    if (!check_verb(exporter, command) || (!only_removes(command) && !p4_is_multicast(command) &&
+                                           !exporter->format->write_row(exporter, &row, json)))
         return false;
     row.json = json->length ? string_copy(arena, json->bytes, json->length) : NULL;
     PUSH(arena, rows, row);
@@ -191,9 +194,8 @@ static P4Rows lasting_rows(Arena *arena, const P4Exporter *exporter, P4Rows rows
         if (slot && map_intern_name(arena, &set_later, slot, (int)i) != (int)i)
             continue;
         // Clearing a table leaves its default action and its profile.
-        bool is_clearable =
-            row.object && !strstr(verb, "default") && !strstr(verb, "_create_") &&
-            !strstr(verb, "_to_group");
+        bool is_clearable = row.object && !strstr(verb, "default") && !strstr(verb, "_create_") &&
+                            !strstr(verb, "_to_group");
         if (row.object && clears(row.command))
             is_cleared[row.object_index] = true;
         if (!only_removes(row.command) && !(is_clearable && is_cleared[row.object_index]))

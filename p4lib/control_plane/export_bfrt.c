@@ -134,10 +134,10 @@ static bool changes_profile(const P4Row *row) {
 }
 
 static bool write_row(P4Exporter *exporter, const P4Row *row, Text *out) {
-    static bool (*const appenders[])(P4Exporter *, const P4Row *, Text *) = {
-        [P4_OBJECT_TABLE] = append_table_entry,
-        [P4_OBJECT_REGISTER] = append_cell,
-        [P4_OBJECT_VALUE_SET] = append_set_member};
+    static bool (*const appenders[])(P4Exporter *, const P4Row *,
+                                     Text *) = {[P4_OBJECT_TABLE] = append_table_entry,
+                                                [P4_OBJECT_REGISTER] = append_cell,
+                                                [P4_OBJECT_VALUE_SET] = append_set_member};
     if (changes_profile(row))
         return true;
     start_entry(exporter, row->object->name, out);

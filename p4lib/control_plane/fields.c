@@ -39,7 +39,11 @@ static const char *constant_name(Arena *arena, const P4Expr *constant) {
     for (Bits rest = constant->constant; rest || !*first; rest /= base)
         *--first = "0123456789abcdef"[rest % base];
     return string_format(arena, "%s%s",
-                         base == 16 ? "0x" : base == 8 ? "0o" : base == 2 ? "0b" : "", first);
+                         base == 16  ? "0x"
+                         : base == 8 ? "0o"
+                         : base == 2 ? "0b"
+                                     : "",
+                         first);
 }
 
 static const char *key_name(const P4FieldCache *cache, const P4Expr *key);

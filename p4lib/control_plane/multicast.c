@@ -98,7 +98,8 @@ static void set_node(Arena *arena, P4Command *command, int handle) {
     // Other switches share the old array.
     command->numbers.at = arena_copy(arena, numbers, sizeof numbers);
     command->numbers.capacity = COUNT_OF(numbers);
-    command->text = string_format(arena, "%s %lld %d", command->verb, (long long)numbers[0], handle);
+    command->text =
+        string_format(arena, "%s %lld %d", command->verb, (long long)numbers[0], handle);
 }
 
 void p4_renumber_nodes(Arena *arena, const P4Commands *earlier, P4Commands *commands) {

@@ -30,7 +30,7 @@ bool p4_name_ends_with(const char *name, const char *suffix) {
 }
 
 const char *p4_local_name(Arena *arena, const P4Program *program, const P4Annotations *annotations,
-                              const char *otherwise) {
+                          const char *otherwise) {
     const P4Annotation *annotation = p4_annotation(annotations, "name");
     if (!annotation)
         return otherwise;
@@ -50,7 +50,8 @@ static const char *qualify(Walk *walk, const Scope *scope, const char *name) {
 }
 
 static const char *full_name(Walk *walk, const Scope *scope, const P4Decl *decl) {
-    return qualify(walk, scope, p4_local_name(walk->arena, walk->program, &decl->annotations, decl->name));
+    return qualify(walk, scope,
+                   p4_local_name(walk->arena, walk->program, &decl->annotations, decl->name));
 }
 
 static P4Object *add_object(Walk *walk, P4ObjectKind kind, const char *name, const P4Decl *decl) {

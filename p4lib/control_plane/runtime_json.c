@@ -138,8 +138,8 @@ static const char *match_text(const JsonReader *reader, const P4EntryField *key,
         first = value_text(reader, json_array_get(match, 0), key->bits);
         second = value_text(reader, json_array_get(match, 1), key->bits);
     } else if (match) {
-        report_error(reader->cli->diagnostics, place_of(reader, match),
-                     "key \"%s\" is written %s", key->name, pairs[key->kind].form);
+        report_error(reader->cli->diagnostics, place_of(reader, match), "key \"%s\" is written %s",
+                     key->name, pairs[key->kind].form);
         return NULL;
     }
     return first && second
@@ -308,9 +308,9 @@ static bool read_clone_session(JsonReader *reader) {
 }
 
 static bool read_file(JsonReader *reader) {
-    static const char *const keys[] = {"table_entries",         "multicast_group_entries",
-                                       "clone_session_entries", "target",
-                                       "p4info",                "bmv2_json"};
+    static const char *const keys[] = {
+        "table_entries", "multicast_group_entries", "clone_session_entries", "target", "p4info",
+        "bmv2_json"};
     const Source *source = reader->start.source;
     json_error_t error;
     reader->item = json_loadb(source->text, source->length, FLAGS, &error);
@@ -326,8 +326,8 @@ static bool read_file(JsonReader *reader) {
 
 bool p4_read_runtime_json(P4CommandReader *cli, const Source *source, P4Commands *commands) {
     Arena *scratch = json_scratch_create(cli->arena);
-    JsonReader reader = {cli, commands, scratch, {.arena = scratch, .program = cli->program},
-                         .start = {source, 0}};
+    JsonReader reader = {
+        cli, commands, scratch, {.arena = scratch, .program = cli->program}, .start = {source, 0}};
     bool is_read = read_file(&reader);
     arena_destroy(scratch);
     if (is_read)
