@@ -1,0 +1,65 @@
+// A plan.json that this or an earlier release wrote, as plain data. Keys that it does not know are
+// passed over.
+#pragma once
+
+#include "base/segment.h"
+#include "topologies/topology.h"
+
+enum { NO_STORED_NUMBER = -1 };
+
+typedef struct {
+    int port, peer_port;
+    const char *peer;
+} StoredPort;
+
+typedef struct {
+    const char *id;
+    const json_t *json;
+    Bits held; // indices of the stored segments
+    // These are unset for a passive switch, and in a plan without code.
+    const char *program, *entries; // relative to the bundle
+    bool is_ingress;
+    VEC(StoredPort) ports;
+} StoredSwitch;
+
+typedef struct {
+    const char *name;
+    int offset, bits;
+    bool from_first_switch;
+    Bits writers, readers;
+} StoredField;
+
+typedef struct {
+    int version; // NO_STORED_NUMBER if the plan does not state it
+    int bytes, bitmap_words, metadata_words;
+    VEC(StoredField) fields;
+} StoredHeader;
+
+typedef struct {
+    const JsonDocument *document;
+    Segments segments;
+    VEC(StoredSwitch) switches;
+    Map switch_by_id;
+    bool has_code; // otherwise the rest is unset
+    StoredHeader header;
+    bool drops_unfinished;
+    int cpu_port; // or NO_STORED_NUMBER
+} StoredPlan;
+
+// Refuses a plan without a placement, and one from a later release.
+MUST_CHECK const StoredPlan *stored_plan_read(Arena *arena, const Source *source,
+                                              Diagnostics *diagnostics);
+// NULL if the plan has no such switch.
+const StoredSwitch *stored_switch(const StoredPlan *plan, const char *id);
+
+// A stored plan as a job sees it, with switches and segments matched by id.
+typedef struct {
+    const StoredSwitch **switches; // by node; NULL for one that the plan lacks
+    Bits *held;                    // by node, as indices of the job's segments
+    int *segment_of;               // by stored segment: its index among the job's, or -1
+} PlanMatch;
+
+PlanMatch stored_plan_match(Arena *arena, const StoredPlan *plan, const Topology *topology,
+                            const Segments *segments);
+// A set of stored segments as a set of the job's, without those that the job lacks.
+Bits plan_match_segments(const PlanMatch *match, Bits stored);
