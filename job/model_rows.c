@@ -58,11 +58,23 @@ static int find_heading(const Strings *headings, const char *name) {
     return -1;
 }
 
+// Whether it is really a row, whose first cell is damaged or which has a title above it.
+static bool has_numbers(const Strings *headings) {
+    EACH (heading, *headings)
+        if (**heading && !(*heading)[strspn(*heading, "0123456789.+-")])
+            return true;
+    return false;
+}
+
 static bool choose_columns(RowReader *r, const Row *header) {
     const Strings *headings = &header->cells;
     int features = r->model->feature_count;
     int first = !*headings->at[0]; // a data frame's index has no name
     int count = (int)headings->count - first;
+    if (has_numbers(headings) && !(first && string_equal(headings->at[1], "0")))
+        return FAIL(r->diagnostics, header->place,
+                    "this is neither a header nor a row; without a header, the file must start "
+                    "with a row of numbers");
     const char *missing = NULL;
     EACH (name, r->model->feature_names) {
         int column = find_heading(headings, *name);

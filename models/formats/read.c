@@ -115,11 +115,18 @@ static bool has_at(File file, size_t offset, const char *part) {
     return file.length >= offset + strlen(part) && !memcmp(file.bytes + offset, part, strlen(part));
 }
 
+// XGBoost 2 writes NaN as the threshold of such a split, so its file does not parse.
+static bool has_categorical_split(const char *text) {
+    static const char list[] = "\"categories_nodes\":[";
+    for (; (text = strstr(text, list)); text++)
+        if (text[strlen(list)] != ']')
+            return true;
+    return false;
+}
+
 static bool read_json(ModelFile *in) {
     const Source *source = in->model->place.source;
-    // XGBoost 2 writes NaN for a categorical split's threshold, so such a file does not parse.
-    if (strstr(source->text, "\"categories_nodes\":[") &&
-        (strstr(source->text, ",NaN") || strstr(source->text, "[NaN")))
+    if (has_categorical_split(source->text))
         return MODEL_FAIL(in, "categorical splits are not supported; encode those features as "
                               "numbers and train again");
     in->document = json_document_parse(in->arena, source, in->diagnostics);

@@ -132,6 +132,7 @@ TEST(rows_are_read_as_people_save_them) {
     assert_refused(rows_in("1,2\n3,256\n"), "rows.csv:2:1: error: column 2 has '256'");
     assert_refused(rows_in("a,b\n1,2.5\n"), "whole number from 0 to 255");
     assert_refused(rows_in("a,c\n1,2\n"), "no column has the model's feature 'b'");
+    assert_refused(rows_in("n/a,2\n3,4\n"), "neither a header nor a row");
     assert_refused(rows_in("1,2,3,4\n"), "the rows have 4 columns");
 }
 
