@@ -5,7 +5,10 @@
 #include "base/resources.h"
 #include "base/source.h"
 
-enum { MAX_SEGMENTS = BITS_CAPACITY };
+enum { MAX_SEGMENTS = BITS_CAPACITY, MAX_PROGRAMS = 8 };
+
+// Some of a job's programs: bit i stands for the one at index i, whatever its id.
+typedef uint8_t ProgramSet;
 
 // How many instances a segment's registers and meters may have.
 typedef enum {
@@ -16,7 +19,8 @@ typedef enum {
 
 // Sets of segments hold indices into the list of segments, which is in order of id.
 typedef struct {
-    int id; // the user's number
+    int id;      // the user's number
+    int program; // an index into the job's programs
     Place place;
     Bits after;
     Resources needs;

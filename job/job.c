@@ -170,5 +170,14 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
         read_network(&reader) && read_traffic(&reader) &&
         (field_top(&reader, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
         settle_estimates(&reader) && match_needs(&reader) && read_rules(&reader);
-    return is_read ? reader.job : NULL;
+    if (!is_read)
+        return NULL;
+    Job *job = reader.job;
+    PUSH(arena, &job->programs,
+         (JobProgram){.name = "program",
+                      .id = 1,
+                      .segments = bits_below((int)job->segments.count),
+                      .traffic = job->traffic,
+                      .unfinished = job->unfinished});
+    return job;
 }

@@ -16,21 +16,35 @@ typedef struct {
 typedef VEC(FabricPort) FabricPorts;
 
 typedef struct {
+    const char *name;
+    int id; // from 1 to MAX_PROGRAMS: an admitted packet has bit id - 1 of the header's program id
+    Bits segments;
+    int segment_offset; // what was added to the ids that its own file gives its segments
+    Traffic traffic;
+    Unfinished unfinished;
+    Resources share; // by resource, the fraction of each switch that it may take; all if unlisted
+} JobProgram;
+
+typedef struct StoredPlan StoredPlan;
+
+typedef struct {
     const JsonDocument *document;
     Files files;
     Strings inputs; // the names of the files that the job file led to
 
     Segments segments;
     const Topology *topology;
-    Resources *capacity; // by node
-    Traffic traffic;
+    Resources *capacity;      // by node
+    VEC(JobProgram) programs; // one, unless the job has "programs"
+    Traffic traffic; // with several programs, all their flows and the least of their `min_switches`
+    const StoredPlan *previous; // NULL if the job has none
     // As in Problem, and zero where the job does not state them.
     Bits *barred;
     double *latency;
     int max_hops, max_header_bytes;
     Weights weights;
     double time_limit, gap;
-    Unfinished unfinished;
+    Unfinished unfinished; // as the top level states it, which is each program's default
     bool verifies;
     Strings notes; // sentences on what p4span decided for the user
 

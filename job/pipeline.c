@@ -122,6 +122,7 @@ static void run_stages(void *context) {
         return;
     }
     outcome->job = job;
+    outcome->members = json_owned_by(run->arena, json_object());
     outcome->plan = job_search(run->arena, job, request, run->diagnostics);
     if (!outcome->plan)
         return;

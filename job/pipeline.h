@@ -22,7 +22,9 @@ typedef struct {
     const Generated *generated;
     Unfinished unfinished; // what the generated code does
     json_t *verification;  // for plan.json, if the job asks for it; the arena owns it
-    FileList bundle;       // plan.json comes first
+    // An object, which the arena owns. Its members become further top-level members of plan.json.
+    json_t *members;
+    FileList bundle; // plan.json comes first
 } Outcome;
 
 // A job that is infeasible or runs out of time has an outcome too. Returns NULL for bad input and

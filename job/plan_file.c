@@ -113,6 +113,27 @@ static void put_notes(PlanWriter *writer) {
     put_member(writer, "notes", notes);
 }
 
+static json_t *program_to_json(const Job *job, const Plan *plan, int index) {
+    const JobProgram *program = &job->programs.at[index];
+    json_t *ingress = json_array();
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (bits_has(plan->ingress_of[node], index))
+            json_array_append_new(ingress, text_to_json(job->topology->nodes.at[node].id));
+    return json_pack("{so si so so}", "name", text_to_json(program->name), "id", program->id,
+                     "segments", segment_ids_to_json(&job->segments, program->segments), "ingress",
+                     ingress);
+}
+
+static void put_programs(PlanWriter *writer) {
+    start_member(writer, "programs");
+    text_append(&writer->out, "[");
+    for (int index = 0; index < (int)writer->job->programs.count; index++) {
+        start_line(writer, index);
+        text_append_json(&writer->out, program_to_json(writer->job, writer->plan, index), 0);
+    }
+    text_append(&writer->out, "\n  ]");
+}
+
 static void put_segments(PlanWriter *writer) {
     start_member(writer, "segments");
     text_append(&writer->out, "[");
@@ -200,7 +221,12 @@ Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *fil
         put_deployment(&writer, outcome);
     if (outcome->verification)
         put_member(&writer, "verification", json_incref(outcome->verification));
+    const char *key;
+    json_t *member;
+    json_object_foreach (outcome->members, key, member)
+        put_member(&writer, key, json_incref(member));
     put_notes(&writer);
+    put_programs(&writer);
     put_segments(&writer);
     put_switches(&writer, files);
     if (plan_has_placement(plan))

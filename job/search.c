@@ -14,15 +14,18 @@ static double seconds_after_search(const Job *job) {
     return MIN(0.01 * job->time_limit + writing, 0.25 * job->time_limit);
 }
 
-static bool limit_header(Arena *arena, const Job *job, HeaderLimit *limit, Diagnostics *diagnostics) {
+static bool limit_header(Arena *arena, const Job *job, HeaderLimit *limit,
+                         Diagnostics *diagnostics) {
     if (!job->max_header_bytes)
         return true;
     int bitmap_words = ((int)job->segments.count + WORD_BITS - 1) / WORD_BITS;
     int least = FIXED_HEADER_BYTES + bitmap_words * WORD_BYTES;
     if (job->max_header_bytes < least)
-        return FAIL(diagnostics, job_key_place(job, "max_header_bytes"),
-                    "the header takes %d bytes before it carries any value, so \"max_header_bytes\" "
-                    "cannot be less", least);
+        return FAIL(
+            diagnostics, job_key_place(job, "max_header_bytes"),
+            "the header takes %d bytes before it carries any value, so \"max_header_bytes\" "
+            "cannot be less",
+            least);
     limit->max_bits = (job->max_header_bytes - least) / WORD_BYTES * WORD_BITS;
     EACH (value, job->slicing->carried)
         PUSH(arena, &limit->values,
@@ -30,7 +33,7 @@ static bool limit_header(Arena *arena, const Job *job, HeaderLimit *limit, Diagn
     return true;
 }
 
-static bool state_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *diagnostics) {
+bool job_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *diagnostics) {
     *problem = (Problem){
         .topology = job->topology,
         .capacity = job->capacity,
@@ -78,8 +81,9 @@ static const Plan *make_room_for_gaps(Arena *arena, const Job *job, Problem prob
     plan->status = plan->lower_bound >= plan->cost * (1 - job->gap) ? PLAN_OPTIMAL : PLAN_FEASIBLE;
     if (!last->held) {
         plan->status = PLAN_UNKNOWN;
-        plan->reason = "No plan was found whose values pack into \"max_header_bytes\", though there "
-                       "are plans that carry few enough bits. Raise it by a few words.";
+        plan->reason =
+            "No plan was found whose values pack into \"max_header_bytes\", though there "
+            "are plans that carry few enough bits. Raise it by a few words.";
     }
     return plan;
 }
@@ -87,7 +91,7 @@ static const Plan *make_room_for_gaps(Arena *arena, const Job *job, Problem prob
 const Plan *job_search(Arena *arena, const Job *job, const JobRequest *request,
                        Diagnostics *diagnostics) {
     Problem problem;
-    if (!state_problem(arena, job, &problem, diagnostics))
+    if (!job_problem(arena, job, &problem, diagnostics))
         return NULL;
     problem.deadline = request->started + job->time_limit - seconds_after_search(job);
     problem.on_progress = request->on_progress;
@@ -103,6 +107,6 @@ const Plan *job_search(Arena *arena, const Job *job, const JobRequest *request,
 
 bool job_export_lp(Arena *arena, const Job *job, const char *path, Diagnostics *diagnostics) {
     Problem problem;
-    return state_problem(arena, job, &problem, diagnostics) &&
+    return job_problem(arena, job, &problem, diagnostics) &&
            planner_export_lp(arena, &problem, path, diagnostics);
 }

@@ -77,6 +77,7 @@ static bool adopt(Arena *arena, const Model *model, const Outcome *outcome, Plan
 static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *plan,
                   Diagnostics *diagnostics) {
     plan->is_ingress = survey_ingress(arena, problem);
+    plan->ingress_of = arena_copy(arena, plan->is_ingress, problem->topology->nodes.count);
     // A plan is of no use unless there is time to check it.
     double start = clock_seconds();
     Watch watch = {.problem = problem,

@@ -84,11 +84,12 @@ typedef struct {
 
 typedef struct {
     PlanStatus status;
-    const char *reason; // why there is no placement: a sentence that an operator can act on
-    Conflict conflict;  // if the status is infeasible
-    double paths;       // a count, which can pass 2^64
-    PairList unrouted;  // pairs of the traffic that have no route
-    bool *is_ingress;   // by node: the traffic names it as a source
+    const char *reason;     // why there is no placement: a sentence that an operator can act on
+    Conflict conflict;      // if the status is infeasible
+    double paths;           // a count, which can pass 2^64
+    PairList unrouted;      // pairs of the traffic that have no route
+    bool *is_ingress;       // by node: some traffic names it as a source
+    ProgramSet *ingress_of; // by node: the programs whose traffic does
     double lower_bound;
 
     // The rest is set when the status is optimal or feasible.
