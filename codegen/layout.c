@@ -102,11 +102,12 @@ static int words_for(int bits) {
     return (bits + WORD_BITS - 1) / WORD_BITS;
 }
 
-// In order, each at the end of its own bytes. Returns the words that they take.
+// In order, each at the end of its own containers. Returns the words that they take.
 static int place_apart(Slot *slots, const Candidate *candidates, size_t count) {
     int end = 0;
     for (size_t i = 0; i < count; i++) {
-        end += (candidates[i].bits + 7) / 8 * 8;
+        int container = container_bits(candidates[i].bits);
+        end += (candidates[i].bits + container - 1) / container * container;
         slots[candidates[i].value].offset = end - candidates[i].bits;
     }
     return words_for(end);

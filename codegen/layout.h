@@ -16,6 +16,11 @@ typedef struct {
     int bitmap_words, metadata_words, header_bytes;
 } Layout;
 
+// The size of the containers that hold a value of that many bits on Tofino.
+static inline int container_bits(int bits) {
+    return bits <= 8 ? 8 : bits <= 16 ? 16 : WORD_BITS;
+}
+
 // The segments that run on a switch, of those that it holds.
 Bits runnable_segments(const Segments *segments, Bits held, bool is_first);
 

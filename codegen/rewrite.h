@@ -26,7 +26,7 @@ typedef struct Target {
     // Whether the segment runs here, given the name of the state. It may be an operand of &&.
     const char *(*guard)(const Rewrite *rewrite, int segment, const char *state);
     const char *is_first; // whether the packet entered here, to follow the name of the state
-    // Each value has whole bytes of its own in the header, so residents can travel as they are.
+    // Each value has containers of its own in the header, so residents can travel as they are.
     bool keeps_values_apart;
 } Target;
 
@@ -55,7 +55,7 @@ const char *state_name(const Rewrite *rewrite, const char *metadata);
 // The field of the state that holds a value.
 const char *value_field(const Rewrite *rewrite, int value);
 // The field of the metadata that stands for the value in place of one of the state's, or NULL.
-const Variable *value_resident(const Rewrite *rewrite, int value);
+const Resident *value_resident(const Rewrite *rewrite, int value);
 void write_value_fields(const Rewrite *rewrite, Code *code);
 // Whether a variable has to pass through the state, as opposed to simply keeping its value.
 bool value_is_needed(const Rewrite *rewrite, int value);

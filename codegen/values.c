@@ -17,7 +17,7 @@ const char *value_field(const Rewrite *rewrite, int value) {
     return text_string(&field);
 }
 
-const Variable *value_resident(const Rewrite *rewrite, int value) {
+const Resident *value_resident(const Rewrite *rewrite, int value) {
     return rewrite->target->keeps_values_apart ? cut_resident(rewrite->cut, value) : NULL;
 }
 

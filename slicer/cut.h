@@ -101,7 +101,11 @@ typedef struct {
 
 // A field of the metadata that only segments use, so it can travel as it is, without the value's
 // captures, loads and stores. Its name is the path from the metadata: ".vote".
-typedef Transfer Resident;
+typedef struct {
+    Variable variable;
+    int value;
+    bool is_parsed; // the parser sets it
+} Resident;
 
 typedef struct Cut {
     const P4Decl *ingress, *deparser, *metadata;
@@ -124,4 +128,4 @@ typedef struct Cut {
 // index here. Empty for any other type.
 Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *type);
 // The resident that stands for the value, or NULL.
-const Variable *cut_resident(const Cut *cut, int value);
+const Resident *cut_resident(const Cut *cut, int value);

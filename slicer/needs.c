@@ -2,10 +2,13 @@
 #include "slicer/analysis.h"
 #include "slicer/estimate.h"
 
-static bool copies_any(const Cut *cut, const Transfers *transfers) {
-    EACH (transfer, *transfers)
-        if (!cut_resident(cut, transfer->value))
+// A resident that the parser sets has to be copied into the header after a store.
+static bool copies_any(const Cut *cut, const Transfers *transfers, bool are_stores) {
+    EACH (transfer, *transfers) {
+        const Resident *resident = cut_resident(cut, transfer->value);
+        if (!resident || (are_stores && resident->is_parsed))
             return true;
+    }
     return false;
 }
 
@@ -15,11 +18,11 @@ static int stages_of_copies(const Analysis *analysis, int segment) {
     bool captures = false, loads = false, stores = false, decides = false;
     EACH (site, cut->sites)
         captures |= bits_has(site->segments, segment) &&
-                    (site->reached != NONE || copies_any(cut, &site->captures));
+                    (site->reached != NONE || copies_any(cut, &site->captures, false));
     EACH (part, cut->parts) {
-        loads |= part->segment == segment && copies_any(cut, &part->loads);
-        stores |=
-            part->segment == segment && (copies_any(cut, &part->stores) || part->leaves_by != NONE);
+        loads |= part->segment == segment && copies_any(cut, &part->loads, false);
+        stores |= part->segment == segment &&
+                  (copies_any(cut, &part->stores, true) || part->leaves_by != NONE);
         decides |= part->segment == segment && part->condition;
     }
     return captures + loads + stores + decides;

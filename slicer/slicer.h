@@ -18,7 +18,7 @@ typedef struct {
 } Estimate;
 
 // What handling the header takes on each switch, besides its segments.
-static const Estimate HEADER_HANDLING = {.stages = 2, .memory = 0.25};
+static const Estimate HEADER_HANDLING = {.stages = 1, .memory = 0.25};
 
 // What the slicer found out about a segment, for people to read.
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     Analysis *analysis;
     VEC(Version) versions;
     int *current;           // by leaf: its version, or NONE
+    bool *is_set_by_parser; // by leaf
     bool *has_version;      // by leaf
     int *last_write;        // by leaf: so far, by a step that does not roam
     int *last_unmarked_use; // by leaf: of the unmarked steps after the parser
@@ -41,10 +42,10 @@ Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *t
     return names;
 }
 
-const Variable *cut_resident(const Cut *cut, int value) {
+const Resident *cut_resident(const Cut *cut, int value) {
     EACH (resident, cut->residents)
         if (resident->value == value)
-            return &resident->variable;
+            return resident;
     return NULL;
 }
 
@@ -132,6 +133,7 @@ static void find_versions(Carrier *carrier) {
         EACH (leaf, trace->steps.at[index].writes) {
             note_use(carrier, *leaf, index);
             carrier->last_write[*leaf] = index;
+            carrier->is_set_by_parser[*leaf] |= trace->steps.at[index].stage == STAGE_PARSER;
             carrier->current[*leaf] = NONE;
         }
     }
@@ -241,7 +243,8 @@ static void note_if_resident(Carrier *carrier, const Version *version) {
         return;
     PUSH(analysis->arena, &analysis->cut->residents,
          (Resident){{location_path(analysis->arena, location, metadata), location->type, false},
-                    version->value});
+                    version->value,
+                    carrier->is_set_by_parser[version->leaf]});
 }
 
 void carry_variables(Analysis *analysis) {
@@ -249,6 +252,7 @@ void carry_variables(Analysis *analysis) {
     Carrier carrier = {.analysis = analysis,
                        .current = ints_filled(analysis->scratch, leaves, NONE),
                        .last_write = ints_filled(analysis->scratch, leaves, NONE),
+                       .is_set_by_parser = NEW_ARRAY(analysis->scratch, bool, leaves),
                        .has_version = NEW_ARRAY(analysis->scratch, bool, leaves),
                        .last_unmarked_use = ints_filled(analysis->scratch, leaves, NONE),
                        .last_use = ints_filled(analysis->scratch, leaves, NONE)};

@@ -22,17 +22,6 @@ static const char *header_fields(const Rewrite *rewrite) {
     return code_string(&code);
 }
 
-const char *tna_types(const Rewrite *rewrite) {
-    Code state = code_start(rewrite->arena);
-    write_value_fields(rewrite, &state);
-    const Blank blanks[] = {
-        {"ether_type", SERVICE_ETHER_TYPE},
-        {"header_fields", header_fields(rewrite)},
-        {"state_fields", code_string(&state)},
-    };
-    return template_fill(rewrite->arena, codegen_tna_types, blanks);
-}
-
 static const char *in_header(const Rewrite *rewrite, int value, const char *metadata) {
     return string_format(rewrite->arena, "%s.p4span.carried.%s", metadata,
                          value_field(rewrite, value));
@@ -40,10 +29,10 @@ static const char *in_header(const Rewrite *rewrite, int value, const char *meta
 
 // The variable that holds the value on this switch.
 static Variable at_home(const Rewrite *rewrite, int value, const char *metadata) {
-    const Variable *resident = value_resident(rewrite, value);
+    const Resident *resident = value_resident(rewrite, value);
     if (resident)
-        return (Variable){string_format(rewrite->arena, "%s%s", metadata, resident->name),
-                          resident->type, false};
+        return (Variable){string_format(rewrite->arena, "%s%s", metadata, resident->variable.name),
+                          resident->variable.type, false};
     static const P4Type bits = {.kind = P4_TYPE_BIT};
     return (Variable){
         string_format(rewrite->arena, "%s.p4span.%s", metadata, value_field(rewrite, value)), &bits,
@@ -57,6 +46,42 @@ static bool travels(const Rewrite *rewrite, int value) {
 static bool is_packed(const Rewrite *rewrite, int value) {
     return travels(rewrite, value) &&
            (rewrite->is_ingress || (rewrite->cut->values.at[value].writers & rewrite->held));
+}
+
+static bool is_unpacked(const Rewrite *rewrite, int value) {
+    return is_packed(rewrite, value) ||
+           (travels(rewrite, value) && (rewrite->cut->values.at[value].readers & rewrite->held));
+}
+
+// Tables that write one container cannot share a stage, so each value gets its own. A variable that
+// lies in the header's container needs no stage to be copied there, but a parser cannot set both.
+static const char *pragmas(const Rewrite *rewrite) {
+    const char *metadata = rewrite->cut->ingress->parameters.at[1]->name;
+    Code code = code_start(rewrite->arena);
+    for (int value = 0; value < (int)rewrite->cut->values.count; value++) {
+        if (!is_unpacked(rewrite, value))
+            continue;
+        const Resident *resident = value_resident(rewrite, value);
+        const char *field = in_header(rewrite, value, metadata);
+        code_line(&code, "@pa_container_size(\"ingress\", \"%s\", %d)", field,
+                  container_bits(rewrite->cut->values.at[value].bits));
+        if (!resident || !resident->is_parsed)
+            code_line(&code, "@pa_alias(\"ingress\", \"%s\", \"%s\")", field,
+                      at_home(rewrite, value, metadata).name);
+    }
+    return code_string(&code);
+}
+
+const char *tna_types(const Rewrite *rewrite) {
+    Code state = code_start(rewrite->arena);
+    write_value_fields(rewrite, &state);
+    const Blank blanks[] = {
+        {"pragmas", pragmas(rewrite)},
+        {"ether_type", SERVICE_ETHER_TYPE},
+        {"header_fields", header_fields(rewrite)},
+        {"state_fields", code_string(&state)},
+    };
+    return template_fill(rewrite->arena, codegen_tna_types, blanks);
 }
 
 const char *tna_pack(const Rewrite *rewrite, const char *metadata) {
@@ -75,10 +100,7 @@ const char *tna_ingress_control(const Rewrite *rewrite) {
     Code unpack = code_start(rewrite->arena), clear = code_start(rewrite->arena);
     for (int value = 0; value < (int)rewrite->cut->values.count; value++) {
         Variable home = at_home(rewrite, value, metadata);
-        bool is_read =
-            travels(rewrite, value) && (rewrite->cut->values.at[value].readers & rewrite->held);
-        bool is_unpacked = is_read || is_packed(rewrite, value);
-        if (is_unpacked)
+        if (is_unpacked(rewrite, value))
             code_line(
                 &unpack, "%s = %s;", home.name,
                 cast_from_bits(rewrite->arena, in_header(rewrite, value, metadata), home.type));
@@ -86,7 +108,7 @@ const char *tna_ingress_control(const Rewrite *rewrite) {
         if (value_resident(rewrite, value))
             continue;
         code_line(&clear, "%s = 0;", home.name);
-        if (!is_unpacked)
+        if (!is_unpacked(rewrite, value))
             code_line(&unpack, "%s = 0;", home.name);
     }
     const Blank blanks[] = {
