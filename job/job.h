@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/codegen.h"
+#include "job/stored_plan.h"
 #include "planner/planner.h"
 
 // What happens to a packet that leaves the network before its segments are finished.
@@ -24,8 +25,6 @@ typedef struct {
     Unfinished unfinished;
     Resources share; // by resource, the fraction of each switch that it may take; all if unlisted
 } JobProgram;
-
-typedef struct StoredPlan StoredPlan;
 
 typedef struct {
     const JsonDocument *document;
