@@ -200,7 +200,7 @@ static bool call_in_side_control(Merge *merge, BlockRole role) {
         effects_find(&merge->kept_effects[role], ACCESS_WRITE, "std.checksum_error");
     Effects base = verdict ? trace_block(&merge->base.tracer, BLOCK_INGRESS) : (Effects){0};
     const Access *asks = effects_find(&base, ACCESS_READ, "std.checksum_error");
-    if (asks)
+    if (verdict && asks)
         return REFUSE(merge, service, verdict->range,
                       "the base would act on this checksum too: leave checksums to the base") ||
                EXPLAIN(merge, base, asks->range, "the base reads the result here");

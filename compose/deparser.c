@@ -146,7 +146,7 @@ static bool place_headers(Deparser *deparser, const Order *order) {
                              p4_type_bits(instance->type);
             ends_inside = is_longer ? placement : NULL;
         }
-        if (i >= early || !deparser->slots.count) {
+        if (!adding || i >= early || !deparser->slots.count) {
             emit(merge, instance, &deparser->tail);
         } else if (instance->added_names.count) {
             if (ends_inside && find_adding(merge, instance))

@@ -65,7 +65,7 @@ static bool is_own(const Use *use) {
 static void refuse_use(const Rewriter *rewriter, const Use *use, const P4Expr *expr,
                        const char *problem) {
     Merge *merge = rewriter->merge;
-    if (merge->diagnostics->error)
+    if (merge->diagnostics->error || !use->placements.at)
         return;
     const Placement *shared = use->placements.at[use->placements.at[0]->is_own];
     (void)(REFUSE(merge, service, expr->range, "the base parses this header in its own way, so %s",

@@ -325,8 +325,8 @@ static void walk(Joint *joint) {
     Merge *merge = joint->merge;
     joint->steps = 0;
     follow(joint,
-           (Way){.base = {parser_start(merge->base.outline.blocks[BLOCK_PARSER].decl)},
-                 .service = {parser_start(merge->service.outline.blocks[BLOCK_PARSER].decl)}});
+           (Way){.base = {parser_start(merge->base.outline.blocks[BLOCK_PARSER].decl), 0},
+                 .service = {parser_start(merge->service.outline.blocks[BLOCK_PARSER].decl), 0}});
 }
 
 // Validity.
@@ -444,7 +444,7 @@ static const char *print_states(Joint *joint) {
         if ((*member)->kind != P4_DECL_STATE || is_final(*member) ||
             !joint->service_keeps[(*member)->name_token])
             continue;
-        Way way = {.service = {*member},
+        Way way = {.service = {*member, 0},
                    .base_offset = UNKNOWN_OFFSET,
                    .service_offset = UNKNOWN_OFFSET,
                    .is_past_prologue = true,

@@ -3,8 +3,8 @@
 
 const char *fresh_name(Merge *merge, const char *wanted) {
     const char *name = wanted;
-    for (int last; (last = map_get_name(&merge->taken_names, name)) >= 0;) {
-        last = map_get_name(&merge->taken_names, wanted) + 1;
+    while (map_get_name(&merge->taken_names, name) >= 0) {
+        int last = map_get_name(&merge->taken_names, wanted) + 1;
         map_set(merge->arena, &merge->taken_names, wanted, strlen(wanted), last);
         name = string_format(merge->arena, "%s_%d", wanted, last);
     }
@@ -35,13 +35,13 @@ static bool is_in_a_scope(const P4Decl *decl) {
            decl->kind != P4_DECL_ERRORS && decl->kind != P4_DECL_MATCH_KINDS;
 }
 
-static void list_declared(Arena *arena, const P4Decls *declarations, Map *names) {
+static void list_declared(Merge *merge, const P4Decls *declarations, Map *names) {
     EACH (decl, *declarations) {
-        if (!is_in_a_scope(*decl))
+        if (!is_in_a_scope(*decl) || is_library_decl(merge->base.outline.program, *decl))
             continue;
-        map_intern_name(arena, names, (*decl)->name, 0);
-        list_declared(arena, &(*decl)->parameters, names);
-        list_declared(arena, &(*decl)->members, names);
+        map_intern_name(merge->arena, names, (*decl)->name, 0);
+        list_declared(merge, &(*decl)->parameters, names);
+        list_declared(merge, &(*decl)->members, names);
     }
 }
 
@@ -69,9 +69,7 @@ static bool adopt_parser_parameters(Merge *merge) {
 static void rename_declarations(Merge *merge) {
     const P4Program *base = merge->base.outline.program, *service = merge->service.outline.program;
     Map base_names = {0};
-    EACH (decl, base->declarations)
-        if (!is_library_decl(base, *decl))
-            list_declared(merge->arena, &(P4Decls){decl, 1, 1}, &base_names);
+    list_declared(merge, &base->declarations, &base_names);
     EACH (token, base->tokens)
         if (token->refers && !token->in_library && token->refers->kind == P4_DECL_VARIABLE)
             map_intern_name(merge->arena, &base_names, token->text, 0);

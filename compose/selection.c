@@ -73,7 +73,7 @@ static int add_item(Selector *selector, ItemKind kind, const P4Stmt *statement, 
     const Item *holder = parent == NO_PARENT ? NULL : &selector->items.at[parent];
     PUSH(selector->merge->arena, &selector->items,
          (Item){.kind = kind,
-                .code = {selector->role, statement, region_around(selector->merge, statement)},
+                .code = {selector->role, statement, region_around(selector->merge, statement), {0}},
                 .own = statement->range,
                 .parent = parent,
                 .is_bare = holder && holder->code.statement->kind != P4_STMT_BLOCK});

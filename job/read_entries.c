@@ -21,19 +21,17 @@ static bool read_forwarding_of(const Reader *reader, Field files) {
         return FAIL(reader->diagnostics, json_key_place(job->document, files.object, files.key),
                     "%s", why_none);
     Map by_software = {0};
-    VEC(P4Commands) read = {0};
+    P4Commands *read = NEW_ARRAY(reader->arena, P4Commands, nodes.count);
     EACH (node, nodes) {
         const Software *software = job->software[*node];
         if (!software)
             continue;
-        int index =
-            map_intern(reader->arena, &by_software, &software, sizeof software, (int)read.count);
-        if (index == (int)read.count) {
-            PUSH(reader->arena, &read, (P4Commands){0});
-            if (!read_commands(reader, files, software->slicing->program, &LAST(read)))
-                return false;
-        }
-        EACH (command, read.at[index])
+        int fresh = (int)by_software.count;
+        int index = map_intern(reader->arena, &by_software, &software, sizeof software, fresh);
+        if (index == fresh &&
+            !read_commands(reader, files, software->slicing->program, &read[index]))
+            return false;
+        EACH (command, read[index])
             PUSH(reader->arena, &job->forwarding[*node], *command);
     }
     return true;

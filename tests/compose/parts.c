@@ -12,8 +12,12 @@ const char *filled(const char *file, const char *const *words) {
             continue;
         }
         const char *const *word = words;
-        while (!string_starts_with(at + 1, *word))
+        while (*word && !string_starts_with(at + 1, *word))
             word += 2;
+        if (!*word) {
+            fail_msg("%s has no text for %.12s", file, at);
+            break;
+        }
         text_append(&text, word[1] ? word[1] : "");
         at += strlen(*word);
     }
