@@ -29,9 +29,10 @@ static void create_node(P4Multicast *multicast, const P4Command *command) {
 
 // The index of the group that the command names first, or -1.
 static int find_group(const P4Multicast *multicast, const P4Command *command) {
+    if (!multicast->groups.count)
+        return -1;
     int index = map_get(&multicast->group_by_id, command->numbers.at, sizeof(int64_t));
-    return (size_t)index < multicast->groups.count && multicast->groups.at[index].exists ? index
-                                                                                         : -1;
+    return index >= 0 && multicast->groups.at[index].exists ? index : -1;
 }
 
 static const char *change_group(P4Multicast *multicast, const P4Command *command) {
