@@ -42,8 +42,11 @@ typedef struct {
 typedef struct {
     Merge *merge;
     const Alias *base_aliases, *service_aliases;
-    const Access *error_use; // where the base reads the parser's error, or NULL
-    bool trusts_facts;       // the base's parser changes no field
+    Effects error_uses; // where the base reads the parser's error
+    // If it does, and the service can raise one: the flag that says that the base's parser
+    // accepted.
+    const char *accepted_flag;
+    bool trusts_facts; // the base's parser changes no field
     // The first walk finds the placements, and the second prints with them.
     bool is_printing;
     VEC(Way) ends;
@@ -66,6 +69,14 @@ void graft(Joint *joint, Way *way, const Effects *effects);
 // Where a subject of a select lies.
 Window base_window(const Joint *joint, const Way *way, const P4Expr *subject);
 Window service_window(Joint *joint, const Way *way, const P4Expr *subject);
+
+// joint_checks.c
+MUST_CHECK bool check_service_starts(const Joint *joint);
+MUST_CHECK bool check_shared_headers_stay(Merge *merge);
+bool base_changes_fields(Merge *merge);
+Effects list_error_uses(Merge *merge);
+// Makes the base see no error where its own parser has accepted the packet.
+MUST_CHECK bool hide_service_errors(Joint *joint);
 
 static inline size_t statement_count(const P4Decl *state) {
     return state->body ? state->body->block.count : 0;

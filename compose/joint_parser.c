@@ -6,6 +6,7 @@ enum { MAX_DEPTH = 256, MAX_STEPS = 100000 };
 typedef VEC(const P4Decl *) States;
 
 static const char *follow(Joint *joint, Way way);
+static const char *intern_state(Joint *joint, const Way *way, bool is_service, const char *body);
 
 static bool is_final(const P4Decl *state) {
     return string_equal(state->name, "accept") || string_equal(state->name, "reject");
@@ -91,6 +92,26 @@ static void end_service(Joint *joint, Way *way, const char *ending) {
     way->service.state = NULL;
 }
 
+// Whether the service's parser does, when the base's rejects a packet.
+static bool goes_on_after_reject(const Joint *joint) {
+    return !joint->error_uses.count &&
+           joint->merge->base.outline.architecture->goes_on_after_reject;
+}
+
+static const char *plain_transition(Arena *arena, const char *target) {
+    return string_format(arena, "        transition %s;\n", target ? target : "reject");
+}
+
+static const char *follow_acceptance(Joint *joint, Way way) {
+    Arena *arena = joint->merge->arena;
+    way.depth++;
+    return intern_state(joint, &way, true,
+                        string_format(arena, "        %s.%s = true;\n%s",
+                                      parser_rewriter(joint->merge, NULL).metadata,
+                                      joint->accepted_flag,
+                                      plain_transition(arena, follow(joint, way))));
+}
+
 // `state` is NULL where a select matches nothing.
 static const char *go_to(Joint *joint, Way way, bool is_service, const P4Decl *state) {
     const char *ending = state ? state->name : NULL;
@@ -103,9 +124,10 @@ static const char *go_to(Joint *joint, Way way, bool is_service, const P4Decl *s
     } else {
         way.base.state = NULL;
         way.ending = ending;
-        if (!(ending && string_equal(ending, "accept")) &&
-            !joint->merge->base.outline.architecture->goes_on_after_reject)
+        if (!(ending && string_equal(ending, "accept")) && !goes_on_after_reject(joint))
             way.service.state = NULL;
+        if (way.service.state && way.taken && joint->accepted_flag)
+            return follow_acceptance(joint, way);
     }
     way.depth++;
     return way.is_verbatim ? way.ending : follow(joint, way);
@@ -137,10 +159,6 @@ static const char *keys_text(Printer *printer, const P4SelectCase *item) {
     EACH (key, item->keys)
         printer_reset(printer, (*key)->range);
     return joined(printer, &item->keys, item->keys.count > 1 ? "(%s)" : "%s");
-}
-
-static const char *plain_transition(Arena *arena, const char *target) {
-    return string_format(arena, "        transition %s;\n", target ? target : "reject");
 }
 
 // Before the Ethernet header, the service's choices are about how the packet arrived. The usual
@@ -252,8 +270,7 @@ static const char *intern_state(Joint *joint, const Way *way, bool is_service, c
 // The condition, if the base is at a `verify` whose failure must not stop the service's parser too.
 static const P4Expr *base_verifies(const Joint *joint, const Way *way) {
     const P4Stmt *statement = way->base.state->body->block.at[way->base.next];
-    bool goes_on = way->service.state && way->taken && !joint->error_use &&
-                   joint->merge->base.outline.architecture->goes_on_after_reject;
+    bool goes_on = way->service.state && way->taken && goes_on_after_reject(joint);
     return goes_on && statement->kind == P4_STMT_CALL && statement->call->decl &&
                    !statement->call->decl->parent &&
                    string_equal(statement->call->decl->name, "verify")
@@ -362,62 +379,6 @@ static void choose_flags(Joint *joint) {
     }
 }
 
-// Checks.
-
-static bool check_base_is_unaffected(const Joint *joint) {
-    Merge *merge = joint->merge;
-    if (joint->may_fail_at && joint->error_use)
-        return REFUSE(merge, service, *joint->may_fail_at,
-                      "this can fail on a packet that the base parses well") ||
-               EXPLAIN(merge, base, joint->error_use->range,
-                       "the base would see that error here; let the base parse this header too");
-    EACH (access, merge->kept_effects[BLOCK_PARSER]) {
-        const Instance *instance =
-            access->kind == ACCESS_WRITE ? instance_at(merge, access->path) : NULL;
-        for (size_t i = 0; instance && i < instance->placements.count; i++)
-            if (!instance->placements.at[i]->is_own)
-                return REFUSE(merge, service, access->range,
-                              "the parser would change this header for the base too: do it in a "
-                              "segment") ||
-                       EXPLAIN(merge, base, instance->placements.at[i]->extracted_at,
-                               "the base takes those bytes here");
-    }
-    return true;
-}
-
-static bool check_service_starts(const Joint *joint) {
-    Merge *merge = joint->merge;
-    const P4Decl *parser = merge->service.outline.blocks[BLOCK_PARSER].decl;
-    for (int token = parser->range.first; token <= parser->range.last; token++)
-        if (string_equal(merge->service.outline.program->tokens.at[token].text,
-                         "port_metadata_unpack"))
-            return REFUSE(merge, service, ((P4Range){token, token}),
-                          "the port's metadata belongs to the base: look the port up in a table");
-    EACH (end, joint->ends)
-        if (end->taken)
-            return true;
-    return REFUSE(merge, base, merge->base.outline.blocks[BLOCK_PARSER].decl->range,
-                  "a base's parser must extract an Ethernet header");
-}
-
-static const Access *find_error_use(Merge *merge) {
-    const Access *use = NULL;
-    for (BlockRole role = BLOCK_VERIFY; !use && role < BLOCK_COUNT; role++) {
-        Effects effects = trace_block(&merge->base.tracer, role);
-        use = effects_find(&effects, ACCESS_READ, merge->base.outline.architecture->parser_error);
-    }
-    return use;
-}
-
-static bool base_changes_fields(Merge *merge) {
-    Effects effects = trace_block(&merge->base.tracer, BLOCK_PARSER);
-    EACH (access, effects)
-        if (access->kind == ACCESS_WRITE && paths_overlap(access->path, "hdr") &&
-            !strstr(access->path, "$valid"))
-            return true;
-    return false;
-}
-
 // Printing.
 
 static void remove_states(Side *side, const bool *keeps) {
@@ -463,7 +424,7 @@ bool merge_parsers(Merge *merge) {
         .merge = merge,
         .base_aliases = aliases_of_block(&merge->base.tracer, BLOCK_PARSER),
         .service_aliases = aliases_of_block(&merge->service.tracer, BLOCK_PARSER),
-        .error_use = find_error_use(merge),
+        .error_uses = list_error_uses(merge),
         .trusts_facts = !base_changes_fields(merge),
         .base_keeps = NEW_ARRAY(merge->arena, bool, merge->base.outline.program->tokens.count),
         .service_keeps =
@@ -471,7 +432,7 @@ bool merge_parsers(Merge *merge) {
     };
     list_instances(merge);
     walk(&joint);
-    if (merge->diagnostics->error || !check_service_starts(&joint))
+    if (merge->diagnostics->error || !check_service_starts(&joint) || !hide_service_errors(&joint))
         return false;
     choose_flags(&joint);
     const char *states = print_states(&joint);
@@ -479,5 +440,5 @@ bool merge_parsers(Merge *merge) {
     P4Range parser = merge->base.outline.blocks[BLOCK_PARSER].decl->range;
     printer_wrap(&merge->base.printer, (P4Range){parser.last, parser.last},
                  string_format(merge->arena, "%s\n", states + (*states != 0)), "");
-    return !merge->diagnostics->error && check_base_is_unaffected(&joint);
+    return !merge->diagnostics->error && check_shared_headers_stay(merge);
 }

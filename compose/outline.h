@@ -20,6 +20,7 @@ typedef struct {
     const char *package;        // the one that takes the blocks
     int arguments[BLOCK_COUNT]; // of the package; -1 for a block that it lacks
     const char *arrival_port, *parser_error;
+    const char *no_error;     // the value of `parser_error` when there is none
     const char *steering[4];  // they say where the packet goes
     const char *undo_drop[3]; // code that uses these may undo a drop
     const char *drop_field;   // it drops the packet if it has all the bits of `drop_value`

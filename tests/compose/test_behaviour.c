@@ -55,6 +55,15 @@ TEST(a_header_is_valid_only_where_the_services_parser_finds_it) {
     check((Parts){.ingress = report, .parsing = "verify(hdr.ip.ecn != 1, error.Odd);"}, NULL);
 }
 
+TEST(the_base_sees_only_its_own_parser_errors) {
+    check((Parts){.ingress =
+                      MARKED("if (hdr.ports.isValid() && !hdr.tag.isValid()) hdr.eth.note = 1;"),
+                  .parsing = "verify(hdr.ip.ecn != 1, error.Odd);",
+                  .before = SERVICE_HERE,
+                  .after = "if (sm.parser_error != error.NoError) sm.egress_spec = 9;"},
+          NULL);
+}
+
 TEST(the_parser_may_look_into_the_bases_headers) {
     check((Parts){.ingress = MARKED("hdr.eth.vendor = (bit<16>)meta.tmp;"),
                   .parsing = "meta.tmp = packet.lookahead<bit<8>>();"},
@@ -154,6 +163,7 @@ int main(void) {
         CASE(fields_are_matched_by_their_bits),
         CASE(a_header_may_lie_in_several_of_the_bases),
         CASE(a_header_is_valid_only_where_the_services_parser_finds_it),
+        CASE(the_base_sees_only_its_own_parser_errors),
         CASE(the_parser_may_look_into_the_bases_headers),
         CASE(a_header_that_the_service_adds_goes_in_its_place),
         CASE(a_shared_header_can_be_passed_to_a_control),

@@ -33,6 +33,8 @@ TEST(rewritten_fields_mean_what_they_do_in_the_interpreter) {
         .checksum = "update_checksum(hdr.ip.isValid(), {hdr.ip.dscp, hdr.ip.ecn, hdr.ip.protocol, "
                     "hdr.ip.from},"
                     "hdr.ip.sum, HashAlgorithm.csum16);",
+        .before = SERVICE_HERE,
+        .after = "if (sm.parser_error != error.NoError) h.ethernet.dstAddr = 9;",
         .parsing = "verify(hdr.ip.ecn != 1, error.Odd);"};
     const P4Program *service = program_of("service.p4", service_text(parts));
     const Composition *composition = merged(program_of("base.p4", base_text(parts)), service);

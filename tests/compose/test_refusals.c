@@ -61,9 +61,11 @@ TEST(the_service_may_not_change_how_the_base_parses) {
     REFUSED(((Parts){.ingress = PLAIN.ingress, .parsing = "hdr.ip.ttl = 1;"}), "for the base too",
             "pkt.extract(h.ipv4)");
     REFUSED(((Parts){.ingress = PLAIN.ingress, .parsing = "packet.advance(32);"}), "service.p4:32");
-    REFUSED(((Parts){.ingress = PLAIN.ingress,
-                     .before = SERVICE_HERE "if (sm.parser_error != error.NoError) exit;"}),
-            "would see that error");
+    check_texts(replaced(base_text((Parts){.before = SERVICE_HERE "if (failed(sm)) exit;"}),
+                         "control MyIngress",
+                         "bool failed(in standard_metadata_t s) { return s.parser_error != "
+                         "error.NoError; } control MyIngress"),
+                service_text(PLAIN), (const char *[]){"would see that error", NULL});
     check_texts(base_text(PLAIN),
                 replaced(service_text(PLAIN), "packet.emit(hdr);", "packet.emit(hdr.eth);"),
                 (const char *[]){"does not put it back", NULL});
