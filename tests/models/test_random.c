@@ -171,8 +171,7 @@ TEST(a_decided_cell_is_never_wrong_and_the_report_counts_them) {
 TEST(hot_zones_are_decided_whatever_the_back_off) {
     const Model *model = model_text("'type': 'centres', 'features': 2, 'classes': [0, 1], "
                                     "'centres': [[10, 11], [21, 19]]");
-    ModelRows rows = {0};
-    PUSH(test_arena, &rows, (ModelRow){.features = (uint32_t[]){13, 14}});
+    ModelRows rows = {&(ModelRow){.features = (uint32_t[]){13, 14}}, 1, 1};
     const char *options = ", 'mapping': 'quadtree', 'backoff': 5";
     assert_true(check_rows(model, 5, options, &rows) == 0);
     assert_true(check_rows(model, 5,
