@@ -76,7 +76,7 @@ static void fill_table(Quadtree *q, Table *table, bool is_hot) {
     size_t work = 0, stored = 0;
     for (size_t next = 0; next < queue.count && table->entry_count < table->bound; next++) {
         Cell cell = queue.at[next];
-        work += cell.candidates.count * features * q->p->model->neighbours;
+        work += cell.candidates.count * features;
         if (work > MOST_WORK || next > CELLS_TRIED_PER_ENTRY * (table->bound + UINT16_MAX))
             break;
         if (is_hot && !touches_zone(q, cell.box))
@@ -87,7 +87,9 @@ static void fill_table(Quadtree *q, Table *table, bool is_hot) {
             add_entry(q, table, cell.box, class_index, is_hot);
         if (class_index >= 0 || feature < 0 || stored > MOST_STORED_WORDS)
             continue;
-        stored += 4 * (size_t)features + cell.candidates.count + sizeof cell / 2;
+        bool has_own_candidates = cell.candidates.at != queue.at[next].candidates.at;
+        stored += 4 * (size_t)features + sizeof cell / 2;
+        stored += has_own_candidates ? cell.candidates.count : 0;
         Cell upper = {copy_box(scratch, cell.box, features), cell.candidates};
         cell.box.high[feature] -= (cell.box.high[feature] - cell.box.low[feature]) / 2 + 1;
         upper.box.low[feature] = cell.box.high[feature] + 1;
