@@ -1,4 +1,5 @@
 // "program" or "model", merged with the bases and sliced: each switch's software.
+#include "job/auto_slice.h"
 #include "job/read_model.h"
 #include "job/routers.h"
 #include "job/software.h"
@@ -65,6 +66,9 @@ static bool read_own_program(const Reader *reader, OwnProgram *own) {
             return false;
     }
     own->service.program = read_p4(reader, own->field, source);
+    if (own->service.program)
+        own->service.program =
+            slice_automatically(reader, own->field, own->service.program, own->between);
     if (!own->service.program ||
         (entries && !p4_read_commands(reader->arena, own->service.program, entries, &own->entries,
                                       reader->diagnostics)))
@@ -84,7 +88,7 @@ static const Slicing *slice_program(const Reader *reader, const OwnProgram *own,
     else if (!slicing->segments.count)
         (void)FIELD_FAIL(reader, own->field,
                          "'%s' has no segments, so there is nothing to place; mark each one from "
-                         "// @!slice, N!@ to // @!end, N!@",
+                         "// @!slice, N!@ to // @!end, N!@, or all from // @!auto!@ to // @!end!@",
                          LAST(own->service.program->tokens).place.source->name);
     return reader->diagnostics->error ? NULL : slicing;
 }

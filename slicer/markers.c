@@ -197,6 +197,7 @@ static const struct {
     {"previous", "Pre", read_previous, true},
     {"position", "P", read_position, true},
     {"state", "state", read_state, false},
+    {"service", "service", read_hint, false}, // in a base program
     {"metadata_in", "metadata_in", read_hint, false},
     {"metadata_out", "metadata_out", read_hint, false},
     {NULL, NULL, read_need, true},

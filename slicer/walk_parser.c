@@ -102,7 +102,7 @@ void walk_states(Walker *walker, const P4Decl *parser) {
 
 static PacketUse describe_use(Walker *walker, ParseKind kind, const P4Expr *call) {
     const P4Stmt *statement = walker->statement;
-    bool is_whole = statement->kind == P4_STMT_CALL && statement->call == call;
+    bool is_whole = statement && statement->kind == P4_STMT_CALL && statement->call == call;
     return (PacketUse){.kind = kind,
                        .call = call,
                        .statement = is_whole && walker->guard == NONE ? statement : NULL,
