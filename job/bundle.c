@@ -4,6 +4,8 @@
 
 enum { LONGEST_STEM = 64 };
 
+extern const char bfrt_loader_text[];
+
 // Windows takes these for devices, whatever their extension.
 static bool is_device_name(const char *name) {
     static const char *const devices[] = {"con", "prn", "aux", "nul"};
@@ -59,7 +61,8 @@ static void add_file(Arena *arena, FileList *bundle, const char *name, const cha
     PUSH(arena, bundle, (File){name, text, strlen(text)});
 }
 
-static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome *outcome) {
+static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome *outcome,
+                                   const RuntimeEntries *runtime) {
     const Generated *generated = outcome->generated;
     const Topology *topology = outcome->job->topology;
     size_t first_program = bundle->count;
@@ -75,15 +78,30 @@ static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome
         files[node].program = bundle->at[first_program + code->program].name;
         files[node].entries = string_format(arena, "switches/%s.txt", names[node]);
         add_file(arena, bundle, files[node].entries, code->entries);
+        if (!runtime->key)
+            continue;
+        files[node].runtime_key = runtime->key;
+        files[node].runtime_entries =
+            string_format(arena, "switches/%s%s", names[node], runtime->extension);
+        add_file(arena, bundle, files[node].runtime_entries, runtime->texts[node]);
     }
+    if (outcome->job->slicing->architecture == ARCHITECTURE_TNA)
+        add_file(arena, bundle, BFRT_LOADER_FILE, bfrt_loader_text);
     return files;
 }
 
-FileList bundle_assemble(Arena *arena, const Outcome *outcome) {
+bool bundle_assemble(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     FileList bundle = {0};
     add_file(arena, &bundle, PLAN_FILE, "");
-    const SwitchFiles *files = outcome->generated ? add_code(arena, &bundle, outcome) : NULL;
+    const SwitchFiles *files = NULL;
+    if (outcome->generated) {
+        RuntimeEntries runtime;
+        if (!runtime_entries_write(arena, outcome, &runtime, diagnostics))
+            return false;
+        files = add_code(arena, &bundle, outcome, &runtime);
+    }
     Text plan = plan_file_text(arena, outcome, files);
     bundle.at[0] = (File){PLAN_FILE, text_string(&plan), plan.length};
-    return bundle;
+    outcome->bundle = bundle;
+    return true;
 }

@@ -1,18 +1,21 @@
 // The files of a bundle: plan.json, the programs, and each switch's entries.
 #pragma once
 
-#include "job/pipeline.h"
+#include "job/runtime_entries.h"
 
 #define PLAN_FILE "plan.json"
+#define BFRT_LOADER_FILE "load_bfrt.py"
 
 enum { PLAN_FORMAT = 1 };
 
 // A switch's files, relative to the bundle. A passive node has none.
 typedef struct {
     const char *program, *entries;
+    const char *runtime_key, *runtime_entries; // as in RuntimeEntries; NULL if it has none
 } SwitchFiles;
 
-FileList bundle_assemble(Arena *arena, const Outcome *outcome);
+// Sets the outcome's bundle.
+MUST_CHECK bool bundle_assemble(Arena *arena, Outcome *outcome, Diagnostics *diagnostics);
 
 // By node, a file name without extension that is safe on any system and differs from the others
 // even where letter case is ignored. An id that is such a name already is kept.

@@ -49,10 +49,12 @@ static bool find_old_bundle(Arena *arena, Destination *destination) {
                    format == PLAN_FORMAT;
     if (is_plan) {
         add_old_file(arena, destination, PLAN_FILE);
-        json_object_foreach (switches, id, placed) {
-            add_old_file(arena, destination, json_string_value(json_object_get(placed, "program")));
-            add_old_file(arena, destination, json_string_value(json_object_get(placed, "entries")));
-        }
+        add_old_file(arena, destination, json_string_value(json_object_get(plan, "bfrt_loader")));
+        static const char *const keys[] = {"program", "entries", P4RUNTIME_KEY, BFRT_KEY};
+        json_object_foreach (switches, id, placed)
+            for (size_t i = 0; i < COUNT_OF(keys); i++)
+                add_old_file(arena, destination,
+                             json_string_value(json_object_get(placed, keys[i])));
     }
     json_decref(plan);
     return is_plan;

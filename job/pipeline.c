@@ -97,8 +97,7 @@ static bool verify(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     }
     // Once more, since plan.json holds the result.
     outcome->verification = verification_to_json(arena, verification);
-    outcome->bundle = bundle_assemble(arena, outcome);
-    return true;
+    return bundle_assemble(arena, outcome, diagnostics);
 }
 
 typedef struct {
@@ -129,7 +128,8 @@ static void run_stages(void *context) {
     if (job->slicing && plan_has_placement(outcome->plan) &&
         !generate(run->arena, outcome, run->diagnostics))
         return;
-    outcome->bundle = bundle_assemble(run->arena, outcome);
+    if (!bundle_assemble(run->arena, outcome, run->diagnostics))
+        return;
     if (job->verifies && outcome->generated && !verify(run->arena, outcome, run->diagnostics))
         return;
     run->outcome = outcome;

@@ -91,6 +91,8 @@ static void put_deployment(PlanWriter *writer, const Outcome *outcome) {
     put_member(writer, "unfinished", json_string(unfinished_name(outcome->unfinished)));
     if (writer->job->cpu_port != NO_CPU_PORT)
         put_member(writer, "cpu_port", json_integer(writer->job->cpu_port));
+    if (writer->job->slicing->architecture == ARCHITECTURE_TNA)
+        put_member(writer, "bfrt_loader", json_string(BFRT_LOADER_FILE));
     json_t *fields = json_array();
     EACH (field, generated->fields)
         json_array_append_new(
@@ -174,6 +176,9 @@ static void put_switch(PlanWriter *writer, size_t node, const SwitchFiles *files
         text_printf(out, ", \"ingress\": %s, \"program\": \"%s\", \"entries\": \"%s\"",
                     writer->plan->is_ingress[node] ? "true" : "false", files[node].program,
                     files[node].entries);
+        if (files[node].runtime_key)
+            text_printf(out, ", \"%s\": \"%s\"", files[node].runtime_key,
+                        files[node].runtime_entries);
         put_ports(writer, &writer->job->ports[node]);
     }
     text_append(out, "}");

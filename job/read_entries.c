@@ -48,5 +48,8 @@ bool read_forwarding(const Reader *reader) {
     json_object_foreach (field.value, selector, files)
         if (!read_forwarding_of(reader, (Field){files, field.value, selector}))
             return false;
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (job->software[node])
+            p4_renumber_nodes(reader->arena, &job->software[node]->entries, &job->forwarding[node]);
     return true;
 }
