@@ -1,0 +1,145 @@
+#include "job/check.h"
+
+#include "job/check_switches.h"
+#include "job/outages.h"
+
+enum { PAIRS_PER_FAILURE = 10 };
+
+typedef struct {
+    Arena *arena;
+    const StoredPlan *plan;
+    const CheckOptions *options;
+    Check *check;
+    FailureList down;
+    PlanMatch match;
+    const Bits *running; // by node: what it holds, unless it runs no P4
+    VEC(Audit *) audits; // by program
+} Checker;
+
+bool check_choose_failures(CheckOptions *options, const char *word) {
+    options->tries_links = string_equal(word, "link") || string_equal(word, "all");
+    options->tries_switches = string_equal(word, "switch") || string_equal(word, "all");
+    return options->tries_links || options->tries_switches;
+}
+
+static int node_named(const Checker *checker, const json_t *id) {
+    const char *text = json_string_value(id);
+    return text ? map_get_name(&checker->check->topology->node_by_id, text) : -1;
+}
+
+static const json_t *plan_member(const Checker *checker, const char *key) {
+    return json_object_get(checker->plan->document->root, key);
+}
+
+// The plan's record of the program with that id. Plans with one program need not have any.
+static const json_t *stored_program(const Checker *checker, int id) {
+    const json_t *program;
+    size_t index;
+    json_array_foreach (plan_member(checker, "programs"), index, program)
+        if (json_integer_value(json_object_get(program, "id")) == id)
+            return program;
+    return NULL;
+}
+
+// Only code decides where packets are admitted.
+static const bool *find_admitting(const Checker *checker, const JobProgram *program) {
+    const Topology *topology = checker->check->topology;
+    bool *admits = NEW_ARRAY(checker->arena, bool, topology->nodes.count);
+    bool is_alone = json_array_size(plan_member(checker, "programs")) <= 1;
+    for (size_t node = 0; node < topology->nodes.count; node++) {
+        const StoredSwitch *stored = checker->match.switches[node];
+        admits[node] = !checker->plan->has_code || (is_alone && stored && stored->is_ingress);
+    }
+    const json_t *id;
+    size_t index;
+    json_array_foreach (json_object_get(stored_program(checker, program->id), "ingress"), index, id)
+        if (!is_alone && node_named(checker, id) >= 0)
+            admits[node_named(checker, id)] = true;
+    return admits;
+}
+
+static void excuse_listed(const Checker *checker, Audit *audit, const json_t *pairs,
+                          PairFault fault) {
+    const json_t *listed;
+    size_t index;
+    json_array_foreach (pairs, index, listed)
+        audit_excuse(audit, fault,
+                     (Pair){node_named(checker, json_object_get(listed, "from")),
+                            node_named(checker, json_object_get(listed, "to"))});
+}
+
+static Audit *create_audit(const Checker *checker, const JobProgram *program) {
+    const Job *job = checker->check->job;
+    const Remains *remains =
+        remains_after(checker->arena, job->topology, &program->traffic, checker->down);
+    AuditSubject subject = {
+        .topology = checker->check->topology,
+        .traffic = &remains->traffic,
+        .segments = &job->segments,
+        .program = (int)(program - job->programs.at),
+        .wanted = program->segments,
+        .held = checker->running,
+        .admits = find_admitting(checker, program),
+        .max_hops = job->max_hops,
+        .tries_failures = checker->options->tries_links || checker->options->tries_switches,
+    };
+    Audit *audit = audit_create(checker->arena, subject);
+    excuse_listed(checker, audit, plan_member(checker, "unrouted"), PAIR_UNROUTED);
+    return audit;
+}
+
+static bool follow_traffic(Checker *checker) {
+    Check *check = checker->check;
+    Bits *running = NEW_ARRAY(checker->arena, Bits, check->topology->nodes.count);
+    for (size_t node = 0; node < check->topology->nodes.count; node++)
+        running[node] = check->topology->nodes.at[node].is_passive ? 0 : checker->match.held[node];
+    checker->running = running;
+    EACH (program, check->job->programs) {
+        PUSH(checker->arena, &checker->audits, create_audit(checker, program));
+        if (!audit_network(LAST(checker->audits), &check->findings))
+            return false;
+    }
+    return true;
+}
+
+static bool try_failures(Checker *checker, FailureKind kind, size_t *tried) {
+    Check *check = checker->check;
+    FailureList failures = failures_list(checker->arena, check->topology, kind);
+    *tried = failures.count;
+    EACH (failure, failures) {
+        Findings findings = {.arena = checker->arena, .most_listed = PAIRS_PER_FAILURE};
+        EACH (audit, checker->audits)
+            if (!audit_failure(*audit, *failure, &findings))
+                return false;
+        check->exposing_failures += findings_expose(&findings);
+        if (findings_expose(&findings) || findings.counts[PAIR_UNROUTED])
+            PUSH(checker->arena, &check->effects, (FailureEffect){*failure, findings});
+    }
+    return true;
+}
+
+const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
+                       const CheckOptions *options, Diagnostics *diagnostics) {
+    Check *check = NEW(arena, Check);
+    Checker checker = {.arena = arena,
+                       .plan = plan,
+                       .options = options,
+                       .check = check,
+                       .match = stored_plan_match(arena, plan, job->topology, &job->segments)};
+    if (!outages_find(arena, job->topology, &options->down, &checker.down, diagnostics))
+        return NULL;
+    *check = (Check){
+        .job = job,
+        .topology = &remains_after(arena, job->topology, &job->traffic, checker.down)->topology,
+        .findings = {.arena = arena, .most_listed = MAX_LISTED_PAIRS},
+    };
+    check->flaws = check_switches(arena, job, check->topology, plan, &checker.match);
+    if (follow_traffic(&checker) &&
+        (!options->tries_links || try_failures(&checker, FAILURE_LINK, &check->links_tried)) &&
+        (!options->tries_switches ||
+         try_failures(&checker, FAILURE_SWITCH, &check->switches_tried)))
+        return check;
+    report_error(diagnostics, job_key_place(job, "routing"),
+                 "\"routing\" gives one switch too many paths to list; lower its limit");
+    return NULL;
+}
