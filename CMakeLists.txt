@@ -33,9 +33,7 @@ foreach(folder base p4lib compose slicer topologies planner codegen verify model
   add_subdirectory(${folder})
 endforeach()
 
-install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/p4span)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+add_subdirectory(packaging)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

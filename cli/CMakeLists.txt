@@ -2,7 +2,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
 add_executable(p4span ${sources})
 target_link_libraries(p4span PRIVATE batch job web)
 set_target_properties(p4span PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+p4span_embed(p4span manual_head manual_head.roff)
+p4span_embed(p4span manual_tail manual_tail.roff)
 install(TARGETS p4span)
+
+# Linking every object makes two functions of one name an error, where the first would silently win.
+get_property(libraries GLOBAL PROPERTY P4SPAN_LIBRARY_FILES)
+target_link_options(p4span PRIVATE -Wl,--whole-archive ${libraries} -Wl,--no-whole-archive)
 
 # The table of subcommands: a row for each `const Command NAME` in commands/.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)

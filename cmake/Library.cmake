@@ -5,6 +5,7 @@ function(p4span_library name)
   add_library(${name} STATIC ${sources})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   target_link_libraries(${name} PUBLIC ${ARG_USES})
+  set_property(GLOBAL APPEND PROPERTY P4SPAN_LIBRARY_FILES $<TARGET_FILE:${name}>)
 endfunction()
 
 # p4span_embed(TARGET SYMBOL FILE) defines `const char SYMBOL[]`: the file's bytes and a NUL.
