@@ -57,17 +57,20 @@ static int host_port(const Job *job, int node, int host) {
 
 static void index_links(Lab *lab) {
     const Links *links = &lab->job->topology->links;
-    for (int index = 0; index < (int)links->count; index++) {
-        const Link *link = &links->at[index];
-        Pair ends = {MIN(link->ends[0], link->ends[1]), MAX(link->ends[0], link->ends[1])};
-        int known = map_get(&lab->cheapest_link, &ends, sizeof ends);
-        if (known < 0 || link->cost < links->at[known].cost)
-            map_set(lab->arena, &lab->cheapest_link, &ends, sizeof ends, index);
-    }
+    EACH (link, *links)
+        for (int end = 0; end < 2; end++) {
+            Pair ends = {link->ends[end], link->ends[!end]};
+            int index = map_get(&lab->cheapest_link, &ends, sizeof ends);
+            const Link *known = index < 0 ? NULL : &links->at[index];
+            if (!known ||
+                link_cost_from(link, end) < link_cost_from(known, known->ends[0] != ends.from))
+                map_set(lab->arena, &lab->cheapest_link, &ends, sizeof ends,
+                        (int)(link - links->at));
+        }
 }
 
 static Hop hop_to(const Lab *lab, int node, int peer) {
-    Pair ends = {MIN(node, peer), MAX(node, peer)};
+    Pair ends = {node, peer};
     const Link *link =
         &lab->job->topology->links.at[map_get(&lab->cheapest_link, &ends, sizeof ends)];
     return (Hop){link->ports[link->ends[0] != node], peer};
@@ -119,8 +122,6 @@ static void add_host(Lab *lab, int node, Hops hops, int destination, int host) {
     lab->entries++;
 }
 
-// Links carry traffic both ways, so the steps before one, seen from the destination, are its next
-// hops.
 static bool add_destination(Lab *lab, Router *router, int destination) {
     const PathGraph *graph = router_search(router, destination);
     Hops hops = {0};
@@ -182,7 +183,7 @@ static bool generate(const Reader *reader, Lab *lab, size_t forwarders) {
     bool fits = job->topology->nodes.count <= MAX_NUMBER &&
                 forwarders * ends.count * HOSTS_PER_SWITCH <= MAX_ENTRIES;
     index_links(lab);
-    Router *router = router_create(lab->arena, job->topology);
+    Router *router = router_create_backward(lab->arena, job->topology);
     for (size_t i = 0; fits && i < ends.count; i++)
         fits = add_destination(lab, router, ends.at[i]);
     if (!fits)

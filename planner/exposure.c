@@ -188,7 +188,7 @@ static void follow_in_waves(Exposure *exposure) {
 
 static bool suits_waves(const Problem *problem) {
     EACH (link, problem->topology->links)
-        if (link->cost != problem->topology->links.at[0].cost)
+        if (link->cost != problem->topology->links.at[0].cost || link->reverse_cost)
             return false;
     return routing_is_plain_ecmp(&problem->traffic.routing);
 }

@@ -23,10 +23,11 @@ static bool has_fewer_destinations(Arena *arena, const Problem *problem) {
     return surplus > 0;
 }
 
-// Whole costs add up exactly, so a search from either end finds the same cheapest paths.
+// Whole costs add up exactly, so where they hold both ways, a search from either end finds the same
+// cheapest paths.
 static bool is_reversible(const Problem *problem) {
     EACH (link, problem->topology->links)
-        if (link->cost != floor(link->cost) || link->cost > 1e6)
+        if (link->cost != floor(link->cost) || link->cost > 1e6 || link->reverse_cost)
             return false;
     EACH (flow, problem->traffic.flows)
         if (flow->has_demand)

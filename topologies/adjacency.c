@@ -4,6 +4,7 @@ static void list_arcs(Arena *arena, Adjacency *adjacency, const Topology *topolo
     int *first = adjacency->first_arc = NEW_ARRAY(arena, int, topology->nodes.count + 2);
     adjacency->neighbour = NEW_ARRAY(arena, int, 2 * topology->links.count);
     adjacency->cost = NEW_ARRAY(arena, double, 2 * topology->links.count);
+    adjacency->reverse_cost = NEW_ARRAY(arena, double, 2 * topology->links.count);
     EACH (link, topology->links)
         for (int end = 0; end < 2; end++)
             first[link->ends[end] + 2]++;
@@ -13,22 +14,26 @@ static void list_arcs(Arena *arena, Adjacency *adjacency, const Topology *topolo
         for (int end = 0; end < 2; end++) {
             int arc = first[link->ends[end] + 1]++;
             adjacency->neighbour[arc] = link->ends[1 - end];
-            adjacency->cost[arc] = link->cost;
+            adjacency->cost[arc] = link_cost_from(link, end);
+            adjacency->reverse_cost[arc] = link_cost_from(link, 1 - end);
         }
 }
 
 // Drops self-loops, and all but the cheapest of parallel links.
 static void simplify_arcs(Arena *arena, Adjacency *adjacency, int node_count) {
     int *latest_arc_to = NEW_ARRAY(arena, int, node_count), kept = 0;
+    double *cost = adjacency->cost, *reverse_cost = adjacency->reverse_cost;
     memset(latest_arc_to, -1, node_count * sizeof(int));
     for (int node = 0, arc = 0; node < node_count; node++) {
         for (adjacency->first_arc[node] = kept; arc < adjacency->first_arc[node + 1]; arc++) {
             int neighbour = adjacency->neighbour[arc], twin = latest_arc_to[neighbour];
             if (twin >= adjacency->first_arc[node]) {
-                adjacency->cost[twin] = MIN(adjacency->cost[twin], adjacency->cost[arc]);
+                cost[twin] = MIN(cost[twin], cost[arc]);
+                reverse_cost[twin] = MIN(reverse_cost[twin], reverse_cost[arc]);
             } else if (neighbour != node) {
                 adjacency->neighbour[kept] = neighbour;
-                adjacency->cost[kept] = adjacency->cost[arc];
+                cost[kept] = cost[arc];
+                reverse_cost[kept] = reverse_cost[arc];
                 latest_arc_to[neighbour] = kept++;
             }
         }

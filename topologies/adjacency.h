@@ -1,4 +1,5 @@
-// A topology's links by node, without self-loops and with only the cheapest of parallel links.
+// A topology's links by node, without self-loops and with only the cheapest of parallel links in
+// each direction.
 #pragma once
 
 #include "topologies/topology.h"
@@ -8,7 +9,7 @@ typedef struct {
     int node_count;
     // The neighbours of a node are at first_arc[node] <= arc < first_arc[node + 1].
     int *first_arc, *neighbour;
-    double *cost;
+    double *cost, *reverse_cost; // to the neighbour, and from it
     bool costs_are_equal;
 } Adjacency;
 

@@ -49,10 +49,10 @@ static int switches_at(const Detours *detours, int node) {
 }
 
 static double link_cost(const Adjacency *links, int from, int to) {
-    int arc = links->first_arc[from];
-    while (links->neighbour[arc] != to)
+    int arc = links->first_arc[to];
+    while (links->neighbour[arc] != from)
         arc++;
-    return links->cost[arc];
+    return links->reverse_cost[arc];
 }
 
 static void clear_distances(Detours *detours) {
@@ -158,7 +158,8 @@ static bool search_spur(Detours *detours, const Family *family, int goal) {
             int next = detours->links->neighbour[arc];
             if (!detours->is_banned[next] &&
                 !(node == spur && ints_contain(&family->avoided, next)))
-                reach(detours, next, node, detours->spent[node] + detours->links->cost[arc]);
+                reach(detours, next, node,
+                      detours->spent[node] + detours->links->reverse_cost[arc]);
         }
     }
     return false;
@@ -203,7 +204,7 @@ static void divide(Arena *arena, Detours *detours, const Family *family, Familie
             PUSH(arena, &part.avoided, path->at[shared]);
             add_family(arena, detours, part, LAST(*path), open);
         }
-        cost += link_cost(detours->links, path->at[shared - 1], path->at[shared]);
+        cost += link_cost(detours->links, path->at[shared], path->at[shared - 1]);
     }
     EACH (node, *path)
         detours->is_banned[*node] = false;
@@ -239,7 +240,7 @@ bool detours_k_shortest(Arena *arena, Detours *detours, int source, const Ints *
     for (int step = 1; step < graph->count; step++) {
         int node = graph->order[step],
             before = graph->order[graph->before[graph->first_before[step]]];
-        detours->to_goal[node] = detours->to_goal[before] + link_cost(detours->links, node, before);
+        detours->to_goal[node] = detours->to_goal[before] + link_cost(detours->links, before, node);
     }
     detours->steps = 0;
     EACH (target, *targets)

@@ -43,6 +43,8 @@ static const json_t **field_named(LinkFields *fields, const char *key) {
     }
     if (!strcasecmp(key, "cost"))
         return &fields->cost;
+    if (!strcasecmp(key, "reverse_cost"))
+        return &fields->reverse_cost;
     if (!strcasecmp(key, "down"))
         return &fields->down;
     return !strcasecmp(key, "status") || !strcasecmp(key, "state") ? &fields->status : NULL;
@@ -144,19 +146,28 @@ static Use use_of(const Topology *topology, const Link *link, bool is_down) {
                : USE_FABRIC;
 }
 
+static bool read_cost(const Builder *builder, const json_t *record, const char *key,
+                      const json_t *value, double *cost) {
+    if (!value)
+        return true;
+    *cost = value_number(value, builder->records->numbers_are_text);
+    return (*cost > 0 && *cost <= MAX_COST) ||
+           REFUSE(builder, record, key, "a link's %s must be a positive number, at most %g%s", key,
+                  MAX_COST, value_aside(builder->scratch, value));
+}
+
 static bool read_arc(Wiring *wiring, int index) {
     Builder *builder = wiring->builder;
     const Records *records = builder->records;
     LinkFields fields =
         (records->view_link ? records->view_link : fields_of)(record_at(wiring, index));
     Link *link = &wiring->arcs[index];
-    link->cost = fields.cost ? value_number(fields.cost, records->numbers_are_text) : 1;
-    if (!read_end(wiring, &fields, 0, link) || !read_end(wiring, &fields, 1, link))
+    link->cost = 1;
+    if (!read_end(wiring, &fields, 0, link) || !read_end(wiring, &fields, 1, link) ||
+        !read_cost(builder, fields.record, "cost", fields.cost, &link->cost) ||
+        !read_cost(builder, fields.record, "reverse_cost", fields.reverse_cost,
+                   &link->reverse_cost))
         return false;
-    if (!(link->cost > 0 && link->cost <= MAX_COST))
-        return REFUSE(builder, fields.record, "cost",
-                      "a link's cost must be a positive number, at most %g%s", MAX_COST,
-                      value_aside(builder->scratch, fields.cost));
     Truth down = fields.down ? text_truth(value_text(builder->scratch, fields.down)) : TRUTH_FALSE;
     if (down == TRUTH_UNCLEAR)
         return REFUSE(builder, fields.record, "down", "a link's \"down\" must be true or false");
@@ -168,7 +179,7 @@ static bool read_arc(Wiring *wiring, int index) {
 }
 
 static void join(Link *there, const Link *back) {
-    there->cost = MIN(there->cost, back->cost);
+    there->reverse_cost = back->cost;
     for (int end = 0; end < 2; end++) {
         if (there->ports[end] != NO_PORT)
             continue;
@@ -177,27 +188,30 @@ static void join(Link *there, const Link *back) {
     }
 }
 
-static void join_directions(Wiring *wiring) {
+static bool check_reverse_cost(const Wiring *wiring, int index, int back) {
+    double stated = wiring->arcs[index].reverse_cost, listed = wiring->arcs[back].cost;
+    return !stated || stated == listed ||
+           REFUSE(
+               wiring->builder, record_at(wiring, index), "reverse_cost",
+               "this link's \"reverse_cost\" is %g, but its way back is also listed, and costs %g",
+               stated, listed);
+}
+
+static bool join_directions(Wiring *wiring) {
     const Builder *builder = wiring->builder;
     const int *way_back = directions_pair(builder->scratch, wiring->arcs, wiring->count,
                                           builder->records->is_directed);
-    bool has_warned = false;
     for (int index = 0; index < wiring->count; index++) {
         int back = way_back[index];
         if (back < index)
             continue;
-        double cost = wiring->arcs[index].cost, back_cost = wiring->arcs[back].cost;
-        if (cost != back_cost && !has_warned)
-            report_warning(builder->diagnostics,
-                           builder_place(builder, record_at(wiring, index), "cost"),
-                           "this link costs %g one way and %g the other; every such link is "
-                           "routed at its lower cost both ways",
-                           cost, back_cost);
-        has_warned |= cost != back_cost;
+        if (!check_reverse_cost(wiring, index, back) || !check_reverse_cost(wiring, back, index))
+            return false;
         join(&wiring->arcs[index], &wiring->arcs[back]);
         wiring->uses[index] = MAX(wiring->uses[index], wiring->uses[back]);
         wiring->uses[back] = USE_NONE;
     }
+    return true;
 }
 
 // A user of a port is an end of a link record: twice the record's index, plus the end.
@@ -289,8 +303,10 @@ static void number_named_ports(Wiring *wiring, int index) {
 static void add_link(const Wiring *wiring, int index) {
     Arena *arena = wiring->builder->arena;
     Topology *topology = wiring->builder->topology;
-    const Link *link = &wiring->arcs[index];
+    Link *link = &wiring->arcs[index];
     if (wiring->uses[index] != USE_HOST) {
+        if (link->reverse_cost == link->cost)
+            link->reverse_cost = 0;
         PUSH(arena, wiring->uses[index] == USE_DOWN ? &topology->down_links : &topology->links,
              *link);
         return;
@@ -314,7 +330,7 @@ static bool warn_of_unused_metric(const Builder *builder, const json_t *record, 
 
 static void warn_of_ignored_attributes(const Wiring *wiring) {
     const Builder *builder = wiring->builder;
-    const char *const names[] = {"cost", PORT_KEYS[0], PORT_KEYS[1]}, *key;
+    const char *const names[] = {"cost", "reverse_cost", PORT_KEYS[0], PORT_KEYS[1]}, *key;
     bool is_misspelt[COUNT_OF(names)] = {0}, has_metric = false;
     LinkFields fields;
     size_t index;
@@ -337,8 +353,7 @@ bool add_links(Builder *builder) {
     for (int index = 0; index < count; index++)
         if (!read_arc(&wiring, index))
             return false;
-    join_directions(&wiring);
-    if (!take_ports(&wiring) || !take_listed_host_ports(&wiring))
+    if (!join_directions(&wiring) || !take_ports(&wiring) || !take_listed_host_ports(&wiring))
         return false;
     for (int index = 0; index < count; index++)
         if (wiring.uses[index] <= USE_HOST) {

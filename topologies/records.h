@@ -11,7 +11,8 @@ static const char *const ASSIGNED_KEYS[] = {"source_port_assigned", "target_port
 
 // A link record's attributes.
 typedef struct {
-    const json_t *record, *ends[2], *ports[2], *port_names[2], *assigned[2], *cost, *down, *status;
+    const json_t *record, *ends[2], *ports[2], *port_names[2], *assigned[2];
+    const json_t *cost, *reverse_cost, *down, *status;
 } LinkFields;
 
 // Finds them in a link of another shape, which saves copying each into a record.

@@ -39,6 +39,14 @@ Router *router_create(Arena *arena, const Topology *topology) {
     return router;
 }
 
+Router *router_create_backward(Arena *arena, const Topology *topology) {
+    Router *router = router_create(arena, topology);
+    double *cost = router->links.cost;
+    router->links.cost = router->links.reverse_cost;
+    router->links.reverse_cost = cost;
+    return router;
+}
+
 const Adjacency *router_adjacency(const Router *router) {
     return &router->links;
 }
@@ -105,10 +113,9 @@ static void settle(Router *router, int node) {
     paths->position[node] = index;
     EACH_ARC (arc, &router->links, node) {
         int neighbour = router->links.neighbour[arc], position = paths->position[neighbour];
-        double cost = router->links.cost[arc];
         if (position < 0) {
-            offer(router, neighbour, distance + cost);
-        } else if (router->distance[neighbour] + cost <= longest_tie) {
+            offer(router, neighbour, distance + router->links.cost[arc]);
+        } else if (router->distance[neighbour] + router->links.reverse_cost[arc] <= longest_tie) {
             paths->before[before_count++] = position;
             fewest = MIN(fewest, paths->fewest_switches[position]);
         }

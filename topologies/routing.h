@@ -83,6 +83,8 @@ static inline bool routing_is_plain_ecmp(const Routing *routing) {
 typedef struct Router Router;
 
 Router *router_create(Arena *arena, const Topology *topology);
+// Its searches find the paths to a node, so the steps before one are its next hops.
+Router *router_create_backward(Arena *arena, const Topology *topology);
 // Valid until the router's next search. O(links) when all costs are equal, else O(links log nodes).
 const PathGraph *router_search(Router *router, int source);
 // The same, but it may leave out what does not lead to one of the distinct `targets`.

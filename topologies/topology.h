@@ -31,14 +31,19 @@ typedef struct {
 
 // Links carry traffic both ways.
 typedef struct {
-    int ends[2];           // indices of nodes
-    int ports[2];          // at each end
-    bool port_assigned[2]; // the topology gave none, so p4span chose it
-    double cost;
+    int ends[2];               // indices of nodes
+    int ports[2];              // at each end
+    bool port_assigned[2];     // the topology gave none, so p4span chose it
+    double cost;               // from the first end to the second
+    double reverse_cost;       // of the way back; 0 if that is the same
     const char *port_names[2]; // such as "swp1"; NULL where the topology gives none
 } Link;
 
 typedef VEC(Link) Links;
+
+static inline double link_cost_from(const Link *link, int end) {
+    return end && link->reverse_cost ? link->reverse_cost : link->cost;
+}
 
 typedef struct {
     VEC(Node) nodes;

@@ -21,7 +21,8 @@ static void add_link(Wiring *wiring, const Link *link, bool is_up) {
         PUSH(wiring->arena, &node->fabric_ports, link->ports[end]);
         if (is_up)
             PUSH(wiring->arena, &node->links,
-                 (Crossing){link->ports[end], link->ends[!end], link->ports[!end], 0, link->cost});
+                 (Crossing){link->ports[end], link->ends[!end], link->ports[!end], 0,
+                            link_cost_from(link, end)});
     }
 }
 

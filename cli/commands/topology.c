@@ -43,11 +43,16 @@ static void say_link_costs(Invocation *call, const Topology *topology) {
     if (!topology->links.count)
         return;
     double least = topology->links.at[0].cost, most = least;
+    size_t uneven = 0;
     EACH (link, topology->links) {
-        least = MIN(least, link->cost);
-        most = MAX(most, link->cost);
+        least = MIN(least, MIN(link->cost, link_cost_from(link, 1)));
+        most = MAX(most, MAX(link->cost, link_cost_from(link, 1)));
+        uneven += link->reverse_cost != 0;
     }
-    if (least == most)
+    if (uneven)
+        say_row(call, "link costs", "%g to %g, differing by direction on %s", least, most,
+                counted(call->arena, uneven, "link", "links"));
+    else if (least == most)
         say_row(call, "link costs", "all %g", least);
     else
         say_row(call, "link costs", "%g to %g", least, most);

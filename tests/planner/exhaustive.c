@@ -22,9 +22,9 @@ struct Exhaustive {
 static double link_cost(const Topology *topology, int a, int b) {
     double cost = INFINITY;
     EACH (link, topology->links)
-        if (MIN(link->ends[0], link->ends[1]) == MIN(a, b) &&
-            MAX(link->ends[0], link->ends[1]) == MAX(a, b))
-            cost = MIN(cost, link->cost);
+        for (int end = 0; end < 2; end++)
+            if (link->ends[end] == a && link->ends[!end] == b)
+                cost = MIN(cost, link_cost_from(link, end));
     return cost;
 }
 

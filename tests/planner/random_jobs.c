@@ -108,9 +108,13 @@ static void add_routing(TestJob *job, Random *random) {
         make_one_passive(job, random);
     routing->kind = one_in(random, 2) ? ROUTING_ECMP : 1 + random_below(random, 2);
     routing->limit = (routing->kind == ROUTING_HOP_LIMIT ? 2 : 1) + random_below(random, 3);
-    EACH (link, job->topology.links)
+    bool is_uneven = one_in(random, 4);
+    EACH (link, job->topology.links) {
         if (routing->kind == ROUTING_K_SHORTEST)
             link->cost += 1.0 / (4 << (link - job->topology.links.at));
+        if (is_uneven && one_in(random, 2))
+            link->reverse_cost = link->cost + 1 + random_below(random, 2);
+    }
     for (int paths = one_in(random, 3) ? 4 : 0; paths; paths--)
         list_path(job, random);
     EACH (flow, job->problem.traffic.flows) {

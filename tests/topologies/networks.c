@@ -39,8 +39,10 @@ void assert_links(const Topology *topology, const char *expected) {
         for (int end = 0; end < 2; end++)
             text_printf(&text, "%s%s:%d%s", end ? "-" : "", topology->nodes.at[link->ends[end]].id,
                         link->ports[end], link->port_assigned[end] ? "*" : "");
-        if (link->cost != 1)
+        if (link->cost != 1 || link->reverse_cost)
             text_printf(&text, "=%g", link->cost);
+        if (link->reverse_cost)
+            text_printf(&text, "/%g", link->reverse_cost);
     }
     assert_string_equal(text_string(&text), expected);
 }

@@ -56,12 +56,18 @@ TEST(the_directions_of_a_link_are_joined) {
     assert_int_equal(test_diagnostics->warnings.count, 0);
 }
 
-TEST(doubtful_costs_are_warned_of) {
+TEST(each_direction_keeps_its_cost) {
     assert_links(directed(A_TO_B(", `cost`: 3"), B_TO_A(", `cost`: 2"), A_TO_B(", `weight`: 9")),
-                 "a:1*-b:1*=2 a:2*-b:2*");
-    assert_int_equal(test_diagnostics->warnings.count, 2);
-    assert_contains(test_diagnostics->warnings.at[0]->message, "3 one way and 2 the other");
-    assert_contains(test_diagnostics->warnings.at[1]->message, "ignores \"weight\"");
+                 "a:1*-b:1*=3/2 a:2*-b:2*");
+    assert_int_equal(test_diagnostics->warnings.count, 1);
+    assert_contains(test_diagnostics->warnings.at[0]->message, "ignores \"weight\"");
+    const Topology *stated = network("source,target,cost,reverse_cost\na,b,1,5\nb,c,2,2\n");
+    assert_links(stated, "a:1*-b:1*=1/5 b:2*-c:1*=2");
+    char *text = json_dumps(topology_to_json(test_arena, stated), 0);
+    arena_defer(test_arena, free, text);
+    assert_links(network(text), "a:1*-b:1*=1/5 b:2*-c:1*=2");
+    assert_refused("source,target,cost,reverse_cost\na,b,1,5\nb,a,2,\n", "is 5, but its way back");
+    assert_refused("source,target,reverse_cost\na,b,0\n", "reverse_cost must be a positive");
 }
 
 TEST(lookalike_roles_are_warned_of) {
@@ -133,7 +139,7 @@ int main(void) {
         CASE(written_json_reads_back),
         CASE(hosts_are_not_switches_and_keep_their_ports),
         CASE(the_directions_of_a_link_are_joined),
-        CASE(doubtful_costs_are_warned_of),
+        CASE(each_direction_keeps_its_cost),
         CASE(lookalike_roles_are_warned_of),
         CASE(bad_input_has_a_place_and_a_cause),
         CASE(selectors_name_switches_or_say_why_not),

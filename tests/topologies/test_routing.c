@@ -11,14 +11,21 @@ static Topology *random_network(Random *random, igraph_t *graph, igraph_vector_t
     int count = 1 + random_below(random, MOST_NODES), cost_range = 1 + random_below(random, 4);
     for (int node = 0; node < count; node++)
         PUSH(test_arena, &topology->nodes, (Node){0});
-    igraph_empty(graph, count, IGRAPH_UNDIRECTED);
+    igraph_empty(graph, count, IGRAPH_DIRECTED);
+    bool is_even = random_below(random, 2);
     igraph_vector_init(tenths, 0);
     for (int left = 1 + random_below(random, 3 * count); left; left--) {
         int from = random_below(random, count), to = random_below(random, count);
         int cost = 1 + random_below(random, cost_range);
-        PUSH(test_arena, &topology->links, (Link){.ends = {from, to}, .cost = cost / 10.0});
+        int back = is_even ? cost : 1 + random_below(random, cost_range);
+        PUSH(test_arena, &topology->links,
+             (Link){.ends = {from, to},
+                    .cost = cost / 10.0,
+                    .reverse_cost = back == cost ? 0 : back / 10.0});
         igraph_add_edge(graph, from, to);
         igraph_vector_push_back(tenths, cost);
+        igraph_add_edge(graph, to, from);
+        igraph_vector_push_back(tenths, back);
     }
     return topology;
 }
@@ -29,12 +36,13 @@ typedef struct {
     int fewest_switches[MOST_NODES]; // 0 if it has no route
 } Expected;
 
-static Expected ask_igraph(const igraph_t *graph, const igraph_vector_t *weights, int source) {
+static Expected ask_igraph(const igraph_t *graph, const igraph_vector_t *weights, int source,
+                           igraph_neimode_t mode) {
     Expected expected = {0};
     igraph_vector_int_list_t paths;
     igraph_vector_int_list_init(&paths, 0);
     igraph_get_all_shortest_paths_dijkstra(graph, &paths, NULL, NULL, source, igraph_vss_all(),
-                                           weights, IGRAPH_ALL);
+                                           weights, mode);
     for (int i = 0; i < igraph_vector_int_list_size(&paths); i++) {
         const igraph_vector_int_t *path = igraph_vector_int_list_get_ptr(&paths, i);
         int length = (int)igraph_vector_int_size(path), last = (int)VECTOR(*path)[length - 1];
@@ -70,9 +78,12 @@ TEST(paths_are_those_of_igraph) {
         igraph_t graph;
         igraph_vector_t tenths;
         const Topology *topology = random_network(&random, &graph, &tenths);
-        Router *router = router_create(test_arena, topology);
+        bool is_backward = trial % 4 == 0;
+        Router *router =
+            (is_backward ? router_create_backward : router_create)(test_arena, topology);
         for (int source = 0; source < (int)topology->nodes.count; source++) {
-            Expected expected = ask_igraph(&graph, &tenths, source);
+            Expected expected =
+                ask_igraph(&graph, &tenths, source, is_backward ? IGRAPH_IN : IGRAPH_OUT);
             const PathGraph *paths = router_search(router, source);
             for (int node = 0; node < (int)topology->nodes.count; node++)
                 assert_node_matches(paths, node, &expected);

@@ -93,6 +93,8 @@ static json_t *link_to_json(const Topology *topology, const Link *link) {
         json_pack("{ss ss si si so*}", END_KEYS[0], nodes[link->ends[0]].id, END_KEYS[1],
                   nodes[link->ends[1]].id, PORT_KEYS[0], link->ports[0], PORT_KEYS[1],
                   link->ports[1], "cost", link->cost == 1 ? NULL : number_to_json(link->cost));
+    if (link->reverse_cost)
+        json_object_set_new(object, "reverse_cost", number_to_json(link->reverse_cost));
     for (int end = 0; end < 2; end++) {
         set_if(link->port_names[end], object, PORT_NAME_KEYS[end],
                json_string(link->port_names[end]));

@@ -38,7 +38,12 @@ interface NodeLink {
     outside?: boolean;
     capacity?: Amounts;
   }[];
-  links: { source: string | number; target: string | number; cost?: number }[];
+  links: {
+    source: string | number;
+    target: string | number;
+    cost?: number;
+    reverse_cost?: number;
+  }[];
 }
 
 interface Problem {

@@ -77,11 +77,11 @@ export class Network {
     this.byName = groupBy(this.switches, (node) => node.name);
     this.byRole = groupBy(this.switches, (node) => node.role);
     this.linkCount = links.length;
-    for (const { source, target, cost = 1 } of links) {
+    for (const { source, target, cost = 1, reverse_cost = cost } of links) {
       const [a, b] = this.named([String(source), String(target)]);
-      if (a === b || cost >= (a.neighbours.get(b) ?? Infinity)) continue;
-      a.neighbours.set(b, cost);
-      b.neighbours.set(a, cost);
+      if (a === b) continue;
+      a.neighbours.set(b, Math.min(cost, a.neighbours.get(b) ?? Infinity));
+      b.neighbours.set(a, Math.min(reverse_cost, b.neighbours.get(a) ?? Infinity));
     }
   }
 

@@ -26,8 +26,8 @@ function costsTo(target) {
   for (let next; (next = waiting.pop());) {
     if (settled.has(next.node)) continue;
     settled.set(next.node, next.cost);
-    for (const [node, step] of next.node.neighbours) {
-      const cost = next.cost + step;
+    for (const node of next.node.neighbours.keys()) {
+      const cost = next.cost + (node.neighbours.get(next.node) ?? Infinity);
       if (cost >= (best.get(node) ?? Infinity)) continue;
       best.set(node, cost);
       let [low, high] = [0, waiting.length];
