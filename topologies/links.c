@@ -6,6 +6,7 @@
 
 #include "topologies/builder.h"
 #include "topologies/directions.h"
+#include "topologies/junctions.h"
 #include "topologies/ports.h"
 #include "topologies/values.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     int count;
     Map name_indices, taken_ports;
     Strings names;
+    bool has_shared_ports;
 } Wiring;
 
 // NULL for an attribute with no meaning.
@@ -253,8 +255,11 @@ static bool take_ports_of(Wiring *wiring, int index) {
         int first = ports_take(wiring->builder->scratch, &wiring->taken_ports, link->ends[end],
                                link->ports[end], user);
         // Several hosts may sit behind one port.
-        if (first != user && wiring->uses[first / 2] < USE_HOST)
+        if (first == user || wiring->uses[first / 2] >= USE_HOST)
+            continue;
+        if (!wiring->builder->records->is_discovered || link->ports[end] < 0 || first / 2 == index)
             return refuse_shared_port(wiring, user, first);
+        wiring->has_shared_ports = true;
     }
     return true;
 }
@@ -362,7 +367,14 @@ bool add_links(Builder *builder) {
         }
     EACH (node, builder->topology->nodes)
         ints_sort_unique(&node->host_ports);
+    const char *fault = wiring.has_shared_ports
+                            ? junctions_insert(builder->arena, builder->scratch, builder->topology)
+                            : NULL;
+    if (fault)
+        return REFUSE(builder, builder->records->links, NULL, "%s", fault);
     warn_of_ignored_attributes(&wiring);
+    if (builder->records->has_no_link_order)
+        ports_sort_links(builder->scratch, &builder->topology->links);
     ports_assign(builder->scratch, builder->topology, &wiring.taken_ports);
     return true;
 }

@@ -24,6 +24,34 @@ int ports_number_in_name(const char *name) {
     return length && length <= 9 && !at[length] ? (int)strtol(at, NULL, 10) : NO_PORT;
 }
 
+typedef struct {
+    int low, high, index;
+} Rank;
+
+static int compare_ranks(const void *left, const void *right) {
+    const Rank *a = left, *b = right;
+    if (a->low != b->low)
+        return a->low - b->low;
+    return a->high != b->high ? a->high - b->high : a->index - b->index;
+}
+
+void ports_sort_links(Arena *scratch, Links *links) {
+    bool lacks_port = false;
+    EACH (link, *links)
+        lacks_port |= link->ports[0] == NO_PORT || link->ports[1] == NO_PORT;
+    if (!lacks_port)
+        return;
+    const Link *unsorted = arena_copy(scratch, links->at, links->count * sizeof(Link));
+    Rank *ranks = NEW_ARRAY(scratch, Rank, links->count);
+    for (int index = 0; index < (int)links->count; index++) {
+        const int *ends = unsorted[index].ends;
+        ranks[index] = (Rank){MIN(ends[0], ends[1]), MAX(ends[0], ends[1]), index};
+    }
+    qsort(ranks, links->count, sizeof(Rank), compare_ranks);
+    for (size_t index = 0; index < links->count; index++)
+        links->at[index] = unsorted[ranks[index].index];
+}
+
 static void assign_among(Links *links, const Map *taken, int *latest_port) {
     EACH (link, *links)
         for (int end = 0; end < 2; end++) {

@@ -25,6 +25,7 @@ typedef struct {
     bool is_directed;            // a link may be listed once per direction
     bool numbers_are_text;       // the format does not tell 5 from "5"
     bool is_discovered;          // by a controller, which may remember what is no longer so
+    bool has_no_link_order; // tools reorder the links, which must not change the assigned ports
     // Where the input has a record or, if `key` is not NULL, that attribute. Called only to report.
     Place (*locate)(const void *input, const json_t *record, const char *key);
     const void *input;

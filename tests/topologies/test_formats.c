@@ -159,6 +159,28 @@ TEST(onos_keeps_what_is_down_out_of_routing) {
     assert_refused("{`devices`: [{`id`: `of:1`}]}", "but not its links");
 }
 
+// Each link is four characters: a switch and its port, twice.
+static const char *onos_links(const char *links) {
+    Text text = {.arena = test_arena};
+    for (const char *at = links; *at; at += 4 + strspn(at + 4, " "))
+        text_printf(
+            &text,
+            "%s{`src`: {`device`: `%c`, `port`: `%c`}, `dst`: {`device`: `%c`, `port`: `%c`}}",
+            text.length ? ", " : "", at[0], at[1], at[2], at[3]);
+    return string_format(test_arena, "{`links`: [%s]}", text_string(&text));
+}
+
+TEST(controller_links_that_share_ports_meet_at_a_junction) {
+    const Topology *topology = network(onos_links("a1b2 b2a1 c4d1 a1c3 c3a1 c3b2"));
+    assert_links(topology,
+                 "a:1-junction:a:1:1=0.5 b:2-junction:a:1:2=0.5 c:3-junction:a:1:3=0.5 c:4-d:1");
+    assert_selects(topology, "*", "a b c d");
+    assert_selects(topology, "passive:true", "junction:a:1");
+    assert_links(network(onos_links("a1b1 a2b1")),
+                 "b:1-junction:b:1:1=0.5 a:1-junction:b:1:2=0.5 a:2-junction:b:1:3=0.5");
+    assert_refused(onos_links("a1b2 a1c3"), "none joins port 2 of 'b' and port 3 of 'c'");
+}
+
 TEST(opendaylight_gives_its_openflow_topology) {
     const Topology *topology = network(OPENDAYLIGHT);
     assert_links(topology, "openflow:1:2-openflow:2:7");
@@ -235,6 +257,7 @@ int main(void) {
         CASE(dot_has_chains_subgraphs_and_defaults),
         CASE(repetita_weights_are_costs),
         CASE(onos_keeps_what_is_down_out_of_routing),
+        CASE(controller_links_that_share_ports_meet_at_a_junction),
         CASE(opendaylight_gives_its_openflow_topology),
         CASE(csv_reads_alike_however_it_is_saved),
         CASE(every_format_converts_without_loss),

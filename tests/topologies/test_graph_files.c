@@ -68,6 +68,16 @@ TEST(directed_files_join_the_directions_of_a_link) {
         "1:1*-2:1*");
 }
 
+TEST(assigned_ports_do_not_depend_on_the_order_of_links) {
+    static const char *const edges[] = {"edge [ source 1 target 2 ]", "edge [ source 3 target 1 ]",
+                                        "edge [ source 2 target 3 ]"};
+    for (int first = 0; first < 3; first++)
+        assert_links(network(gml(string_format(test_arena, "node [ id 2 ] node [ id 3 ] %s %s %s",
+                                               edges[first], edges[(first + 1) % 3],
+                                               edges[(first + 2) % 3]))),
+                     "1:1*-2:1* 3:1*-1:2* 2:2*-3:2*");
+}
+
 TEST(bad_graphml_has_a_place_and_a_cause) {
     assert_refused(graphml("<node id='a'/>"), "net:2:1: error: two nodes have the id 'a'");
     assert_refused(graphml("<edge source='a' target='b'/>"),
@@ -101,6 +111,7 @@ int main(void) {
         CASE(graphml_keeps_attributes_and_the_order_of_ends),
         CASE(gml_keeps_attributes_and_the_order_of_ends),
         CASE(directed_files_join_the_directions_of_a_link),
+        CASE(assigned_ports_do_not_depend_on_the_order_of_links),
         CASE(bad_graphml_has_a_place_and_a_cause),
         CASE(bad_gml_has_a_place_and_a_cause),
         CASE(damaged_files_are_read_or_refused_with_a_reason),

@@ -107,6 +107,7 @@ Topology *outline_read(Arena *arena, Outline *outline, GraphSyntax syntax) {
         .links = links,
         .is_directed = outline->is_directed,
         .numbers_are_text = true,
+        .has_no_link_order = true,
         .locate = locate,
         .input = &(Locator){outline, links},
     };
