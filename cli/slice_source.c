@@ -58,13 +58,14 @@ static const Slicing *slice_job(Invocation *call, const Source *source, const Sl
                      "this job has no program to slice");
     if (!job)
         return NULL;
+    Files inline_files = {.supplied = job->files.supplied, .index = job->files.index};
     EACH (file, job->auto_marked)
-        if (!files_have(call->arena,
-                        &(Files){.supplied = job->files.supplied, .index = job->files.index},
-                        file->name))
-            PUSH(call->arena, marked,
-                 (File){path_join(call->arena, job->files.folder, file->name), file->bytes,
-                        file->length});
+        if (files_have(call->arena, &inline_files, file->name))
+            return job->slicing;
+    EACH (file, job->auto_marked)
+        PUSH(call->arena, marked,
+             (File){path_join(call->arena, job->files.folder, file->name), file->bytes,
+                    file->length});
     return job->slicing;
 }
 
@@ -93,10 +94,15 @@ static Text in_form_of(Arena *arena, const File *old, const File *marked) {
     return text;
 }
 
-// Leaves the cause in errno. The file is replaced whole or not at all.
-static bool save(Arena *arena, const File *marked) {
+typedef struct {
     char path[PATH_MAX];
-    int descriptor = realpath(marked->name, path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    const char *name; // of the new text, beside the file; NULL if it was not begun
+} Draft;
+
+// Leaves the cause in errno.
+static bool write_draft(Arena *arena, const File *marked, Draft *draft) {
+    int descriptor =
+        realpath(marked->name, draft->path) ? open(draft->path, O_RDWR | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return false;
     File old;
@@ -106,14 +112,21 @@ static bool save(Arena *arena, const File *marked) {
     if (!is_read)
         return false;
     Text text = in_form_of(arena, &old, marked);
-    const char *draft = string_format(arena, "%s.%d.new", path, (int)getpid());
-    if (disk_create_file(draft, text.bytes, text.length) && chmod(draft, status.st_mode) == 0 &&
-        rename(draft, path) == 0)
-        return true;
-    int cause = errno;
-    remove(draft);
-    errno = cause;
-    return false;
+    draft->name = string_format(arena, "%s.%d.new", draft->path, (int)getpid());
+    return disk_create_file(draft->name, text.bytes, text.length) &&
+           chmod(draft->name, status.st_mode) == 0;
+}
+
+// Returns the file that failed, or NULL. None is replaced until all are drafted, since markers in
+// only some of them would cut another program.
+static const File *replace_files(Arena *arena, const FileList *marked, Draft *drafts) {
+    for (size_t i = 0; i < marked->count; i++)
+        if (!write_draft(arena, &marked->at[i], &drafts[i]))
+            return &marked->at[i];
+    for (size_t i = 0; i < marked->count; i++)
+        if (rename(drafts[i].name, drafts[i].path) != 0)
+            return &marked->at[i];
+    return NULL;
 }
 
 bool save_markers(Invocation *call, const FileList *marked) {
@@ -121,9 +134,13 @@ bool save_markers(Invocation *call, const FileList *marked) {
         return FAIL(call->diagnostics, (Place){0},
                     "there are no automatic cuts to write: put // @!auto!@ and // @!end!@ around "
                     "the statements of a program on disk");
-    EACH (file, *marked)
-        if (!save(call->arena, file))
-            return FAIL(call->diagnostics, (Place){0}, "cannot write '%s': %s", file->name,
-                        strerror(errno));
-    return true;
+    Draft *drafts = NEW_ARRAY(call->arena, Draft, marked->count);
+    const File *failed = replace_files(call->arena, marked, drafts);
+    if (!failed)
+        return true;
+    report_error(call->diagnostics, (Place){0}, "cannot write '%s': %s", failed->name,
+                 strerror(errno));
+    for (size_t i = 0; i < marked->count && drafts[i].name; i++)
+        remove(drafts[i].name);
+    return false;
 }

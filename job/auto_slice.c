@@ -44,13 +44,16 @@ static bool is_better(Score a, Score b) {
     return isfinite(a.cost) && (costs_alike ? a.carried_bits < b.carried_bits : a.cost < b.cost);
 }
 
+static bool is_spent(const Chooser *chooser) {
+    return chooser->best.count &&
+           (chooser->trials >= MAX_TRIALS || clock_seconds() > chooser->deadline);
+}
+
 // Returns whether they are the best so far.
 static bool try_cuts(Chooser *chooser, const Cuts *cuts) {
     Arena *arena = chooser->reader->arena;
-    bool is_spent = chooser->trials == MAX_TRIALS || clock_seconds() > chooser->deadline;
-    if ((is_spent && chooser->best.count) ||
-        map_intern(arena, &chooser->tried, cuts->at, cuts->count * sizeof(int), chooser->trials) !=
-            chooser->trials)
+    if (is_spent(chooser) || map_intern(arena, &chooser->tried, cuts->at, cuts->count * sizeof(int),
+                                        chooser->trials) != chooser->trials)
         return false;
     chooser->trials++;
     Arena *scratch = arena_child(arena);
@@ -81,7 +84,7 @@ static Estimate largest_room(const Job *job) {
 // Smaller rooms suit smaller switches, and leave stages for the values that segments copy.
 static void try_proposals(Chooser *chooser) {
     Estimate largest = largest_room(chooser->reader->job), room = largest;
-    for (int i = 0; i < MAX_ROOMS && room.stages > 0; i++) {
+    for (int i = 0; i < MAX_ROOMS && room.stages > 0 && !is_spent(chooser); i++) {
         CutsList proposals = cutter_propose(chooser->reader->arena, chooser->cutter, room);
         EACH (cuts, proposals)
             try_cuts(chooser, cuts);
@@ -104,7 +107,7 @@ static void improve(Chooser *chooser) {
                 size_t i = move / 2;
                 int to = cuts.at[i] + (move % 2 ? step : -step);
                 if (to <= cuts.at[i - 1] || to >= (i + 1 < cuts.count ? cuts.at[i + 1] : pieces) ||
-                    chooser->trials == MAX_TRIALS)
+                    is_spent(chooser))
                     continue;
                 cuts.at = arena_copy(arena, cuts.at, cuts.count * sizeof(int));
                 cuts.at[i] = to;
@@ -145,7 +148,7 @@ static void note_cuts(const Reader *reader, const Cutter *cutter, const Cuts *cu
                                    cuts->count, cuts->count == 1 ? "" : "s"));
     EACH (line, *cutter_forwarding_lines(cutter))
         add_note(reader,
-                 string_format(arena, "%s stays unmarked, since forwarding depends on it.", *line));
+                 string_format(arena, "%s stays unmarked, since it is part of forwarding.", *line));
 }
 
 const P4Program *slice_automatically(const Reader *reader, Field field, const P4Program *program,

@@ -75,6 +75,8 @@ static const Architecture ARCHITECTURES[] = {
      .drops = has_drop_bit,
      .ports = {"ingress_port", "ucast_egress_port"},
      .group_fields = {"mcast_grp_a", "mcast_grp_b"},
+     .bypass_field = "bypass_egress",
+     .resubmit_field = "resubmit_flag",
      .port_metadata_bits = 64},
 };
 

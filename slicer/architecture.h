@@ -33,7 +33,9 @@ typedef struct {
     const char *ports[MOST_FIELDS];
     const char *group_fields[MOST_FIELDS]; // they make copies of the packet
     bool groups_override_drops;
-    int port_metadata_bits; // they come before the frame
+    const char *bypass_field;   // it skips egress; may be NULL
+    const char *resubmit_field; // always 0, since resubmitting is refused; may be NULL
+    int port_metadata_bits;     // they come before the frame
 } Architecture;
 
 // Refuses a program for any other architecture, at `fallback` if it has no `main`.

@@ -11,6 +11,7 @@ enum { TABLES_PER_STAGE = 16, MEMORY_STEPS = 64, MAX_STAGES = 100000 };
 typedef struct {
     int step, ready; // the first stage that sees it
     int earlier;     // the leaf's write before this one, or NONE
+    int latest;      // the last stage at which it or an earlier one is ready
 } Write;
 
 typedef struct {
@@ -62,7 +63,8 @@ static Leaf *leaf_at(Estimator *estimator, int index) {
 static int ready_stage(Estimator *estimator, int leaf, int step) {
     const Trace *trace = estimator->trace;
     int ready = 0;
-    for (int at = leaf_at(estimator, leaf)->last_write; at != NONE;
+    for (int at = leaf_at(estimator, leaf)->last_write;
+         at != NONE && estimator->writes.at[at].latest > ready;
          at = estimator->writes.at[at].earlier) {
         const Write *write = &estimator->writes.at[at];
         if (trace_can_follow(trace, write->step, step))
@@ -147,7 +149,10 @@ static void record(Estimator *estimator, int first, int end, int stage, bool tak
         EACH (index, trace->steps.at[i].writes) {
             Leaf *leaf = leaf_at(estimator, *index);
             int ready = stage + (takes_stage && is_field(trace->leaves.at[*index]));
-            PUSH(estimator->arena, &estimator->writes, (Write){first, ready, leaf->last_write});
+            int latest =
+                leaf->last_write == NONE ? 0 : estimator->writes.at[leaf->last_write].latest;
+            PUSH(estimator->arena, &estimator->writes,
+                 (Write){first, ready, leaf->last_write, MAX(latest, ready)});
             leaf->last_write = (int)estimator->writes.count - 1;
         }
     }

@@ -58,10 +58,8 @@ static bool takes_from_frame(const Trace *trace) {
     return false;
 }
 
-static bool check_supported(const Trace *second, const Trace *first, SecondPass *pass,
-                            Diagnostics *diagnostics) {
+static bool check_supported(const Trace *second, Diagnostics *diagnostics) {
     int length = trace_standard_leaf(second, "pkt_length");
-    int bypass = trace_standard_leaf(first, "bypass_egress");
     EACH (step, second->steps)
         if (ints_contain(&step->reads, length))
             return REFUSE(second, diagnostics, step->range,
@@ -69,15 +67,33 @@ static bool check_supported(const Trace *second, const Trace *first, SecondPass 
     if (second->preludes.count > 1)
         return REFUSE(second, diagnostics, second->preludes.at[1]->range,
                       "the egress parser must extract its intrinsic metadata in one place");
+    return true;
+}
+
+// Whether every packet leaves egress as it came, and unrecorded.
+static bool does_nothing(const Trace *second, const Wire *wire, const Effects *effects) {
+    EACH (step, second->steps)
+        if (step->stage != STAGE_PARSER)
+            return false;
+    return !wire->mismatch && !effects->writes;
+}
+
+static bool check_bypass(const Trace *first, bool is_idle, SecondPass *pass,
+                         Diagnostics *diagnostics) {
+    int bypass = trace_standard_leaf(first, first->architecture->bypass_field);
     EACH (step, first->steps) {
         if (!ints_contain(&step->writes, bypass))
             continue;
         pass->is_bypassed = true;
-        if (second->steps.count)
+        if (!is_idle)
             return REFUSE(first, diagnostics, step->range,
                           "p4span takes its header off in egress, so only an egress that does "
                           "nothing can be bypassed: test a field there instead");
     }
+    if (!pass->prelude && !pass->is_bypassed)
+        return REFUSE(first, diagnostics, pass->parser->range,
+                      "the egress parser must extract its intrinsic metadata, or that would be "
+                      "sent in front of every frame");
     return true;
 }
 
@@ -92,8 +108,9 @@ const SecondPass *second_pass_describe(Arena *arena, const Trace *second, Trace 
                          .exits = second->exits};
     Effects effects = find_effects(second);
     Wire wire = {0};
-    if (!check_supported(second, first, pass, diagnostics) ||
-        (takes_from_frame(second) && !wire_describe(arena, second, &wire, diagnostics)))
+    if (!check_supported(second, diagnostics) ||
+        (takes_from_frame(second) && !wire_describe(arena, second, &wire, diagnostics)) ||
+        !check_bypass(first, does_nothing(second, &wire, &effects), pass, diagnostics))
         return NULL;
     const Step *unframing = wire.ethernet.field ? wire.unframing : effects.writes;
     if (!unframing)

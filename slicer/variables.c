@@ -139,6 +139,15 @@ static void find_versions(Carrier *carrier) {
     }
 }
 
+static const char *how_to_hand_on(const Analysis *analysis, const Location *location, int bits) {
+    if (!bits)
+        return "to free the segment, have it read a copy in a bit<N> or bool variable";
+    if (location->storage == STORAGE_STANDARD && analysis->trace->second)
+        return "to free the segment, copy that to metadata in unmarked code, and read the copy";
+    return "to free the segment, pass that to its control as inout, under a name that nothing "
+           "hides";
+}
+
 // Adds a transfer unless code in that scope cannot make it, which ties the unit's segment.
 static void add_transfer(Carrier *carrier, Version *version, const Unit *unit, Transfers *transfers,
                          const Binding *scope, bool to_write) {
@@ -154,10 +163,7 @@ static void add_transfer(Carrier *carrier, Version *version, const Unit *unit, T
         tie(analysis, unit->region.segment, unit->region.extent.stretch.range,
             string_format(analysis->arena, "it uses %s, which p4span cannot hand to a later switch",
                           leaf_name(analysis, version->leaf)),
-            NULL,
-            bits ? "to free the segment, pass that to its control as inout, under a name that "
-                   "nothing hides"
-                 : "to free the segment, have it read a copy in a bit<N> or bool variable");
+            NULL, how_to_hand_on(analysis, location, bits));
     EACH (transfer, *transfers)
         if (transfer->value == version->value)
             return;

@@ -34,6 +34,10 @@ typedef struct {
 } InnerRuns;
 
 InnerRuns inner_runs(const P4Program *program, P4Stmt *const *statement);
+// Takes out the control's pieces that forward, and those that they depend on. Fails if none is
+// left.
+MUST_CHECK bool cutter_leave_forwarding(Arena *arena, Cutter *cutter, const P4Decl *control,
+                                        Diagnostics *diagnostics);
 // The new segments' regions, each as large as it can be. Their segments count from 0.
 MarkedList cutter_regions(Arena *arena, const Cutter *cutter, const Cuts *cuts);
 int cutter_first_id(const Cutter *cutter);

@@ -121,7 +121,7 @@ static const P4Decl *add_control(Arena *arena, Cutter *cutter, Diagnostics *diag
     if (marker) {
         report_error(
             diagnostics, *marker,
-            "'%s' is to be sliced automatically, so take the markers out of its apply block",
+            "'%s' has markers already: drop \"auto_slice\" or --auto, or take the markers out",
             control->name);
         return NULL;
     }
@@ -146,43 +146,30 @@ static bool trace_pieces(Arena *arena, Cutter *cutter, Diagnostics *diagnostics)
     return true;
 }
 
-static bool writes_any(const Region *region, const bool *leaves) {
-    EACH (leaf, region->writes)
-        if (leaves[*leaf])
-            return true;
-    return false;
+static const char *text_key(Arena *arena, Place place) {
+    return string_format(arena, "%zu %s", (size_t)place.offset, place.source->name);
 }
 
-// Takes out the control's pieces that pick the egress port, and those that they depend on.
-static void leave_forwarding(Arena *arena, Cutter *cutter, const P4Decl *control) {
-    const Trace *trace = &cutter->trace;
-    bool *steers = NEW_ARRAY(arena, bool, trace->leaves.count);
-    const char *const *groups = trace->architecture->group_fields;
-    const char *const fields[] = {trace->architecture->chosen_port, groups[0], groups[1]};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (trace_standard_leaf(trace, fields[i]) != NONE)
-            steers[trace_standard_leaf(trace, fields[i])] = true;
-    for (size_t i = cutter->pieces.count; i-- > 0;) {
-        Piece *piece = &cutter->pieces.at[i];
-        if (!range_contains(control->range, piece->range) || !writes_any(piece->region, steers))
-            continue;
-        EACH (leaf, piece->region->exposed)
-            steers[*leaf] = true;
-        for (int guard = trace->steps.at[piece->region->extent.first_step].guard; guard != NONE;
-             guard = trace->steps.at[guard].guard)
-            EACH (leaf, trace->steps.at[guard].reads)
-                steers[*leaf] = true;
-        piece->region = NULL;
-    }
-    size_t kept = 0;
+// A marker in a file that is included twice would stand in both places.
+static bool check_pieces_stand_once(Arena *arena, const Cutter *cutter, Diagnostics *diagnostics) {
+    const P4Program *program = cutter->request.program;
+    Map starts = {0};
     EACH (piece, cutter->pieces) {
-        if (piece->region)
-            cutter->pieces.at[kept++] = *piece;
-        else
-            PUSH(arena, &cutter->forwarding_lines,
-                 place_name(arena, p4_place(trace->program, piece->range)));
+        const char *key = text_key(arena, p4_place(program, piece->range));
+        map_set(arena, &starts, key, strlen(key), piece->range.first);
     }
-    cutter->pieces.count = kept;
+    for (int i = 1; i < (int)program->tokens.count; i++) {
+        const P4Token *token = &program->tokens.at[i];
+        if (token->in_library || !token->place.source || !has_gap_before(program, i))
+            continue;
+        const char *key = text_key(arena, token->place);
+        int start = map_get(&starts, key, strlen(key));
+        if (start >= 0 && start != i)
+            return FAIL(diagnostics, token->place,
+                        "this file is included twice, so markers cannot go in it: make its "
+                        "statements an action or a control");
+    }
+    return true;
 }
 
 bool cutter_create(Arena *arena, const AutoRequest *request, Cutter **result,
@@ -206,13 +193,9 @@ bool cutter_create(Arena *arena, const AutoRequest *request, Cutter **result,
     if (diagnostics->error || !add_marked_runs(arena, cutter, diagnostics) ||
         !trace_pieces(arena, cutter, diagnostics))
         return false;
-    if (control)
-        leave_forwarding(arena, cutter, control);
-    if (control && !cutter->pieces.count)
-        return FAIL(diagnostics, request->control_named_at,
-                    "all of '%s' goes into choosing the egress port, which every switch must do, "
-                    "so nothing is left to slice",
-                    control->name);
+    if ((control && !cutter_leave_forwarding(arena, cutter, control, diagnostics)) ||
+        !check_pieces_stand_once(arena, cutter, diagnostics))
+        return false;
     EACH (piece, cutter->pieces)
         map_set(arena, &cutter->piece_by_token, &piece->range.first, sizeof(int),
                 (int)(piece - cutter->pieces.at));

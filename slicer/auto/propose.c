@@ -6,6 +6,8 @@
 // A carried bit only breaks ties between cuts that need the same.
 static const double COST_OF_A_BIT = 1e-6;
 
+enum { MOST_EVEN_STARTS = 128 };
+
 typedef VEC(double) Costs;
 
 // By piece: the bits of the variables that are written before it and read from it on.
@@ -61,6 +63,21 @@ static Costs costs_from(Arena *arena, const Cutter *cutter, int first, Estimate 
     return costs;
 }
 
+// By first piece. In long code, segments start only at even steps and where a full one ends, which
+// keeps the work in proportion to its length.
+static Costs *costs_by_start(Arena *arena, const Cutter *cutter, Estimate room) {
+    size_t count = cutter->pieces.count, stride = MAX(count / MOST_EVEN_STARTS, 1);
+    Costs *costs = NEW_ARRAY(arena, Costs, count);
+    bool *follows_full = NEW_ARRAY(arena, bool, count + 1);
+    for (size_t first = 0; first < count; first++) {
+        if (first % stride && !follows_full[first])
+            continue;
+        costs[first] = costs_from(arena, cutter, (int)first, room);
+        follows_full[first + costs[first].count] = true;
+    }
+    return costs;
+}
+
 // By the number of pieces that some segments cover: their least cost, and where the last starts.
 typedef struct {
     double *cost;
@@ -96,9 +113,7 @@ CutsList cutter_propose(Arena *arena, Cutter *cutter, Estimate room) {
     Arena *scratch = arena_child(arena);
     int count = (int)cutter->pieces.count;
     const int *bits = bits_across(scratch, cutter);
-    Costs *costs = NEW_ARRAY(scratch, Costs, count);
-    for (int first = 0; first < count; first++)
-        costs[first] = costs_from(scratch, cutter, first, room);
+    const Costs *costs = costs_by_start(scratch, cutter, room);
     CutsList proposals = {0};
     Row rows[MAX_SEGMENTS];
     size_t most = MIN(MAX_SEGMENTS - cutter->markers.segments.count, (size_t)count);

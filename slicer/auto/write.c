@@ -70,8 +70,10 @@ static void close_region(Writer *writer, Place at, const char *indent, int id) {
     const char *rest = at.source->text + at.offset;
     const char *next = rest + strspn(rest, " \t");
     size_t length = strcspn(rest, "\n");
+    // A backslash would carry the remark on over the marker's line.
     bool ends_line =
-        *next == '\n' || (string_starts_with(next, "//") && !memmem(rest, length, "@!", 2));
+        *next == '\n' || (string_starts_with(next, "//") && !memmem(rest, length, "@!", 2) &&
+                          !memchr(rest, '\\', length));
     size_t offset = at.offset + (ends_line ? length : 0);
     change(writer, at.source, offset, offset,
            string_format(writer->arena, "\n%s// @!end, %d!@%s%s", indent, id, ends_line ? "" : "\n",

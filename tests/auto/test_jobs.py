@@ -55,6 +55,13 @@ class Auto(BundleTest):
         self.assertEqual((after["cost"], after["segments"]), (before["cost"], before["segments"]))
         self.assertIn("no automatic cuts", self.p4span(2, "slice", "job.json", "--write"))
 
+    def test_markers_are_saved_in_all_the_files_or_in_none(self):
+        self.use_without_markers(capacity={"stage": 2}, files={"last.p4": "majority.apply();"})
+        self.edit("classifier.p4", "majority.apply();", '\n#include "last.p4"')
+        before = self.program.read_bytes()
+        self.assertIn("program on disk", self.p4span(2, "slice", "job.json", "--write"))
+        self.assertEqual(self.program.read_bytes(), before)
+
     def test_without_a_job_the_segments_are_as_small_as_can_be_unless_stages_are_given(self):
         self.use_without_markers()
         self.assertIn("Segment 2", self.p4span(0, "slice", "classifier.p4"))

@@ -71,6 +71,37 @@ TEST(a_whole_control_keeps_its_forwarding_unmarked) {
         "hdr.ethernet.dst = 1;\n/* @!S,0!@ */ hdr.data.a = 2; /* @!E,0!@ */\nroute.apply();\n");
 }
 
+TEST(next_hop_addresses_and_the_ttl_are_forwarding_too) {
+    static const char hop[] = "meta.x = 1;\nhdr.ethernet.src = (bit<48>)meta.x;\n"
+                              "if (hdr.data.ttl == 0) { drop(); }\n"
+                              "hdr.data.ttl = hdr.data.ttl - 1;\n";
+    const char *code = string_format(test_arena, "%shdr.data.a = hdr.data.ttl;", hop);
+    assert_string_equal(
+        marked(code, "In", 4, MARKERS_INLINE),
+        string_format(test_arena, "%s/* @!S,0!@ */ hdr.data.a = hdr.data.ttl; /* @!E,0!@ */", hop));
+}
+
+TEST(a_continued_remark_does_not_swallow_a_marker) {
+    assert_contains(marked(AUTO("meta.x = 1; // one \\\n two\nmeta.y = meta.x;\n"), NULL, 1,
+                           MARKERS_ON_OWN_LINES),
+                    "// one \\\n two\n");
+}
+
+TEST(a_file_that_is_included_twice_gets_no_markers) {
+    assert_null(try_cutter(
+        (Sample){.ingress = AUTO("#include \"egress.p4\"\n"), .egress = "meta.x = 1;"}, NULL));
+    assert_error_says("included twice");
+}
+
+TEST(long_code_still_gets_the_fewest_segments) {
+    Text code = {.arena = test_arena};
+    for (int i = 0; i < 1000; i++)
+        text_printf(&code, "if (hdr.data.a == %d) { meta.w0 = %d; }\n", i % 256, i);
+    Cutter *cutter = try_cutter((Sample){.ingress = text_string(&code)}, "In");
+    assert_succeeds(cutter);
+    assert_int_equal(cutter_fit(test_arena, cutter, (Estimate){250, INFINITY}).count, 4);
+}
+
 TEST(mistakes_are_named) {
     static const struct {
         const char *ingress, *control, *error;
@@ -96,6 +127,10 @@ int main(void) {
         CASE(new_segments_follow_the_users_own),
         CASE(a_macro_stays_whole),
         CASE(a_whole_control_keeps_its_forwarding_unmarked),
+        CASE(next_hop_addresses_and_the_ttl_are_forwarding_too),
+        CASE(a_continued_remark_does_not_swallow_a_marker),
+        CASE(a_file_that_is_included_twice_gets_no_markers),
+        CASE(long_code_still_gets_the_fewest_segments),
         CASE(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -170,6 +170,18 @@ TEST(each_instance_of_a_control_has_its_own_global_state) {
     " = { void apply(inout bit<8> cell, out bit<8> old) { " code " } };"
 
 static const Example ON_TOFINO[] = {
+    {{.is_tna = true,
+      .ingress = SEGMENT(0, "hdr.data.a = hdr.data.b;"),
+      .change =
+          {"packet.advance(",
+           "transition select(arrival.resubmit_flag) { 1: again; 0: once; } }"
+           "state again { packet.advance(8); transition reject; } state once { packet.advance("}},
+     ""},
+    {{.is_tna = true,
+      .ingress = SEGMENT(0, "hdr.data.a = 1;") "queueing.bypass_egress = 1;",
+      .change = {"packet.extract(departure);",
+                 "packet.extract(departure); packet.extract(hdr.ethernet); meta.x = 1;"}},
+     ""},
     {{.is_tna = true, .ingress = SEGMENT(0, "hdr.data.a = 1; fate.drop_ctl = 1;") "route.apply();"},
      ""},
     {{.is_tna = true, .ingress = SEGMENT(0, "fate.drop_ctl = 1;") "fate.drop_ctl = 0;"},
@@ -194,6 +206,9 @@ static const Example ON_TOFINO[] = {
 
 TEST(tna_has_its_own_drops_registers_and_egress) {
     check(ON_TOFINO, COUNT_OF(ON_TOFINO));
+    const Slicing *slicing = sample_slice((Sample){
+        .is_tna = true, .ingress = SEGMENT(0, "meta.w0 = (bit<32>)arrival.ingress_port;")});
+    assert_contains(diagnostic_render(test_arena, slicing->facts[0].tie), "copy that to metadata");
 }
 
 TEST(tna_that_leaves_no_place_for_the_header_is_refused) {
@@ -205,6 +220,13 @@ TEST(tna_that_leaves_no_place_for_the_header_is_refused) {
         {{.ingress = SEGMENT(0, "meta.x = 1;") "queueing.bypass_egress = 1;",
           .egress = "fate.drop_ctl = 1;"},
          "only an egress that does nothing"},
+        {{.ingress = SEGMENT(0, "meta.x = 1;") "queueing.bypass_egress = 1;",
+          .change =
+              {"packet.extract(departure);",
+               "packet.extract(departure); packet.extract(hdr.ethernet); packet.advance(8);"}},
+         "only an egress that does nothing"},
+        {{.ingress = SEGMENT(0, "meta.x = 1;"), .change = {"packet.extract(departure);", ""}},
+         "must extract its intrinsic metadata"},
         {{.ingress = SEGMENT(0, "meta.x = 1;"), .egress = "hdr.data.setValid();"},
          "may not start with its Ethernet header"},
         {{.ingress = SEGMENT(0, "meta.x = 1;"),
