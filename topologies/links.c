@@ -26,7 +26,7 @@ typedef struct {
     int count;
     Map name_indices, taken_ports;
     Strings names;
-    bool has_shared_ports;
+    bool has_shared_ports, has_doubted_status;
 } Wiring;
 
 // NULL for an attribute with no meaning.
@@ -49,7 +49,9 @@ static const json_t **field_named(LinkFields *fields, const char *key) {
         return &fields->reverse_cost;
     if (!strcasecmp(key, "down"))
         return &fields->down;
-    return !strcasecmp(key, "status") || !strcasecmp(key, "state") ? &fields->status : NULL;
+    bool is_status =
+        !strcasecmp(key, "status") || !strcasecmp(key, "state") || !strcasecmp(key, "enabled");
+    return is_status ? &fields->status : NULL;
 }
 
 static LinkFields fields_of(const json_t *record) {
@@ -158,6 +160,32 @@ static bool read_cost(const Builder *builder, const json_t *record, const char *
                   MAX_COST, value_aside(builder->scratch, value));
 }
 
+static bool status_is_down(Wiring *wiring, const LinkFields *fields) {
+    static const char *const words[][2] = {
+        {"down", "up"},        {"inactive", "active"},        {"disabled", "enabled"},
+        {"offline", "online"}, {"disconnected", "connected"}, {"failed", "ok"},
+        {"planned", "live"}};
+    const Builder *builder = wiring->builder;
+    const char *status = value_text(builder->scratch, fields->status);
+    if (!status)
+        return false;
+    Truth is_up = text_truth(status);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        for (Truth truth = TRUTH_FALSE; truth <= TRUTH_TRUE; truth++)
+            is_up = strcasecmp(status, words[i][truth]) ? is_up : truth;
+    if (is_up != TRUTH_UNCLEAR)
+        return !is_up;
+    if (strcasestr(status, "down"))
+        return true;
+    if (!wiring->has_doubted_status)
+        report_warning(
+            builder->diagnostics, builder_place(builder, fields->record, NULL),
+            "a link whose status is '%.40s' is taken to be up; write \"down\" if it is not",
+            status);
+    wiring->has_doubted_status = true;
+    return false;
+}
+
 static bool read_arc(Wiring *wiring, int index) {
     Builder *builder = wiring->builder;
     const Records *records = builder->records;
@@ -173,9 +201,8 @@ static bool read_arc(Wiring *wiring, int index) {
     Truth down = fields.down ? text_truth(value_text(builder->scratch, fields.down)) : TRUTH_FALSE;
     if (down == TRUTH_UNCLEAR)
         return REFUSE(builder, fields.record, "down", "a link's \"down\" must be true or false");
-    const char *status = json_string_value(fields.status);
     bool is_down = down || (size_t)(wiring->count - index) <= records->down_link_count ||
-                   (status && (!strcasecmp(status, "down") || !strcasecmp(status, "inactive")));
+                   status_is_down(wiring, &fields);
     wiring->uses[index] = use_of(builder->topology, link, is_down);
     return true;
 }
@@ -325,7 +352,7 @@ static void add_link(const Wiring *wiring, int index) {
 
 // Planning on the wrong paths would look no different, so say when a likely metric goes unused.
 static bool warn_of_unused_metric(const Builder *builder, const json_t *record, const char *key) {
-    if ((strcasecmp(key, "weight") != 0 && strcasecmp(key, "metric") != 0) ||
+    if (!(strcasestr(key, "weight") || strcasestr(key, "metric") || strcasestr(key, "cost")) ||
         value_number(json_object_get(record, key), true) == 1 || value_of(record, "cost"))
         return false;
     report_warning(builder->diagnostics, builder_place(builder, record, key),
@@ -333,10 +360,21 @@ static bool warn_of_unused_metric(const Builder *builder, const json_t *record, 
     return true;
 }
 
+// The ports that p4span assigns in its place would not be those that the cables are in.
+static bool warn_of_unused_port(const Builder *builder, const json_t *record, const char *key) {
+    if (!(strcasestr(key, "port") || strcasestr(key, "intf") || strcasestr(key, "interface")) ||
+        (value_of(record, PORT_KEYS[0]) && value_of(record, PORT_KEYS[1])))
+        return false;
+    report_warning(builder->diagnostics, builder_place(builder, record, key),
+                   "\"%s\" is ignored; a link's ports are \"source_port\" and \"target_port\"",
+                   key);
+    return true;
+}
+
 static void warn_of_ignored_attributes(const Wiring *wiring) {
     const Builder *builder = wiring->builder;
     const char *const names[] = {"cost", "reverse_cost", PORT_KEYS[0], PORT_KEYS[1]}, *key;
-    bool is_misspelt[COUNT_OF(names)] = {0}, has_metric = false;
+    bool is_misspelt[COUNT_OF(names)] = {0}, has_metric = false, has_port = false;
     LinkFields fields;
     size_t index;
     json_t *record, *value;
@@ -344,10 +382,14 @@ static void warn_of_ignored_attributes(const Wiring *wiring) {
         json_object_foreach (record, key, value) {
             if (field_named(&fields, key))
                 continue;
-            has_metric = has_metric || warn_of_unused_metric(builder, record, key);
+            size_t warned = builder->diagnostics->warnings.count;
             for (size_t i = 0; i < COUNT_OF(names); i++)
                 is_misspelt[i] =
                     is_misspelt[i] || warn_of_misspelling(builder, record, key, names[i]);
+            if (builder->diagnostics->warnings.count > warned)
+                continue;
+            has_metric = has_metric || warn_of_unused_metric(builder, record, key);
+            has_port = has_port || warn_of_unused_port(builder, record, key);
         }
 }
 

@@ -42,7 +42,8 @@ static bool add_switch(Builder *builder, const json_t *record, const char *id) {
 }
 
 static DeviceKind kind_of(const json_t *record) {
-    if (device_kind(json_string_value(value_of(record, "type"))) == DEVICE_HOST)
+    if (device_kind(json_string_value(value_of(record, "type"))) == DEVICE_HOST ||
+        json_is_true(json_object_get(record, "isHost")))
         return DEVICE_HOST;
     return device_kind(json_string_value(value_of(record, "role")));
 }

@@ -206,6 +206,34 @@ TEST(csv_reads_alike_however_it_is_saved) {
     assert_refused("source,target\n", "the topology is empty");
 }
 
+TEST(csv_loses_no_link_and_no_port) {
+    assert_links(
+        network("Source,Source Interface,Destination,Destination Interface\na,eth5,b,eth6"),
+        "a:5-b:6");
+    assert_links(network("src,sport,dst,dport\na,5,b,6"), "a:5-b:6");
+    assert_links(network("source,target\na,b\n\xEF\xBB\xBFSource,Target\nb,c"),
+                 "a:1*-b:1* b:2*-c:1*");
+    assert_refused("A,B\nB,C\n", "net:1:1: error: 'B' is a switch, so this row may be a link");
+    assert_refused("node1,node2\nnode1,node2\nnode2,node3\n", "'node2' is a switch");
+    assert_links(network("src,dst\nsrc,s1\n"), "src:1*-s1:1*");
+}
+
+static void assert_warns(const char *text, const char *message) {
+    network(text);
+    assert_int_equal(test_diagnostics->warnings.count, 1);
+    assert_contains(test_diagnostics->warnings.at[0]->message, message);
+}
+
+TEST(columns_that_bear_on_routing_are_used_or_warned_of) {
+    assert_links(network("from,to,status\na,b,Admin Down\na,c,planned\na,d,failed\na,e,UP"),
+                 "a:1*-e:1*");
+    assert_links(network("from,to,enabled\na,b,no\na,c,yes"), "a:1*-c:1*");
+    assert_warns("from,to,status\na,b,flapping\na,c,flapping", "'flapping' is taken to be up");
+    assert_warns("from,to,OSPF cost\na,b,10", "routing ignores \"OSPF cost\"");
+    assert_warns("from,to,near port\na,b,10", "\"near port\" is ignored");
+    assert_warns("graph { a -- b [tailport=5, headport=6] }", "\"tailport\" is ignored");
+}
+
 static void assert_reads_back(const Topology *topology, TopologyWriter *write) {
     Text text = {.arena = test_arena};
     assert_succeeds(write(&text, topology, test_diagnostics));
@@ -260,6 +288,8 @@ int main(void) {
         CASE(controller_links_that_share_ports_meet_at_a_junction),
         CASE(opendaylight_gives_its_openflow_topology),
         CASE(csv_reads_alike_however_it_is_saved),
+        CASE(csv_loses_no_link_and_no_port),
+        CASE(columns_that_bear_on_routing_are_used_or_warned_of),
         CASE(every_format_converts_without_loss),
         CASE(names_stay_text),
         CASE(damaged_files_are_read_or_refused_with_a_reason),

@@ -78,6 +78,14 @@ TEST(assigned_ports_do_not_depend_on_the_order_of_links) {
                      "1:1*-2:1* 3:1*-1:2* 2:2*-3:2*");
 }
 
+TEST(graphml_edges_have_ports_and_directions_of_their_own) {
+    assert_links(
+        network("<graphml><graph edgedefault='undirected'><node id='a'/><node id='b'/>"
+                "<edge source='a' target='b' sourceport='3' targetport='swp7' directed='true'/>"
+                "<edge source='b' target='a' directed='true'/></graph></graphml>"),
+        "a:3-b:7");
+}
+
 TEST(bad_graphml_has_a_place_and_a_cause) {
     assert_refused(graphml("<node id='a'/>"), "net:2:1: error: two nodes have the id 'a'");
     assert_refused(graphml("<edge source='a' target='b'/>"),
@@ -112,6 +120,7 @@ int main(void) {
         CASE(gml_keeps_attributes_and_the_order_of_ends),
         CASE(directed_files_join_the_directions_of_a_link),
         CASE(assigned_ports_do_not_depend_on_the_order_of_links),
+        CASE(graphml_edges_have_ports_and_directions_of_their_own),
         CASE(bad_graphml_has_a_place_and_a_cause),
         CASE(bad_gml_has_a_place_and_a_cause),
         CASE(damaged_files_are_read_or_refused_with_a_reason),

@@ -39,6 +39,8 @@ TEST(hosts_are_not_switches_and_keep_their_ports) {
     assert_int_equal(topology->host_count, 1);
     assert_true(topology->nodes.at[0].has_hosts && !topology->nodes.at[1].has_hosts);
     assert_links(topology, "a:2*-b:1*");
+    assert_selects(network("{`nodes`: [{`id`: `h`, `isHost`: true}, {`id`: `a`}], `links`: []}"),
+                   "*", "a");
 }
 
 static const Topology *directed(const char *first, const char *second, const char *third) {
@@ -47,6 +49,8 @@ static const Topology *directed(const char *first, const char *second, const cha
 }
 
 TEST(the_directions_of_a_link_are_joined) {
+    assert_links(network("{`directed`: 1, " AB ", `links`: [" A_TO_B("") ", " B_TO_A("") "]}"),
+                 "a:1*-b:1*");
     assert_links(directed(A_TO_B(""), A_TO_B(""), B_TO_A("")), "a:1*-b:1* a:2*-b:2*");
     assert_links(directed(B_TO_A(", `source_port`: 5"), A_TO_B(", `source_port`: 6"), A_TO_B("")),
                  "b:5-a:6 a:1*-b:1*");

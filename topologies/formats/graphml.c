@@ -82,13 +82,29 @@ static bool edit_graph(Walk *walk, const char *start) {
     return true;
 }
 
+static void visit_edge(Walk *walk, const char *start) {
+    const char *cursor = walk->cursor;
+    OutlinedLink link = {.start = start};
+    for (Attribute attribute; take_attribute(walk, &attribute);) {
+        for (int end = 0; end < 2; end++) {
+            if (span_is(attribute.name, end ? "target" : "source"))
+                link.ends[end] = attribute.value;
+            else if (span_is(attribute.name, end ? "targetport" : "sourceport"))
+                link.ports[end] = attribute.value;
+        }
+        walk->outline.is_directed |=
+            span_is(attribute.name, "directed") && span_is(attribute.value, "true");
+    }
+    walk->cursor = cursor;
+    PUSH(walk->outline.arena, &walk->outline.links, link);
+}
+
 static bool visit_tag(Walk *walk) {
     const char *start = walk->cursor++;
     Span name = take_name(walk);
     Outline *outline = &walk->outline;
     if (span_is(name, "edge"))
-        PUSH(outline->arena, &outline->links,
-             (OutlinedLink){start, {peek_value(walk, "source"), peek_value(walk, "target")}});
+        visit_edge(walk, start);
     else if (span_is(name, "node"))
         return outline_add_node(outline, start, peek_value(walk, "id"));
     else if (span_is(name, "key"))

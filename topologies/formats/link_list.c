@@ -10,11 +10,11 @@ static const char *const END_HEADINGS[] = {
     "target dst dest destination to target_node target_device target_switch node2 switch2 device2 "
     "node_b device_b switch_b b",
 };
-static const char *const PORT_HEADINGS[] = {
-    "source_port src_port from_port port1 port_a a_port source_interface interface_a",
-    "target_port dst_port dest_port destination_port to_port port2 port_b b_port target_interface "
-    "interface_b",
-};
+// A port's heading is one of each of these, in either order.
+static const char *const PORT_WORDS[] = {"port", "interface", "intf", "iface", "if"};
+static const char *const SIDE_WORDS[][9] = {
+    {"source", "src", "from", "a", "1", "s", "local"},
+    {"target", "dst", "to", "b", "2", "d", "remote", "dest", "destination"}};
 static const char *const ROLE_HEADINGS[] = {
     "source_role src_role from_role role1 role_a",
     "target_role dst_role dest_role destination_role to_role role2 role_b",
@@ -34,13 +34,22 @@ static void name_column(Columns *columns, int column, const char *key) {
         columns->keys[column] = key;
 }
 
+static int port_column(Arena *arena, const Strings *headings, int end) {
+    Text names = {.arena = arena};
+    for (size_t word = 0; word < COUNT_OF(PORT_WORDS); word++)
+        for (size_t side = 0; side < COUNT_OF(SIDE_WORDS[end]) && SIDE_WORDS[end][side]; side++)
+            text_printf(&names, "%s%s %s%s ", SIDE_WORDS[end][side], PORT_WORDS[word],
+                        PORT_WORDS[word], SIDE_WORDS[end][side]);
+    return column_named(headings, text_string(&names));
+}
+
 static Columns columns_of(Arena *arena, const Strings *headings) {
     Columns columns = {.keys = arena_copy(arena, headings->at, headings->count * sizeof(char *))};
     for (int end = 0; end < 2; end++) {
         name_column(&columns, columns.ends[end] = column_named(headings, END_HEADINGS[end]), NULL);
         name_column(&columns, columns.roles[end] = column_named(headings, ROLE_HEADINGS[end]),
                     NULL);
-        name_column(&columns, column_named(headings, PORT_HEADINGS[end]), PORT_KEYS[end]);
+        name_column(&columns, port_column(arena, headings, end), PORT_KEYS[end]);
     }
     name_column(&columns, column_named(headings, "id"), NULL);
     name_column(&columns, columns.cost = column_named(headings, "cost weight metric"), "cost");
@@ -80,6 +89,22 @@ static void warn_of_lookalike_ids(const Draft *draft) {
     }
 }
 
+// In a list with no header, the first link between "A" and "B" would pass for one, and be lost.
+static bool check_header_is_no_link(const Draft *draft, const Row *header, const Columns *columns) {
+    for (int end = 0; end < 2; end++) {
+        const char **heading = &header->cells.at[columns->ends[end]];
+        bool is_plain = column_named(&(Strings){heading, 1, 1},
+                                     "source src from target dst dest destination to") == 0;
+        if (!is_plain && (draft_find(draft, *heading) ||
+                          draft_find(draft, string_lower(draft->arena, *heading))))
+            return FAIL(draft->diagnostics, header->place,
+                        "'%s' is a switch, so this row may be a link or the header; start the list "
+                        "with a header that calls the ends \"source\" and \"target\"",
+                        *heading);
+    }
+    return true;
+}
+
 bool link_list_is(const char *text) {
     return table_has_header(text, is_header);
 }
@@ -103,6 +128,8 @@ Topology *link_list_read(Arena *arena, Arena *scratch, const Source *source,
             if (columns.keys[i])
                 record_set(link, columns.keys[i], row->cells.at[i]);
     }
+    if (!check_header_is_no_link(draft, &table->header, &columns))
+        return NULL;
     warn_of_lookalike_ids(draft);
     return draft_finish(arena, draft);
 }

@@ -3,6 +3,7 @@
 
 #include "topologies/formats/formats.h"
 #include "topologies/records.h"
+#include "topologies/values.h"
 
 static Place locate(const void *document, const json_t *record, const char *key) {
     return json_key_place(document, record, key);
@@ -47,7 +48,8 @@ Topology *node_link_read(Arena *arena, Arena *scratch, const JsonDocument *docum
         .nodes = json_object_get(value, "nodes"),
         .links = links,
         .down_link_count = json_array_size(down_links),
-        .is_directed = json_is_true(json_object_get(value, "directed")),
+        .is_directed =
+            text_truth(value_text(scratch, json_object_get(value, "directed"))) == TRUTH_TRUE,
         .locate = locate,
         .input = document,
     };

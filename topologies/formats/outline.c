@@ -5,6 +5,7 @@
 
 #include "topologies/formats/igraph_reader.h"
 #include "topologies/records.h"
+#include "topologies/values.h"
 
 Outline outline_start(Arena *arena, const Source *source, Diagnostics *diagnostics) {
     return (Outline){arena, source, diagnostics, .copy = {.arena = arena},
@@ -87,6 +88,16 @@ static Place place_in_message(const Source *source, const char *message) {
     return (Place){source, line > 0 ? (size_t)(at - source->text) : WHOLE_FILE};
 }
 
+static void add_ports(const Outline *outline, const json_t *links) {
+    EACH (link, outline->links)
+        for (int end = 0; end < 2; end++) {
+            json_t *record = json_array_get(links, link - outline->links.at);
+            Span port = link->ports[end];
+            if (port.length && !value_of(record, PORT_KEYS[end]))
+                json_object_set_new(record, PORT_KEYS[end], json_stringn(port.start, port.length));
+        }
+}
+
 Topology *outline_read(Arena *arena, Outline *outline, GraphSyntax syntax) {
     if (!check_ends(outline))
         return NULL;
@@ -102,6 +113,7 @@ Topology *outline_read(Arena *arena, Outline *outline, GraphSyntax syntax) {
                      "this is not valid %s: %s", syntax == SYNTAX_GML ? "GML" : "GraphML", failure);
         return NULL;
     }
+    add_ports(outline, links);
     Records records = {
         .nodes = nodes,
         .links = links,

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *start;
     Span ends[2];
+    Span ports[2]; // GraphML's own, which igraph passes over
 } OutlinedLink;
 
 typedef struct {

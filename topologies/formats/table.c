@@ -13,7 +13,7 @@ LAZY_LIBRARY(Csv, csv_load, "libcsv.so.3", CSV_FUNCTIONS)
 
 enum { HEADER_REACH = 64 << 10, MAX_CELLS = 20000000 };
 
-static const char NO_BREAK_SPACE[] = "\xC2\xA0";
+static const char NO_BREAK_SPACE[] = "\xC2\xA0", BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 // Whether the heading has the letters and digits of the name that ends at a space.
 static bool has_letters_of(const char *heading, const char *name) {
@@ -90,7 +90,10 @@ static bool split(Splitter *splitter, const Source *source, size_t length, char 
         size = end ? (size_t)(end + 1 - line) : length - start;
         if (!splitter->row.cells.count && !parser.quoted)
             splitter->row.place = (Place){source, start};
-        csv->csv_parse(&parser, line, size, take_cell, take_row, splitter);
+        // Each of the files that were joined into this one may start with a mark.
+        size_t mark = strlen(BYTE_ORDER_MARK);
+        mark = size >= mark && !memcmp(line, BYTE_ORDER_MARK, mark) ? mark : 0;
+        csv->csv_parse(&parser, line + mark, size - mark, take_cell, take_row, splitter);
     }
     // libcsv heeds CSV_STRICT_FINI only in strict mode, which would refuse a stray quote too.
     parser.options |= CSV_STRICT;
@@ -139,7 +142,7 @@ static bool check_header(Table *table, Diagnostics *diagnostics) {
 
 static bool repeats_header(const Row *row, const Strings *headings) {
     for (size_t i = 0; i < headings->count; i++)
-        if (!string_equal(row->cells.at[i], headings->at[i]))
+        if (strcasecmp(row->cells.at[i], headings->at[i]) != 0)
             return false;
     return true;
 }
