@@ -1,5 +1,7 @@
 #include "codegen/codegen.h"
 
+#include <inttypes.h>
+
 #include "codegen/entries.h"
 #include "codegen/rewrite.h"
 #include "slicer/ip.h"
@@ -22,7 +24,7 @@ typedef struct {
     VEC(const Software *) software; // each once
     int *software_of;               // by switch: an index into that
     const Deployment *deployment;
-    Layout layout;
+    Layout *layout;
     Generated *generated;
     VEC(Variant) variants; // by program
     Map program_by_setup;
@@ -35,17 +37,29 @@ static const char *list_ids(const Generator *generator, Bits held, const char *s
     return text_string(&ids);
 }
 
+// "ingress" or "transit". Where there are several programs, "ingress_1_3" admits to those.
+static const char *role_name(const Generator *generator, Admission admission) {
+    Text role = {.arena = generator->arena};
+    text_append(&role, admission.ids ? "ingress" : "transit");
+    EACH_BIT (index, generator->deployment->program_ids.count > 1 ? admission.ids : 0)
+        text_printf(&role, "_%d", index + 1);
+    return text_string(&role);
+}
+
+// A name says what the program is for, so it means the same in the next plan.
 static const char *program_name(const Generator *generator, int software, Bits held,
-                                bool is_ingress) {
-    const char *role = is_ingress ? "ingress" : "transit", *ids = list_ids(generator, held, "-");
+                                Admission admission) {
+    const char *role = role_name(generator, admission), *ids = list_ids(generator, held, "-");
     if (generator->software.count > 1)
         role = string_format(generator->arena, "base%d-%s", software, role);
     if (strlen(ids) > MAX_NAME_LENGTH)
-        return string_format(generator->arena, "%s-program-%zu", role, generator->variants.count);
+        return string_format(generator->arena, "%s-many-%016" PRIx64, role, digest_text(0, ids));
     return string_format(generator->arena, "%s%s", role, ids);
 }
 
-static void add_program(Generator *generator, int index, Bits held, bool is_ingress) {
+static void add_program(Generator *generator, int index, Bits held, Admission admission) {
+    const Deployment *deployment = generator->deployment;
+    bool is_ingress = admission.ids;
     Arena *arena = generator->arena, *scratch = arena_child(arena);
     const Software *software = generator->software.at[index];
     const P4Program *program = software->slicing->program;
@@ -53,10 +67,12 @@ static void add_program(Generator *generator, int index, Bits held, bool is_ingr
                        .target = TARGETS[software->slicing->architecture],
                        .slicing = software->slicing,
                        .cut = software->slicing->cut,
-                       .layout = &generator->layout,
+                       .layout = generator->layout,
                        .held = held,
                        .is_ingress = is_ingress,
-                       .drop_unfinished = generator->deployment->drop_unfinished,
+                       .admission = admission,
+ .deployed_ids = deployed_ids(deployment, &software->slicing->segments),
+ .required = deployment->required,
                        .editor = {scratch, program, generator->diagnostics, {0}},
                        .is_removed = NEW_ARRAY(scratch, bool, program->tokens.count)};
     rewrite_calls(&rewrite);
@@ -70,9 +86,10 @@ static void add_program(Generator *generator, int index, Bits held, bool is_ingr
         editor_result(&rewrite.editor));
     arena_destroy(scratch);
     PUSH(arena, &generator->generated->programs,
-         (SwitchProgram){program_name(generator, index, held, is_ingress), text});
+         (SwitchProgram){.name = program_name(generator, index, held, admission), .text = text});
     Variant variant = {.entries = ""};
     if (!generator->diagnostics->error &&
+        admission_check(software->slicing, admission, generator->diagnostics) &&
         entries_list_targets(arena, &LAST(generator->generated->programs), &variant.targets,
                              generator->diagnostics))
         variant.entries = entries_kept(arena, &software->entries, &variant.targets);
@@ -82,12 +99,15 @@ static void add_program(Generator *generator, int index, Bits held, bool is_ingr
 static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup) {
     Arena *arena = generator->arena;
     int software = generator->software_of[setup - generator->deployment->switches.at];
-    Bits held = runnable_segments(&generator->slicing->segments, setup->held, setup->is_ingress);
-    const Bits key[] = {held, setup->is_ingress, software};
+    const Segments *segments = &generator->slicing->segments;
+    Admission admission = admission_at(generator->deployment, segments, setup);
+    Bits held = runnable_segments(segments, setup->held & ~admission.waived, setup->is_ingress) |
+                runnable_segments(segments, setup->held, false);
+    const Bits key[] = {held, admission.ids, software};
     int next = (int)generator->variants.count;
     int program = map_intern(arena, &generator->program_by_setup, key, sizeof key, next);
     if (program == next)
-        add_program(generator, software, held, setup->is_ingress);
+        add_program(generator, software, held, admission);
     const Variant *variant = &generator->variants.at[program];
     Arena *scratch = arena_child(arena);
     const char *entries = string_format(
@@ -129,16 +149,30 @@ static bool check_cpu_port(const Generator *generator, const Slicing *slicing) {
 
 static void describe_header(Generator *generator) {
     Generated *generated = generator->generated;
-    const Layout *layout = &generator->layout;
+    const Layout *layout = generator->layout;
     const Cut *cut = generator->slicing->cut;
     generated->is_inside_ip = cut->ip;
     generated->header_bytes = layout->header_bytes + (cut->ip ? MOST_IP_BYTES : 0);
     generated->bitmap_words = layout->bitmap_words;
-    generated->metadata_words = layout->metadata_words;
-    EACH (value, cut->values) {
-        int offset = layout->slots[value - cut->values.at].offset;
-        if (offset != NONE)
-            PUSH(generator->arena, &generated->fields, (HeaderField){*value, offset});
+    generated->metadata_words = layout->header.metadata_words;
+    generated->fields = layout->header.fields;
+    generated->version = layout->header.version;
+    generated->form = layout->header.form;
+    generated->layout = layout;
+}
+
+// Bases may spell a segment differently. The least of their digests does not depend on their order.
+static void take_digests(Generator *generator) {
+    Generated *generated = generator->generated;
+    int count = (int)generator->slicing->segments.count;
+    generated->segment_digests = NEW_ARRAY(generator->arena, Digest, count);
+    EACH (at, generator->software) {
+        generated->source += digest_program((*at)->slicing->program);
+        for (int index = 0; index < count; index++) {
+            Digest *least = &generated->segment_digests[index];
+            Digest digest = digest_segment(generator->arena, (*at)->slicing, &(*at)->entries, index);
+            *least = at == generator->software.at ? digest : MIN(*least, digest);
+        }
     }
 }
 
@@ -172,13 +206,15 @@ const Generated *codegen_generate(Arena *arena, const Deployment *deployment,
     Generator generator = {.arena = arena,
                            .diagnostics = diagnostics,
                            .deployment = deployment,
+.layout = NEW(arena, Layout),
                            .generated = generated};
     if (!gather_software(&generator) ||
         !layout_plan(arena, generator.slicing, deployment,
                      TARGETS[generator.slicing->architecture]->keeps_values_apart,
-                     &generator.layout, diagnostics))
+                     generator.layout, diagnostics))
         return NULL;
     describe_header(&generator);
+    take_digests(&generator);
     generated->switches = NEW_ARRAY(arena, SwitchCode, deployment->switches.count);
     for (size_t i = 0; i < deployment->switches.count && !diagnostics->error; i++)
         if (deployment->switches.at[i].software)

@@ -2,7 +2,7 @@
 
 #include "p4lib/control_plane/names.h"
 
-bool entries_list_targets(Arena *arena, const SwitchProgram *generated, Map *targets,
+bool entries_list_targets(Arena *arena, SwitchProgram *generated, Map *targets,
                           Diagnostics *diagnostics) {
     Arena *scratch = arena_child(arena);
     Diagnostics *own = diagnostics_create(scratch);
@@ -16,9 +16,13 @@ bool entries_list_targets(Arena *arena, const SwitchProgram *generated, Map *tar
         report_fault(diagnostics, "p4span generated a program that is not valid: %s: %s",
                      own->error->message,
                      own->error->place.source ? place_line(scratch, own->error->place) : "");
-    EACH (object, objects)
+    EACH (object, objects) {
+        const char *name = (*object)->name;
         if ((*object)->kind != P4_OBJECT_ACTION)
-            map_intern_name(arena, targets, (*object)->name, 0);
+            map_intern_name(arena, targets, name, 0);
+        if ((*object)->kind == P4_OBJECT_REGISTER)
+            PUSH(arena, &generated->registers, string_copy(arena, name, strlen(name)));
+    }
     arena_destroy(scratch);
     return is_valid;
 }

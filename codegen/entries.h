@@ -3,8 +3,9 @@
 
 #include "codegen/codegen.h"
 
-// Reads a generated program back, which also checks it, for the names that commands can set.
-MUST_CHECK bool entries_list_targets(Arena *arena, const SwitchProgram *generated, Map *targets,
+// Reads a generated program back, which also checks it, for the names that commands can set
+// and for its registers.
+MUST_CHECK bool entries_list_targets(Arena *arena, SwitchProgram *generated, Map *targets,
                                      Diagnostics *diagnostics);
 // The commands for those targets, and for the switch itself.
 const char *entries_kept(Arena *arena, const P4Commands *commands, const Map *targets);

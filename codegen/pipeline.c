@@ -49,6 +49,16 @@ void insert_before_exits(Rewrite *rewrite, const P4Stmts *exits, const char *lin
     }
 }
 
+const char *drop_if_required(const Rewrite *rewrite, const char *finished, const char *drop) {
+    if (!rewrite->required)
+        return "";
+    if (bits_include(rewrite->required, bits_below((int)rewrite->slicing->segments.count)))
+        return drop;
+    const char *required = hexadecimal(rewrite->arena, rewrite->required);
+    return string_format(rewrite->arena, "if ((%s & %s) != %s) { %s }", finished, required,
+                         required, drop);
+}
+
 void add_state_field(Rewrite *rewrite, const P4Decl *metadata) {
     editor_insert_before(&rewrite->editor, metadata->range.last, "p4span_state_t p4span; ");
 }

@@ -14,7 +14,10 @@ typedef struct {
     const Cut *cut;
     const Layout *layout;
     Bits held;
-    bool is_ingress, drop_unfinished;
+    bool is_ingress;
+    Admission admission;
+    int deployed_ids; // every bit that a header's program id may have
+    Bits required;    // as in the Deployment
     Editor editor;
     bool *is_removed; // by token: it is in code that this switch does not have
 } Rewrite;
@@ -45,6 +48,8 @@ const char *read_ether_type(Arena *arena, const Ethernet *wire, const char *ethe
 const char *write_ether_type(Arena *arena, const Ethernet *wire, const char *ethernet,
                              const char *value);
 void insert_before_exits(Rewrite *rewrite, const P4Stmts *exits, const char *lines);
+// The statement `drop`, for an unfinished packet with the bitmap `finished` that may not go on.
+const char *drop_if_required(const Rewrite *rewrite, const char *finished, const char *drop);
 // Adds the state to the program's metadata, and its types before that and `other_user`.
 void declare_state(Rewrite *rewrite, const P4Decl *other_user, const char *types);
 void add_state_field(Rewrite *rewrite, const P4Decl *metadata);

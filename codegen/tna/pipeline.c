@@ -69,8 +69,9 @@ static void parse_header(Rewrite *rewrite, const EthernetUse *use) {
         {"ethernet", ethernet},
         {"state", state},
         {"copy_addresses", code_string(&addresses)},
-        {"preamble", string_format(arena, "0x%02x%02x%02x01", HEADER_VERSION, PROGRAM_ID,
-                                   rewrite->layout->metadata_words)},
+        {"preamble", string_format(arena, "0x%02x00%02x01", rewrite->layout->header.version,
+                                   rewrite->layout->header.metadata_words)},
+        {"preamble_mask", string_format(arena, "0xff%02xffff", UINT8_MAX & ~rewrite->deployed_ids)},
         {"restore_type", code_string(&type)},
     };
     editor_replace(&rewrite->editor, use->statement->range,

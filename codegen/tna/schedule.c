@@ -1,7 +1,8 @@
 // Which of a switch's segments run, as a function of the bitmap that arrives.
 //
-// Whatever is finished has its predecessors finished. So a segment runs here, or ran before, just
-// when those of its ancestors that this switch cannot run are finished.
+// Whatever has run has its predecessors finished, and a waived segment keeps no two others in order
+// (see admission_check). So a segment runs here, or ran before, just when those of its ancestors
+// that this switch cannot run are finished.
 #include <stdlib.h>
 
 #include "codegen/tna/tna.h"
@@ -20,7 +21,8 @@ static Bits awaited(const Rewrite *rewrite, int segment) {
 }
 
 static Bits run_first(const Rewrite *rewrite) {
-    return rewrite->is_ingress ? segments_run(&rewrite->slicing->segments, rewrite->held, 0) : 0;
+    Bits waived = rewrite->admission.waived;
+    return rewrite->is_ingress ? segments_run(&rewrite->slicing->segments, rewrite->held, waived) & ~waived : 0;
 }
 
 const char *tna_guard(const Rewrite *rewrite, int segment, const char *state) {

@@ -114,6 +114,10 @@ const char *tna_ingress_control(const Rewrite *rewrite) {
     const Blank blanks[] = {
         {"metadata_type", rewrite->cut->metadata->name},
         {"admits", rewrite->is_ingress ? "1" : "0"},
+        {"program_id", decimal(rewrite->arena, rewrite->admission.ids)},
+        {"waived", hexadecimal(rewrite->arena, rewrite->admission.waived)},
+        {"version", decimal(rewrite->arena, rewrite->layout->header.version)},
+        {"metadata_words", decimal(rewrite->arena, rewrite->layout->header.metadata_words)},
         {"last_header", rewrite->cut->ethernet.type ? "own_type" : "carried"},
         {"unpack", code_string(&unpack)},
         {"clear", code_string(&clear)},
@@ -127,13 +131,10 @@ const char *tna_egress_control(const Rewrite *rewrite) {
     tna_write_finishing(rewrite, &tables, &finish);
     const Blank blanks[] = {
         {"ether_type", SERVICE_ETHER_TYPE},
-        {"version", decimal(arena, HEADER_VERSION)},
-        {"program_id", decimal(arena, PROGRAM_ID)},
-        {"metadata_words", decimal(arena, rewrite->layout->metadata_words)},
         {"finish_tables", code_string(&tables)},
         {"finish", code_string(&finish)},
         {"all_segments", hexadecimal(arena, bits_below((int)rewrite->slicing->segments.count))},
-        {"drop_unfinished", rewrite->drop_unfinished ? "p4span_deparser.drop_ctl = 1;" : ""},
+        {"drop_unfinished", drop_if_required(rewrite, "p4span.carried.finished", "p4span_deparser.drop_ctl = 1;")},
     };
     return template_fill(arena, codegen_tna_egress, blanks);
 }

@@ -14,7 +14,7 @@ static const char *state_fields(const Rewrite *rewrite) {
 }
 
 const char *v1model_types(const Rewrite *rewrite) {
-    int metadata_bits = rewrite->layout->metadata_words * WORD_BITS;
+    int metadata_bits = rewrite->layout->header.metadata_words * WORD_BITS;
     bool has_type = rewrite->cut->ethernet.type;
     const Blank blanks[] = {
         {"ether_type", SERVICE_ETHER_TYPE},
@@ -39,7 +39,7 @@ static const char *liveness_test(const Rewrite *rewrite, const CarriedValue *val
 }
 
 static const char *copy_values(const Rewrite *rewrite, bool into_header) {
-    int top = rewrite->layout->metadata_words * WORD_BITS - 1;
+    int top = rewrite->layout->header.metadata_words * WORD_BITS - 1;
     Code code = code_start(rewrite->arena);
     if (into_header && top > 0)
         code_line(&code, "p4span_header.values = 0;");
@@ -102,16 +102,22 @@ static const char *admission(const Rewrite *rewrite) {
     if (!rewrite->is_ingress)
         return "// The job's traffic does not enter at this switch.";
     const char *admits = rewrite->cut->ip ? "p4span.is_in_reach" : "true";
-    return string_format(rewrite->arena, "p4span.in_service = %s;\np4span.is_first = %s;", admits,
-                         admits);
+    Code code = code_start(rewrite->arena);
+    code_line(&code, "p4span.in_service = %s;", admits);
+    code_line(&code, "p4span.is_first = %s;", admits);
+    code_line(&code, "p4span.program_id = %d;", rewrite->admission.ids);
+    if (rewrite->admission.waived)
+        code_line(&code, "p4span.finished = %s; // the programs whose traffic does not enter here",
+                  hexadecimal(rewrite->arena, rewrite->admission.waived));
+    return code_string(&code);
 }
 
 const char *v1model_controls(const Rewrite *rewrite) {
     const Blank blanks[] = {
         {"counter", counter_type(rewrite->slicing->program)},
-        {"version", decimal(rewrite->arena, HEADER_VERSION)},
-        {"program_id", decimal(rewrite->arena, PROGRAM_ID)},
-        {"metadata_words", decimal(rewrite->arena, rewrite->layout->metadata_words)},
+        {"version", decimal(rewrite->arena, rewrite->layout->header.version)},
+        {"unknown_ids", hexadecimal(rewrite->arena, UINT8_MAX & ~rewrite->deployed_ids)},
+        {"metadata_words", decimal(rewrite->arena, rewrite->layout->header.metadata_words)},
         {"bitmap_words", decimal(rewrite->arena, rewrite->layout->bitmap_words)},
         {"all_segments",
          hexadecimal(rewrite->arena, bits_below((int)rewrite->slicing->segments.count))},
@@ -119,7 +125,7 @@ const char *v1model_controls(const Rewrite *rewrite) {
         {"unpack", copy_values(rewrite, false)},
         {"pack", copy_values(rewrite, true)},
         {"schedule", schedule(rewrite)},
-        {"drop_unfinished", rewrite->drop_unfinished ? "mark_to_drop(p4span_standard);" : ""},
+        {"drop_unfinished", drop_if_required(rewrite, "p4span.finished", "mark_to_drop(p4span_standard);")},
     };
     return template_fill(rewrite->arena, codegen_v1model_controls, blanks);
 }

@@ -1,0 +1,9 @@
+// The header's version byte, which identifies its layout.
+#pragma once
+
+#include "codegen/codegen.h"
+
+// Of all that a layout means apart from its values: the bitmap, the programs, and how it travels.
+Digest version_form(const Slicing *slicing, const Deployment *deployment);
+// The version of a layout that is new. It is never the previous one.
+int version_choose(const Slicing *slicing, const Header *header, const Header *previous);
