@@ -10,6 +10,11 @@ Digest version_form(const Slicing *slicing, const Deployment *deployment) {
         digest = digest_number(digest, deployment_program_id(deployment, segment->program));
         digest = digest_set(digest_number(digest, segment->first_switch_only), segment->after);
     }
+    EACH (value, slicing->cut->values) {
+        bool stays_in_segment = !value->from_first_switch && bits_count(value->writers | value->readers) == 1;
+        if (!stays_in_segment)
+            digest = digest_set(digest_set(digest_number(digest, value->from_first_switch), value->writers), value->readers);
+    }
     return digest;
 }
 
@@ -25,7 +30,6 @@ int version_choose(const Slicing *slicing, const Header *header, const Header *p
     Digest digest = header->form;
     EACH (field, header->fields) {
         digest = digest_number(digest_text(digest, field->value.name), field->value.bits);
-        digest = digest_set(digest_set(digest, field->value.writers), field->value.readers);
         digest = digest_number(digest, field->offset);
     }
     for (size_t i = 0; i < slicing->segments.count; i++) {

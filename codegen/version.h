@@ -3,7 +3,8 @@
 
 #include "codegen/codegen.h"
 
-// Of all that a layout means apart from its values: the bitmap, the programs, and how it travels.
+// Of all that a layout means apart from its fields: the bitmap, the programs, how it travels, and
+// which segments hand values to which.
 Digest version_form(const Slicing *slicing, const Deployment *deployment);
 // The version of a layout that is new. It is never the previous one.
 int version_choose(const Slicing *slicing, const Header *header, const Header *previous);

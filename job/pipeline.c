@@ -1,6 +1,8 @@
 #include "job/pipeline.h"
 
 #include "job/bundle.h"
+#include "job/deployment.h"
+#include "job/release.h"
 #include "job/search.h"
 #include "job/verification.h"
 
@@ -21,7 +23,8 @@ int fabric_mtu(const Generated *generated) {
 size_t assigned_port_count(const Topology *topology) {
     size_t count = 0;
     EACH (link, topology->links)
-        count += link->port_assigned[0] + link->port_assigned[1];
+        for (int end = 0; end < 2; end++)
+            count += link->port_assigned[end] && !topology->nodes.at[link->ends[end]].is_passive;
     return count;
 }
 
@@ -34,56 +37,71 @@ const char *pairs_phrase(Arena *arena, const Topology *topology, const PairList 
                     topology->nodes.at[pair.to].id);
     }
     if (pairs->count > shown)
-        text_printf(&phrase, " and %zu more", pairs->count - shown);
+        text_printf(&phrase, " and %s%zu more", pairs->is_partial ? "at least " : "", pairs->count - shown);
     return text_string(&phrase);
 }
 
-static bool settle_unfinished(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
+// Refuses to choose for a program where the choice would show.
+static bool check_default_is_harmless(Arena *arena, const Outcome *outcome,
+                                      const JobProgram *program, Diagnostics *diagnostics) {
     const Job *job = outcome->job;
     const Slicing *slicing = job->slicing;
     const PairList *exposed = &outcome->plan->exposed;
-    outcome->unfinished = job->unfinished;
-    if (job->unfinished != UNFINISHED_UNSTATED)
-        return true;
-    outcome->unfinished = slicing->can_drop ? UNFINISHED_DROP : UNFINISHED_FORWARD;
     if (!exposed->count || !(slicing->can_drop || slicing->can_change_packets))
         return true;
-    report_error(diagnostics, job_key_place(job, "traffic"),
-                 "the program can %s packets, and those of %zu pair%s outside the planned traffic "
+    bool has_several = job->programs.count > 1;
+    report_error(diagnostics, job_key_place(job, has_several ? "programs" : "traffic"),
+                 "%s program can %s packets, and those of %s%zu pair%s outside the planned traffic "
                  "would leave before it has finished: %s",
-                 slicing->can_drop ? "drop" : "change", exposed->count,
+                 has_several ? "a" : "the", slicing->can_drop ? "drop" : "change",
+                 exposed->is_partial ? "at least " : "", exposed->count,
                  exposed->count == 1 ? "" : "s", pairs_phrase(arena, job->topology, exposed));
     report_note(diagnostics, (Place){0},
                 "to run the whole program on them, add those pairs to \"traffic\"%s",
                 job->traffic.min_switches > 1 ? " and lower \"min_switches\"" : "");
     report_note(diagnostics, (Place){0},
-                "or choose what happens to them: \"unfinished\": \"drop\" discards them, and "
+                "or choose what happens to them%s: \"unfinished\": \"drop\" discards them, and "
                 "\"unfinished\": \"forward\" delivers them with the effects of the segments that "
-                "ran");
+                "ran",
+                has_several ? string_format(arena, " under '%s'", program->name) : "");
     return false;
 }
 
-static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
+// Finds the segments without which a packet may not reach a host.
+static bool settle_unfinished(Arena *arena, const Outcome *outcome, Bits *required,
+                              Diagnostics *diagnostics) {
     const Job *job = outcome->job;
-    if (!settle_unfinished(arena, outcome, diagnostics))
-        return false;
-    Deployment deployment = {
-        .cpu_port = job->cpu_port,
-        .drop_unfinished = outcome->unfinished == UNFINISHED_DROP,
-    };
-    for (size_t node = 0; node < job->topology->nodes.count; node++) {
-        SwitchSetup setup = {
-            .software = job->software[node],
-            .held = outcome->plan->held[node],
-            .is_ingress = outcome->plan->is_ingress[node],
-            .forwarding = job->forwarding[node],
-        };
-        EACH (port, job->ports[node])
-            PUSH(arena, &setup.fabric_ports, port->port);
-        PUSH(arena, &deployment.switches, setup);
+    EACH (program, job->programs) {
+        bool is_stated = program->unfinished != UNFINISHED_UNSTATED;
+        if (!is_stated && !check_default_is_harmless(arena, outcome, program, diagnostics))
+            return false;
+        if (is_stated ? program->unfinished == UNFINISHED_DROP : job->slicing->can_drop)
+            *required |= program->segments;
     }
+    return true;
+}
+
+static void add_outcome_note(Arena *arena, Outcome *outcome, const char *note) {
+    Job *job = arena_copy(arena, outcome->job, sizeof(Job));
+    PUSH(arena, &job->notes, note);
+    outcome->job = job;
+}
+
+static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
+    Bits required = 0;
+    if (!settle_unfinished(arena, outcome, &required, diagnostics))
+        return false;
+    outcome->unfinished = required ? UNFINISHED_DROP : UNFINISHED_FORWARD;
+    Deployment deployment = job_deployment(arena, outcome->job, outcome->plan, required);
     outcome->generated = codegen_generate(arena, &deployment, diagnostics);
-    return outcome->generated;
+    if (!outcome->generated)
+        return false;
+    release_record(outcome, required);
+    if (outcome->generated->is_inside_ip)
+        add_outcome_note(arena, outcome,
+                         "The header travels inside IP, so frames that are not IP, and link-local "
+                         "ones, are out of the job's reach: they pass untouched by marked code.");
+    return true;
 }
 
 static bool verify(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {

@@ -20,7 +20,7 @@ typedef struct {
     const Plan *plan;
     // NULL unless the job has a program and a placement was found.
     const Generated *generated;
-    Unfinished unfinished; // what the generated code does
+    Unfinished unfinished; // what the generated code does; drop if it does for any program
     json_t *verification;  // for plan.json, if the job asks for it; the arena owns it
     // An object, which the arena owns. Its members become further top-level members of plan.json.
     json_t *members;

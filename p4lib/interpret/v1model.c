@@ -184,8 +184,7 @@ static void egress(Machine *machine, P4Packet payload) {
     vm_set(machine, layout->packet_length, machine->memory[LENGTH_AT]);
     vm_run(machine, layout->blocks[EGRESS]);
     clone_packet(machine, EGRESS_CLONE, payload);
-    if (machine->run->is_steered ? machine->marked_code_drops
-                                 : vm_get(machine, layout->egress_spec) == DROP_PORT)
+    if (vm_get(machine, layout->egress_spec) == DROP_PORT)
         return;
     machine->input = payload; // for checksums over the payload
     machine->cursor = 0;

@@ -1,0 +1,100 @@
+#include <sys/stat.h>
+
+#include "cli/cli.h"
+#include "job/bundle.h"
+#include "job/diff.h"
+
+enum { JSON };
+enum { MOST_SWITCHES = 50, MOST_NAMES = 8 };
+
+static const StoredPlan *read_plan(Invocation *call, const char *name) {
+    struct stat status;
+    if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
+        name = path_join(call->arena, name, PLAN_FILE);
+    const Source *source = read_named_file(call, name);
+    return source ? stored_plan_read(call->arena, source, call->diagnostics) : NULL;
+}
+
+// The names or numbers of a list, or "none".
+static const char *items(Arena *arena, const json_t *list) {
+    Strings words = {0};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        PUSH(arena, &words,
+             json_is_string(item) ? json_string_value(item)
+                                  : string_format(arena, "%.0f", json_number_value(item)));
+    }
+    return words.count ? listed(arena, &words, MOST_NAMES) : "none";
+}
+
+static void add_difference(Text *line, const json_t *change, const char *key, const char *label) {
+    const json_t *old = json_object_get(json_object_get(change, "old"), key);
+    const json_t *new = json_object_get(json_object_get(change, "new"), key);
+    if (old && new && !json_equal(old, new))
+        text_printf(line, "; %s %s -> %s", label, items(line->arena, old), items(line->arena, new));
+}
+
+static void say_switch(Invocation *call, const char *id, const json_t *change) {
+    Text line = {.arena = call->arena};
+    text_append(&line, json_string_value(json_object_get(change, "change")));
+    add_difference(&line, change, "segments", "segments");
+    add_difference(&line, change, "ingress_of", "ingress of programs");
+    const json_t *lost = json_object_get(change, "lost_registers");
+    if (json_array_size(lost))
+        text_printf(&line, "; loses registers %s", items(call->arena, lost));
+    say_row(call, id, "%s", text_string(&line));
+}
+
+static void say_header(Invocation *call, const json_t *header) {
+    const json_t *old = json_object_get(header, "old_version");
+    const json_t *new = json_object_get(header, "new_version");
+    if (json_is_true(json_object_get(header, "same_layout")) || !json_is_integer(old) ||
+        !json_is_integer(new))
+        return;
+    say(call, "The header goes from version %lld to %lld: %s.", json_integer_value(old),
+        json_integer_value(new),
+        json_equal(old, new) ? "its layout changes unseen, so plan again with \"previous\""
+                             : "old and new switches drop each other's packets");
+}
+
+static void say_diff(Invocation *call, const json_t *diff) {
+    say(call, "%s", json_string_value(json_object_get(diff, "summary")));
+    json_t *switches = json_object_get(diff, "switches"), *change;
+    const char *id;
+    size_t count = 0;
+    json_object_foreach (switches, id, change)
+        if (count++ < MOST_SWITCHES)
+            say_switch(call, id, change);
+    if (count > MOST_SWITCHES)
+        say(call, "  and %zu more, which --json lists", count - MOST_SWITCHES);
+    const json_t *edited = json_object_get(diff, "edited_segments");
+    if (json_array_size(edited))
+        say(call, "Segments with other code or entries: %s.", items(call->arena, edited));
+    say_header(call, json_object_get(diff, "header"));
+}
+
+static ExitStatus run_diff(Invocation *call) {
+    const StoredPlan *old = read_plan(call, call->operand);
+    const StoredPlan *new = old ? read_plan(call, call->second_operand) : NULL;
+    if (!new)
+        return failure_status(call);
+    json_t *diff = plan_diff(call->arena, old, new);
+    if (option_value(call, JSON))
+        say_json(call, json_incref(diff));
+    else
+        say_diff(call, diff);
+    return EXIT_DONE;
+}
+
+const Command DIFF_COMMAND = {
+    .name = "diff",
+    .operand = "OLD",
+    .second_operand = "NEW",
+    .usage = "[--json]",
+    .summary = "Show which switches get new entries, and which a pipeline reload.",
+    .details = "OLD and NEW are bundles, or their plan.json files alone. A reload loses the\n"
+               "switch's registers, which are listed. Exits 0 whether or not anything changes.",
+    .example = "p4span diff bundle new-bundle",
+    .options = {[JSON] = {"json", 0, NULL, "print the changes as JSON"}},
+    .run = run_diff,
+};

@@ -1,0 +1,45 @@
+// What a plan puts on its switches, as far as plan.json tells: enough to compare two plans without
+// their bundles. Where a plan lacks a digest, what that stands for counts as changed.
+#pragma once
+
+#include "job/pipeline.h"
+
+typedef struct {
+    const StoredPlan *plan;
+    Bits program_segments[MAX_PROGRAMS]; // by id - 1
+    int *admits;                         // by stored switch: the program id that it gives packets
+    // The rest is unset for a plan without code.
+    int version;
+    Digest form;
+    Bits required; // as in a Deployment
+    const json_t *digests;
+} Release;
+
+// Adds to the outcome's members what release_read needs of its generated code.
+void release_record(Outcome *outcome, Bits required);
+const Release *release_read(Arena *arena, const StoredPlan *plan);
+
+typedef enum {
+    CHANGE_NONE,
+    CHANGE_ENTRIES,
+    CHANGE_RELOAD,
+    CHANGE_ADDED,
+    CHANGE_REMOVED,
+    CHANGE_KINDS,
+} Change;
+
+// What becomes of a switch that at least one of them has.
+Change release_change(const Release *old, const Release *new, const char *id);
+// Whether the switches of each read the other's header.
+bool releases_share_layout(const Release *old, const Release *new);
+// Whether both were made from the same P4, whatever their entries.
+bool releases_share_source(const Release *old, const Release *new);
+// The new one's segments whose code or entries are not the old one's.
+Bits releases_edited(const Release *old, const Release *new);
+
+bool release_has_program(const Release *release, const StoredSwitch *stored);
+int release_admits(const Release *release, const StoredSwitch *stored);
+// The segments that a switch marks finished if it gives packets that program id.
+Bits release_waived(const Release *release, int admits);
+// The names of the registers in the switch's program: a list that the plan owns, or NULL.
+json_t *release_registers(const Release *release, const char *id);
