@@ -71,8 +71,8 @@ static void add_program(Generator *generator, int index, Bits held, Admission ad
                        .held = held,
                        .is_ingress = is_ingress,
                        .admission = admission,
- .deployed_ids = deployed_ids(deployment, &software->slicing->segments),
- .required = deployment->required,
+                       .deployed_ids = deployed_ids(deployment, &software->slicing->segments),
+                       .required = deployment->required,
                        .editor = {scratch, program, generator->diagnostics, {0}},
                        .is_removed = NEW_ARRAY(scratch, bool, program->tokens.count)};
     rewrite_calls(&rewrite);
@@ -170,7 +170,8 @@ static void take_digests(Generator *generator) {
         generated->source += digest_program((*at)->slicing->program);
         for (int index = 0; index < count; index++) {
             Digest *least = &generated->segment_digests[index];
-            Digest digest = digest_segment(generator->arena, (*at)->slicing, &(*at)->entries, index);
+            Digest digest =
+                digest_segment(generator->arena, (*at)->slicing, &(*at)->entries, index);
             *least = at == generator->software.at ? digest : MIN(*least, digest);
         }
     }
@@ -206,12 +207,12 @@ const Generated *codegen_generate(Arena *arena, const Deployment *deployment,
     Generator generator = {.arena = arena,
                            .diagnostics = diagnostics,
                            .deployment = deployment,
-.layout = NEW(arena, Layout),
+                           .layout = NEW(arena, Layout),
                            .generated = generated};
     if (!gather_software(&generator) ||
         !layout_plan(arena, generator.slicing, deployment,
-                     TARGETS[generator.slicing->architecture]->keeps_values_apart,
-                     generator.layout, diagnostics))
+                     TARGETS[generator.slicing->architecture]->keeps_values_apart, generator.layout,
+                     diagnostics))
         return NULL;
     describe_header(&generator);
     take_digests(&generator);

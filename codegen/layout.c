@@ -37,7 +37,9 @@ static void list_bitmaps(Arena *arena, const Segments *segments, const Deploymen
     EACH (setup, deployment->switches) {
         add_set(arena, &holdings, runnable_segments(segments, setup->held, false));
         if (setup->is_ingress)
-            add_set(arena, bitmaps, segments_run(segments, setup->held, admission_at(deployment, segments, setup).waived));
+            add_set(arena, bitmaps,
+                    segments_run(segments, setup->held,
+                                 admission_at(deployment, segments, setup).waived));
     }
     for (size_t i = 0; i < bitmaps->sets.count && bitmaps->sets.count <= MAX_BITMAPS; i++)
         EACH (held, holdings.sets)
@@ -256,7 +258,8 @@ bool layout_plan(Arena *arena, const Slicing *slicing, const Deployment *deploym
 bool codegen_header_carries(const Generated *generated, Bits finished) {
     const Layout *layout = generated->layout;
     EACH (value, layout->cut->values)
-        if (is_live(value, finished) && layout->slots[value - layout->cut->values.at].offset == NONE)
+        if (is_live(value, finished) &&
+            layout->slots[value - layout->cut->values.at].offset == NONE)
             return false;
     EACH (field, layout->header.fields)
         EACH (other, layout->header.fields)

@@ -11,9 +11,12 @@ Digest version_form(const Slicing *slicing, const Deployment *deployment) {
         digest = digest_set(digest_number(digest, segment->first_switch_only), segment->after);
     }
     EACH (value, slicing->cut->values) {
-        bool stays_in_segment = !value->from_first_switch && bits_count(value->writers | value->readers) == 1;
+        bool stays_in_segment =
+            !value->from_first_switch && bits_count(value->writers | value->readers) == 1;
         if (!stays_in_segment)
-            digest = digest_set(digest_set(digest_number(digest, value->from_first_switch), value->writers), value->readers);
+            digest = digest_set(
+                digest_set(digest_number(digest, value->from_first_switch), value->writers),
+                value->readers);
     }
     return digest;
 }

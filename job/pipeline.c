@@ -37,7 +37,8 @@ const char *pairs_phrase(Arena *arena, const Topology *topology, const PairList 
                     topology->nodes.at[pair.to].id);
     }
     if (pairs->count > shown)
-        text_printf(&phrase, " and %s%zu more", pairs->is_partial ? "at least " : "", pairs->count - shown);
+        text_printf(&phrase, " and %s%zu more", pairs->is_partial ? "at least " : "",
+                    pairs->count - shown);
     return text_string(&phrase);
 }
 

@@ -111,8 +111,9 @@ const Release *release_read(Arena *arena, const StoredPlan *plan) {
     release->version = is_stated ? (int)version : UNSTATED_VERSION;
     release->form = is_stated && form ? strtoull(form, NULL, 16) : 0;
     const json_t *required = json_object_get(root, REQUIRED_KEY);
-    release->required = required ? read_segment_ids(plan, required)
-                                 : bits_below(plan->drops_unfinished ? (int)plan->segments.count : 0);
+    release->required = required
+                            ? read_segment_ids(plan, required)
+                            : bits_below(plan->drops_unfinished ? (int)plan->segments.count : 0);
     return release;
 }
 
@@ -169,7 +170,7 @@ bool releases_share_layout(const Release *old, const Release *new) {
     if (old->plan->has_code != new->plan->has_code || !bitmaps_agree(old, new))
         return false;
     return !new->plan->has_code ||
-           (old->version == new->version && have_equal(old->digests, new->digests, "form") &&
+           (old->version == new->version &&have_equal(old->digests, new->digests, "form") &&
             have_equal(old->plan->document->root, new->plan->document->root, "header"));
 }
 
@@ -181,7 +182,7 @@ Bits releases_edited(const Release *old, const Release *new) {
     const json_t *before = json_object_get(old->digests, "segments");
     const json_t *after = json_object_get(new->digests, "segments");
     Bits edited = 0;
-    for (int index = 0; new->plan->has_code && index < (int)new->plan->segments.count; index++) {
+    for (int index = 0; new->plan->has_code &&index < (int)new->plan->segments.count; index++) {
         int was = segments_find(&old->plan->segments, new->plan->segments.at[index].id);
         if (was < 0 || !json_equal(json_array_get(before, was), json_array_get(after, index)))
             edited |= bit(index);
@@ -190,7 +191,8 @@ Bits releases_edited(const Release *old, const Release *new) {
 }
 
 Change release_change(const Release *old, const Release *new, const char *id) {
-    const StoredSwitch *before = stored_switch(old->plan, id), *after = stored_switch(new->plan, id);
+    const StoredSwitch *before = stored_switch(old->plan, id),
+                       *after = stored_switch(new->plan, id);
     if (!before || !after)
         return before ? CHANGE_REMOVED : CHANGE_ADDED;
     if (!old->plan->has_code && !new->plan->has_code) {

@@ -22,7 +22,9 @@ static Bits awaited(const Rewrite *rewrite, int segment) {
 
 static Bits run_first(const Rewrite *rewrite) {
     Bits waived = rewrite->admission.waived;
-    return rewrite->is_ingress ? segments_run(&rewrite->slicing->segments, rewrite->held, waived) & ~waived : 0;
+    return rewrite->is_ingress
+               ? segments_run(&rewrite->slicing->segments, rewrite->held, waived) & ~waived
+               : 0;
 }
 
 const char *tna_guard(const Rewrite *rewrite, int segment, const char *state) {

@@ -134,7 +134,8 @@ const char *tna_egress_control(const Rewrite *rewrite) {
         {"finish_tables", code_string(&tables)},
         {"finish", code_string(&finish)},
         {"all_segments", hexadecimal(arena, bits_below((int)rewrite->slicing->segments.count))},
-        {"drop_unfinished", drop_if_required(rewrite, "p4span.carried.finished", "p4span_deparser.drop_ctl = 1;")},
+        {"drop_unfinished",
+         drop_if_required(rewrite, "p4span.carried.finished", "p4span_deparser.drop_ctl = 1;")},
     };
     return template_fill(arena, codegen_tna_egress, blanks);
 }

@@ -125,7 +125,8 @@ const char *v1model_controls(const Rewrite *rewrite) {
         {"unpack", copy_values(rewrite, false)},
         {"pack", copy_values(rewrite, true)},
         {"schedule", schedule(rewrite)},
-        {"drop_unfinished", drop_if_required(rewrite, "p4span.finished", "mark_to_drop(p4span_standard);")},
+        {"drop_unfinished",
+         drop_if_required(rewrite, "p4span.finished", "mark_to_drop(p4span_standard);")},
     };
     return template_fill(rewrite->arena, codegen_v1model_controls, blanks);
 }
