@@ -36,7 +36,7 @@ typedef struct {
     Digest form; // of what the layout means, apart from its fields
     int metadata_words;
     HeaderFields fields;
-} Header;
+} HeaderLayout;
 
 typedef struct {
     VEC(SwitchSetup) switches;
@@ -45,7 +45,7 @@ typedef struct {
     Bits required;    // a packet that would reach a host with one of these unfinished is dropped
     // Optional. The header that the network has now, which is kept if it suits these switches and
     // has no more than `max_header_bytes`, where that is not 0.
-    const Header *previous;
+    const HeaderLayout *previous;
     int max_header_bytes;
 } Deployment;
 
@@ -68,7 +68,7 @@ typedef struct {
     int bitmap_words, metadata_words;
     HeaderFields fields;
     int version;
-    Digest form;             // as in a Header
+    Digest form;             // as in a HeaderLayout
     Digest source;           // of the programs that the switches' were made from
     Digest *segment_digests; // by segment
     const struct Layout *layout;

@@ -175,7 +175,7 @@ static bool fields_overlap(const HeaderField *a, const HeaderField *b) {
 }
 
 // The slots that the header gives the values, or NULL if one of its fields is not among them.
-static Slot *slots_under(Arena *arena, const Cut *cut, const Header *header) {
+static Slot *slots_under(Arena *arena, const Cut *cut, const HeaderLayout *header) {
     Slot *slots = empty_slots(arena, cut);
     size_t value = 0;
     EACH (field, header->fields) {
@@ -209,7 +209,7 @@ static int bytes_with(const Layout *layout, int metadata_words) {
 
 static bool keep_previous(Arena *arena, const Deployment *deployment, const Candidates *candidates,
                           Layout *layout) {
-    const Header *previous = deployment->previous;
+    const HeaderLayout *previous = deployment->previous;
     int most = deployment->max_header_bytes ? deployment->max_header_bytes : MAX_HEADER_BYTES;
     if (!previous || previous->form != layout->header.form ||
         previous->metadata_words > MAX_HEADER_BYTES ||

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct Layout {
     const Cut *cut;
     Slot *slots; // by value
-    Header header;
+    HeaderLayout header;
     int bitmap_words, header_bytes;
 } Layout;
 

@@ -29,7 +29,8 @@ static Digest digest_names(Digest digest, const Strings *names) {
 
 // Unrelated programs can have like layouts, so the names in the segments count too. Their code does
 // not, which leaves the version alone when a constant or an entry changes.
-int version_choose(const Slicing *slicing, const Header *header, const Header *previous) {
+int version_choose(const Slicing *slicing, const HeaderLayout *header,
+                   const HeaderLayout *previous) {
     Digest digest = header->form;
     EACH (field, header->fields) {
         digest = digest_number(digest_text(digest, field->value.name), field->value.bits);

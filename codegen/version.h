@@ -7,4 +7,5 @@
 // which segments hand values to which.
 Digest version_form(const Slicing *slicing, const Deployment *deployment);
 // The version of a layout that is new. It is never the previous one.
-int version_choose(const Slicing *slicing, const Header *header, const Header *previous);
+int version_choose(const Slicing *slicing, const HeaderLayout *header,
+                   const HeaderLayout *previous);

@@ -3,15 +3,15 @@
 #include "job/release.h"
 
 // NULL if the job has no previous plan with code.
-static const Header *previous_header(Arena *arena, const Job *job) {
+static const HeaderLayout *previous_header(Arena *arena, const Job *job) {
     const StoredPlan *plan = job->previous;
     if (!plan || !plan->has_code)
         return NULL;
     const Release *release = release_read(arena, plan);
-    Header *header = NEW(arena, Header);
-    *header = (Header){.version = release->version,
-                       .form = release->form,
-                       .metadata_words = plan->header.metadata_words};
+    HeaderLayout *header = NEW(arena, HeaderLayout);
+    *header = (HeaderLayout){.version = release->version,
+                             .form = release->form,
+                             .metadata_words = plan->header.metadata_words};
     // The header is kept only if its form is, and then segments have the same indices.
     EACH (field, plan->header.fields)
         PUSH(arena, &header->fields,

@@ -3,6 +3,7 @@
 #include "job/bundle.h"
 #include "job/deployment.h"
 #include "job/release.h"
+#include "job/rollout.h"
 #include "job/search.h"
 #include "job/verification.h"
 
@@ -105,6 +106,22 @@ static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     return true;
 }
 
+// The planner may have used up the time limit, so this gets a little in any case.
+static bool add_rollout(Arena *arena, Outcome *outcome, double started, Diagnostics *diagnostics) {
+    double limit = outcome->job->time_limit;
+    double deadline = MAX(started + limit, clock_seconds() + limit / 20);
+    json_t *rollout = rollout_plan(arena, outcome, deadline, diagnostics);
+    if (!rollout)
+        return false;
+    json_object_set(outcome->members, ROLLOUT_KEY, rollout);
+    const char *reason = json_string_value(json_object_get(rollout, "reason"));
+    add_outcome_note(arena, outcome,
+                     string_format(arena, "%s%s%s",
+                                   json_string_value(json_object_get(rollout, "summary")),
+                                   reason ? " " : "", reason ? reason : ""));
+    return true;
+}
+
 static bool verify(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     const Verification *verification =
         verify_bundle(arena, outcome->job, &outcome->bundle, &(VerifyOptions){0}, diagnostics);
@@ -146,6 +163,9 @@ static void run_stages(void *context) {
         return;
     if (job->slicing && plan_has_placement(outcome->plan) &&
         !generate(run->arena, outcome, run->diagnostics))
+        return;
+    if (job->previous && plan_has_placement(outcome->plan) &&
+        !add_rollout(run->arena, outcome, request->started, run->diagnostics))
         return;
     if (!bundle_assemble(run->arena, outcome, run->diagnostics))
         return;
