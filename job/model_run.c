@@ -90,7 +90,6 @@ static bool run_row(const Runner *r, const ModelRow *row, Answer *answer) {
 
 const Answer *model_answer_rows(Arena *arena, const Model *model, ModelOptions options,
                                 const ModelRows *rows, Diagnostics *diagnostics) {
-    options.target = model_default_options().target;
     options.is_fed_by_header = true;
     options.result = NULL;
     options.drop.count = 0;

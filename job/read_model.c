@@ -41,9 +41,21 @@ const Model *model_load(Arena *arena, const Files *files, const char *name,
     return model_read(arena, file, diagnostics);
 }
 
-// Segments are cut to fit the job's switches where those are small.
+static bool names_only_router(json_t *base) {
+    const char *selector;
+    json_t *name;
+    json_object_foreach (base, selector, name)
+        if (!names_only_router(name))
+            return false;
+    return json_is_string(base) ? string_equal(json_string_value(base), "builtin:ipv4")
+                                : json_object_size(base) > 0;
+}
+
+// Segments are cut to fit the job's switches where those are small. The built-in router drops
+// tagged packets, so a model on it need not parse them.
 static ModelOptions job_defaults(const Reader *reader) {
     ModelOptions options = model_default_options();
+    options.parses_vlan = !names_only_router(field_top(reader, "base").value);
     double stages =
         json_number_value(json_object_get(field_top(reader, "capacity").value, "stage"));
     if (stages > 0 && stages - HEADER_HANDLING.stages < options.stages)

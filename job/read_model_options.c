@@ -9,7 +9,7 @@ enum { MIN_FLOWS = 16, MAX_FLOWS = 1 << 16, MAX_STAGES = 1000 };
 static const char *const KEYS[] = {
     "file",  "target", "mapping",   "bits",      "features", "flows", "flow_scope", "result",
     "drop",  "values", "undecided", "threshold", "stages",   "error", "sum_bits",   "backoff",
-    "cells", "bounds", "hot_zones", "version",   "standby",  NULL,
+    "cells", "bounds", "hot_zones", "version",   "standby",  "vlan",  NULL,
 };
 
 static bool power_of_two(const Reader *reader, Field field, int least, int most, int *integer) {
@@ -43,6 +43,7 @@ static bool read_inputs(const Reader *reader, json_t *object, const Model *model
     Field scope = field_of(object, "flow_scope");
     if (!field_integer(reader, field_of(object, "bits"), 1, MAX_FEATURE_BITS, &options->bits) ||
         !read_features(reader, field_of(object, "features"), model, &options->features) ||
+        !field_boolean(reader, field_of(object, "vlan"), &options->parses_vlan) ||
         !power_of_two(reader, field_of(object, "flows"), MIN_FLOWS, MAX_FLOWS, &options->flows) ||
         !field_string(reader, scope, &options->flow_scope))
         return false;
@@ -119,13 +120,11 @@ static bool read_quadtree(const Reader *reader, json_t *object, const Model *mod
 
 static bool read_versions(const Reader *reader, json_t *object, ModelOptions *options) {
     static const char *const keys[] = {"trees", "depth", "splits", NULL};
-    Field field = field_of(object, "bounds"), standby = field_of(object, "standby");
-    if (standby.value && !json_is_boolean(standby.value))
-        return field_mismatch(reader, standby, "true or false");
-    options->is_standby = json_is_true(standby.value);
+    Field field = field_of(object, "bounds");
     Bounds *bounds = &options->bounds;
     bounds->are_declared = field.value;
-    return field_object(reader, field, keys) &&
+    return field_boolean(reader, field_of(object, "standby"), &options->is_standby) &&
+           field_object(reader, field, keys) &&
            field_integer(reader, field_of(field.value, "trees"), 1, MAX_BOUND_TREES,
                          &bounds->trees) &&
            field_integer(reader, field_of(field.value, "depth"), 1, MAX_BOUND_DEPTH,

@@ -9,10 +9,10 @@ extern const char model_tna_program_template[], model_tna_checksum_template[],
 static const Target TARGETS[] = {
     {"v1model", model_v1model_program_template, model_v1model_checksum_template,
      model_v1model_flow_template, model_v1model_register_template, "mark_to_drop(std);",
-     "std.egress_spec = std.ingress_port;"},
+     "std.egress_spec = std.ingress_port;", false},
     {"tna", model_tna_program_template, model_tna_checksum_template, model_tna_flow_template,
      model_tna_register_template, "for_deparser.drop_ctl = 1;",
-     "for_tm.ucast_egress_port = intrinsic.ingress_port; for_deparser.drop_ctl = 0;"},
+     "for_tm.ucast_egress_port = intrinsic.ingress_port; for_deparser.drop_ctl = 0;", true},
 };
 
 typedef enum { TREES, TERMS, POINTS, LAYERS } Family;
@@ -33,6 +33,7 @@ static const Mapping MAPPINGS[] = {
 ModelOptions model_default_options(void) {
     return (ModelOptions){.target = TARGETS[0].name,
                           .bits = MAX_FEATURE_BITS,
+                          .parses_vlan = true,
                           .flows = 1 << 16,
                           .flow_scope = "per-pair",
                           .undecided = -1,

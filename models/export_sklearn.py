@@ -33,10 +33,15 @@ def scaler(step: Any) -> Form:
     return {key: values for key, values in parts.items() if values is not None}
 
 
+def dense(matrix: Any) -> Any:
+    return matrix.toarray() if hasattr(matrix, "toarray") else matrix
+
+
 def tree(estimator: Any, values: Any, first_score: int = 0) -> Form:
     nodes = estimator.tree_
+    thresholds = np.nan_to_num(nodes.threshold)  # a split that parts off missing values has inf
     return {"left": nodes.children_left, "right": nodes.children_right, "feature": nodes.feature,
-            "threshold": nodes.threshold, "value": values, "first_score": first_score}
+            "threshold": thresholds, "value": values, "first_score": first_score}
 
 
 def forest(model: Any) -> Form:
@@ -79,7 +84,9 @@ def isolation(model: Any) -> Form:
 
 
 def linear(model: Any) -> Form:
-    weights = np.atleast_2d(model.coef_)
+    if hasattr(model, "_label_binarizer") and "multilabel" in model._label_binarizer.y_type_:
+        raise ValueError("several labels for one row are not supported")
+    weights = np.atleast_2d(dense(model.coef_))
     base = np.broadcast_to(model.intercept_, len(weights))
     form: Form = {"type": "linear", "weights": weights, "base": base}
     if not hasattr(model, "classes_"):
@@ -96,6 +103,8 @@ def linear(model: Any) -> Form:
 
 
 def gaussian(model: Any) -> Form:
+    if not model.class_prior_.all():
+        raise ValueError("a class prior of 0 is not supported")
     return {"type": "gaussian", "probabilities": "softmax", "base": np.log(model.class_prior_),
             "means": model.theta_, "variances": model.var_}
 
@@ -106,8 +115,12 @@ def multinomial(model: Any) -> Form:
 
 
 def bernoulli(model: Any) -> Form:
-    """Each feature is a tree with one split."""
-    threshold = model.binarize or 0
+    """Each feature is a tree with one split, or without `binarize` a multiple of its value."""
+    if model.binarize is None:
+        absent = np.log1p(-np.exp(model.feature_log_prob_))
+        return multinomial(model) | {"base": model.class_log_prior_ + absent.sum(axis=1),
+                                     "weights": model.feature_log_prob_ - absent}
+    threshold = model.binarize
     return {"type": "trees", "probabilities": "softmax", "base": model.class_log_prior_,
             "trees": [{"left": [1, -1, -1], "right": [2, -1, -1], "feature": [f, 0, 0],
                        "threshold": [threshold, 0, 0], "value": [p * 0, np.log1p(-np.exp(p)), p]}
@@ -122,7 +135,9 @@ def centres(model: Any) -> Form:
 def neighbours(model: Any) -> Form:
     if model.weights != "uniform" or model.effective_metric_ != "euclidean":
         raise ValueError("KNN needs uniform weights and the Euclidean metric")
-    return {"type": "neighbours", "k": model.n_neighbors, "points": model._fit_X,
+    if model.outputs_2d_:
+        raise ValueError("several labels for one row are not supported")
+    return {"type": "neighbours", "k": model.n_neighbors, "points": dense(model._fit_X),
             "point_classes": model._y}
 
 
@@ -160,11 +175,16 @@ CONVERTERS = {
 }
 
 
+def steps_of(estimator: Any) -> list[Any]:
+    if hasattr(estimator, "steps"):
+        return [inner for _, step in estimator.steps for inner in steps_of(step)]
+    return [] if estimator in (None, "passthrough") else [estimator]
+
+
 def export(estimator: Any, path: str | Path) -> None:
     """Takes an estimator, a Pipeline of scalers and an estimator, or a search over either."""
     estimator = getattr(estimator, "best_estimator_", estimator)
-    *steps, model = [step for _, step in getattr(estimator, "steps", [("", estimator)])
-                     if step not in (None, "passthrough")]
+    *steps, model = steps_of(estimator)
     name = type(model).__name__
     convert = next((f for f, names in CONVERTERS.items() if name in names.split()), None)
     if not convert:

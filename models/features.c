@@ -76,6 +76,10 @@ bool bind_features(Pipeline *p) {
         const PacketField *field = names.count ? packet_field(names.at[i]) : NULL;
         if (names.count && !field)
             return refuse_field(p, names.at[i]);
+        if (field && !p->options->parses_vlan && string_starts_with(field->name, "vlan."))
+            return PIPELINE_FAIL(
+                p, "'%s' needs \"vlan\": true, and a base that forwards tagged packets",
+                field->name);
         const char *name =
             field && !p->has_feature_header ? field->name : NAME(p, "features.f%d", i);
         PUSH(p->arena, &p->out->fields, name);

@@ -35,6 +35,7 @@ typedef struct {
     int bits;
     Strings features;      // by feature, the name of a packet's field
     bool is_fed_by_header; // keep those fields' widths, but take them from a feature header
+    bool parses_vlan;
     int flows;
     const char *flow_scope;
 

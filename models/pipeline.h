@@ -40,6 +40,7 @@ typedef struct {
     const char *name;
     const char *program, *checksum, *flow, *flow_register; // templates
     const char *drop, *reply;                              // statements
+    bool has_containers; // whether operands must fill containers of one size
 } Target;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 extern const char model_feature_headers_template[], model_feature_states_template[];
 extern const char model_packet_headers_template[], model_packet_states_template[];
+extern const char model_vlan_state_template[];
 
 // Appends the lines without the last one's end, each after the first at the margin.
 static void append_at_margin(Text *out, const char *lines, size_t margin) {
@@ -112,7 +113,7 @@ static const char *segments(Pipeline *p) {
 static const char *header_fields(const Pipeline *p) {
     Text out = {.arena = p->arena};
     for (int i = 0; i < p->model->feature_count; i++) {
-        int bits = p->features[i].bits;
+        int bits = p->out->bits[i];
         if (bits % 8)
             text_printf(&out, "bit<%d> padding_%d;\n", 8 - bits % 8, i);
         text_printf(&out, "bit<%d> f%d;\n", bits, i);
@@ -122,17 +123,24 @@ static const char *header_fields(const Pipeline *p) {
     return text_string(&out);
 }
 
+static const char *parser_states(const Pipeline *p) {
+    if (p->has_feature_header)
+        return model_feature_states_template;
+    Filling tagged[] = {
+        {"vlan_case", "0x8100: vlan;"}, {"vlan_state", model_vlan_state_template}, {0}};
+    return fill_blanks(p->arena, model_packet_states_template,
+                       p->options->parses_vlan ? tagged : &(Filling){0});
+}
+
 void render_program(Pipeline *p) {
     const char *headers = model_packet_headers_template;
     if (p->has_feature_header)
         headers = fill_blanks(p->arena, model_feature_headers_template,
                               (Filling[]){{"fields", header_fields(p)}, {0}});
-    const char *states =
-        p->has_feature_header ? model_feature_states_template : model_packet_states_template;
     Filling fillings[] = {
         {"headers", headers},
         {"variables", metadata_fields(p)},
-        {"states", states},
+        {"states", parser_states(p)},
         {"declarations", declarations(p)},
         {"input", p->has_feature_header ? "features" : "ipv4"},
         {"segments", segments(p)},

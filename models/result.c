@@ -87,16 +87,18 @@ static bool choose_values(Pipeline *p, Variable field, bool may_be_undecided) {
 }
 
 static void apply_threshold(Pipeline *p) {
-    Variable surplus = pipeline_variable(p, 16, "meta.surplus");
+    pipeline_variable(p, 16, "meta.shortfall");
     pipeline_reserve(p, 2);
     pipeline_stage(p);
     Table *table = pipeline_setting(p, "threshold");
     Action *action = table_action(p, table, "set");
-    action_take(p, action, 16, NAME(p, "meta.surplus = %s -", confidence_variable(p).name));
+    const char *least = action_parameter(p, action, 16);
+    PUSH(p->arena, &action->body,
+         NAME(p, "meta.shortfall = %s |-| %s;", least, confidence_variable(p).name));
     if (!p->options->version) // a later version leaves the operator's setting alone
         table_add(p, table, action, NULL, &(Wide){(Wide)lround(100 * p->options->threshold)});
     pipeline_stage(p);
-    pipeline_line(p, "if (%s) { meta.verdict = %d; }", is_negative(p, surplus), UNDECIDED);
+    pipeline_line(p, "if (meta.shortfall != 0) { meta.verdict = %d; }", UNDECIDED);
 }
 
 static void add_reply(Pipeline *p, Strings *lines) {

@@ -137,6 +137,10 @@ bool read_lightgbm(ModelFile *in) {
     const char *text = model->place.source->text, *end = strstr(text, "\nend of trees");
     if (!end)
         return MODEL_FAIL(in, "the line 'end of trees' is missing; the file is cut short");
+    // LightGBM splits an ordered category on its codes, which no packet carries.
+    if (strstr(end, "\npandas_categorical:[["))
+        return MODEL_FAIL(
+            in, "pandas category columns are not supported; make them numbers and train again");
     VEC(Block) blocks = {0};
     for (const char *start = text, *next = NULL; next != end; start = next + 1) {
         next = memmem(start, (size_t)(end - start), "\nTree=", strlen("\nTree="));

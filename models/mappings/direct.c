@@ -11,14 +11,14 @@ typedef struct {
     const char *name;
     const Branch *root;
     int depth;
-    Variable node;   // the index in `level` of where the packet is
-    Variable excess; // how far that node's feature is above its threshold, or 0
-    Branches level;  // leaves stay in it until the last level
+    Variable node;  // the index in `level` of where the packet is
+    Variable room;  // how far that node's feature is below the values that go right, or 0
+    Branches level; // leaves stay in it until the last level
 } Walk;
 
 static void key_on_walk(Pipeline *p, Table *table, const Walk *walk, int level) {
     PUSH(p->arena, &table->keys, walk->node);
-    PUSH(p->arena, &table->keys, walk->excess);
+    PUSH(p->arena, &table->keys, walk->room);
     table->is_ternary = true;
     table->bound = (size_t)1 << MIN(level, MAX_BOUND_DEPTH);
 }
@@ -36,8 +36,8 @@ static Steps steps_down(const Pipeline *p, const Walk *walk) {
         const Branch *branch = walk->level.at[i];
         Match node = {i, ~(Wide)0};
         if (!branch->values)
-            PUSH(p->arena, &steps, (Step){{node, {0, ~(Wide)0}}, branch->left});
-        PUSH(p->arena, &steps, (Step){{node}, branch->values ? branch : branch->right});
+            PUSH(p->arena, &steps, (Step){{node, {0, ~(Wide)0}}, branch->right});
+        PUSH(p->arena, &steps, (Step){{node}, branch->values ? branch : branch->left});
     }
     return steps;
 }
@@ -45,11 +45,12 @@ static Steps steps_down(const Pipeline *p, const Walk *walk) {
 static Action *new_test(Pipeline *p, Table *table, const Walk *walk, int feature) {
     Action *action = table_action(p, table, NAME(p, "test_%d", feature));
     Variable value = p->features[feature];
-    const char *cast =
-        value.bits < walk->excess.bits ? NAME(p, "(bit<%d>) ", walk->excess.bits) : "";
+    const char *cast = value.bits < walk->room.bits ? NAME(p, "(bit<%d>) ", walk->room.bits) : "";
     action_set(p, action, walk->node);
-    action_take(p, action, walk->excess.bits,
-                NAME(p, "%s = %s%s |-|", walk->excess.name, cast, value.name));
+    // Tofino can subtract from a parameter, but cannot subtract one.
+    const char *least_right = action_parameter(p, action, walk->room.bits);
+    PUSH(p->arena, &action->body,
+         NAME(p, "%s = %s |-| %s%s;", walk->room.name, least_right, cast, value.name));
     return action;
 }
 
@@ -57,7 +58,7 @@ static void add_level(Pipeline *p, Walk *walk, int level) {
     Table *table = pipeline_table(p, NAME(p, "%s_level_%d", walk->name, level));
     Action *stay = table_action(p, table, "stay");
     action_set(p, stay, walk->node);
-    PUSH(p->arena, &stay->body, NAME(p, "%s = 0;", walk->excess.name));
+    PUSH(p->arena, &stay->body, NAME(p, "%s = 0;", walk->room.name));
     Action **tests = NEW_ARRAY(p->arena, Action *, p->model->feature_count);
     for (int i = 0; table->has_versions && i < p->model->feature_count; i++)
         tests[i] = new_test(p, table, walk, i);
@@ -72,7 +73,7 @@ static void add_level(Pipeline *p, Walk *walk, int level) {
         if (!to->values && !tests[to->feature])
             tests[to->feature] = new_test(p, table, walk, to->feature);
         table_add(p, table, to->values ? stay : tests[to->feature], step->keys,
-                  (Wide[]){walk->level.count, to->most});
+                  (Wide[]){walk->level.count, (Wide)to->most + 1});
         PUSH(p->arena, &walk->level, to);
     }
 }
@@ -92,8 +93,23 @@ static Walk start_walk(Pipeline *p, const Forest *forest, size_t index) {
     Walk walk = {NAME(p, "tree_%zu", index), .root = forest->trees.at[index]};
     walk.depth = forest->bounds.are_declared ? forest->bounds.depth : walk.root->depth;
     walk.node = pipeline_variable(p, walk.depth > 16 ? 32 : 16, NAME(p, "meta.%s_node", walk.name));
-    walk.excess = pipeline_variable(p, widest, NAME(p, "meta.%s_excess", walk.name));
+    walk.room = pipeline_variable(p, widest, NAME(p, "meta.%s_room", walk.name));
     return walk;
+}
+
+// Tofino's arithmetic takes whole containers of one size, so narrower features are copied first.
+static bool widen_features(Pipeline *p) {
+    int widest = container_bits(p->features, p->model->feature_count);
+    bool has_copied = false;
+    for (int i = 0; p->target->has_containers && i < p->model->feature_count; i++) {
+        if (p->features[i].bits == widest)
+            continue;
+        Variable wide = pipeline_variable(p, widest, NAME(p, "meta.wide_%d", i));
+        pipeline_line(p, "%s = (bit<%d>) %s;", wide.name, widest, p->features[i].name);
+        p->features[i] = wide;
+        has_copied = true;
+    }
+    return has_copied;
 }
 
 bool map_trees_by_depth(Pipeline *p, Sums *sums) {
@@ -102,6 +118,7 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
         return false;
     pipeline_step(p);
     sums_start(p, sums, forest.base);
+    bool stage_is_taken = widen_features(p);
     size_t most = MIN(batch_capacity(p, p->options->stages - 1), TREES_SIDE_BY_SIDE);
     for (size_t first = 0; first < forest.trees.count && !pipeline_is_full(p); first += most) {
         VEC(Walk) walks = {0};
@@ -111,7 +128,7 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
             depth = MAX(depth, LAST(walks).depth);
         }
         for (int level = 0; level < depth && !pipeline_is_full(p); level++) {
-            if (first || level)
+            if (first || level || stage_is_taken)
                 pipeline_step(p);
             EACH (walk, walks)
                 if (level < walk->depth)

@@ -73,10 +73,23 @@ static void add_neighbours(const LayerMapper *m, int span) {
         pipeline_line(p, "%1$s = %1$s + %1$s_high;", word->name);
 }
 
+// Gives the counts the width of the sums that they go into.
+static void copy_counts(const LayerMapper *m) {
+    pipeline_stage(m->p);
+    EACH (word, m->matches) {
+        Variable count = pipeline_variable(m->p, 16, NAME(m->p, "%s_count", word->name));
+        pipeline_line(m->p, "%s = (bit<16>) %s;", count.name, word->name);
+        *word = count;
+    }
+}
+
 static void add_counts(const LayerMapper *m) {
     Pipeline *p = m->p;
+    bool must_copy = p->target->has_containers && m->word_bits != 16;
     if (m->matches.count * m->word_bits <= MOST_CARRIED_BITS)
-        pipeline_reserve(p, 2 + batch_stages(m->inputs.count));
+        pipeline_reserve(p, must_copy + 2 + batch_stages(m->inputs.count));
+    if (must_copy)
+        copy_counts(m);
     pipeline_stage(p);
     EACH (word, m->matches)
         pipeline_line(p, "%1$s = %1$s << 1;", word->name);

@@ -96,3 +96,9 @@ const double *scores_of(const Model *model, const ModelRow *row, int bits) {
                 ints_filled(test_arena, model->feature_count, bits), scores);
     return scores;
 }
+
+void assert_refused(const void *result, const char *reason) {
+    assert_null(result);
+    assert_error_says(reason);
+    test_diagnostics = diagnostics_create(test_arena);
+}

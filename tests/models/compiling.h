@@ -7,6 +7,7 @@
 // These return NULL for a model that is refused.
 const Model *try_fixture(const char *name);
 const Model *try_model_text(const char *json);
+void assert_refused(const void *result, const char *reason);
 const Model *fixture(const char *name);
 const Model *model_text(const char *json);
 

@@ -20,6 +20,7 @@ import onnxmltools
 import skl2onnx
 import xgboost
 from onnxmltools.convert.common.data_types import FloatTensorType
+from scipy.sparse import csr_matrix
 from sklearn import cluster, decomposition, ensemble, linear_model, naive_bayes, neighbors, svm
 from sklearn import neural_network, preprocessing, tree
 from sklearn.datasets import make_classification
@@ -73,7 +74,7 @@ def boundary_rows(path, data, unscale):
             if node < 0 or (left[node] < 0 and path.suffix != ".txt"):
                 continue
             feature = int(features[node])
-            at = unscale(feature, thresholds[node])
+            at = min(unscale(feature, thresholds[node]), data.top)
             edges = [at]
             if data.bits > 24 and path.suffix != ".txt":  # where the cast to float32 flips
                 near = np.float32(at)
@@ -236,6 +237,25 @@ def refused_cases():
     save_onnx(naive_bayes.GaussianNB().fit(x, data.y), data, FOLDER / "bayes.onnx")
 
 
+def unusual_cases():
+    data = Data(8, 3)
+    case("bayes-unbinarized", make_pipeline(
+        make_pipeline(preprocessing.MaxAbsScaler()), naive_bayes.BernoulliNB(binarize=None)), data)
+    model = svm.SVC(kernel="linear", C=0.001).fit(csr_matrix(data.x), data.y)
+    save(model, FOLDER / "svm-sparse-8.json")
+    write_rows(FOLDER / "svm-sparse-8.json", data.test, model.predict(data.test))
+    gaps = Data(8, 3)
+    gaps.x[gaps.y == 2, 0] = np.nan
+    case("forest-missing", forest(class_weight="balanced"), gaps)
+    try:
+        labels = np.c_[data.y == 0, data.y == 1]
+        save(linear_model.RidgeClassifier().fit(data.x, labels), FOLDER / "multilabel.json")
+    except ValueError as error:
+        assert "several labels" in str(error)
+    else:
+        sys.exit("a model with several labels for one row was exported")
+
+
 def benchmark_models():
     """The four on which Planter was measured."""
     x, y = make_classification(20000, 5, n_informative=5, n_redundant=0, random_state=0)
@@ -275,6 +295,7 @@ if __name__ == "__main__":
     tree_cases()
     lookup_cases()
     refused_cases()
+    unusual_cases()
     if len(sys.argv) == 1:
         benchmark_models()
         example()

@@ -59,6 +59,20 @@ TEST(direct_trees_do_too) {
     check_fixtures(true, ", 'mapping': 'direct'");
 }
 
+TEST(so_do_direct_trees_on_tna_with_features_of_mixed_widths) {
+    const Model *model = fixture("forest3-8.json");
+    const char *options = "'target': 'tna', 'mapping': 'direct', 'features': ['ipv4.ttl', "
+                          "'vlan.id', 'ipv4.source', 'ipv4.id']";
+    ModelRows rows = fixture_rows("forest3-8.json", model, options);
+    const CompiledModel *compiled = compile(model, options);
+    Agreement agreement =
+        model_agreement(test_arena, model, compiled, &rows, answers_to(model, options, &rows));
+    assert_int_equal(agreement.right, rows.count);
+    // Tofino's compiler refuses a cast inside arithmetic, and subtracting a parameter.
+    assert_null(strstr(compiled->program, "|-| (bit"));
+    assert_null(strstr(compiled->program, "|-| value"));
+}
+
 TEST(so_do_trees_within_bounds) {
     check_fixtures(true, ", 'bounds': {'trees': 13, 'depth': 8}, 'stages': 4");
 }
@@ -125,6 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(encoded_trees_agree_on_every_row_and_boundary),
         CASE(direct_trees_do_too),
+        CASE(so_do_direct_trees_on_tna_with_features_of_mixed_widths),
         CASE(so_do_trees_within_bounds),
         CASE(lookup_models_and_knn_agree),
         CASE(rounding_decides_some_of_the_fixtures_ties),

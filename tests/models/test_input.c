@@ -3,12 +3,6 @@
 
 #include "tests/models/compiling.h"
 
-static void assert_refused(const void *result, const char *reason) {
-    assert_null(result);
-    assert_error_says(reason);
-    test_diagnostics = diagnostics_create(test_arena);
-}
-
 static const Model *from_bytes(const char *bytes, size_t length) {
     return model_read(test_arena, (File){"model", bytes, length}, test_diagnostics);
 }
@@ -16,6 +10,8 @@ static const Model *from_bytes(const char *bytes, size_t length) {
 TEST(unsupported_models_are_refused_by_name) {
     assert_refused(try_fixture("categorical.json"), "categorical splits");
     assert_refused(try_fixture("categorical.txt"), "categorical splits");
+    static const char pandas[] = "tree\nversion=v4\nend of trees\npandas_categorical:[[9, 5]]\n";
+    assert_refused(from_bytes(pandas, strlen(pandas)), "category columns");
     assert_refused(try_fixture("bayes.onnx"), "operator 'ArrayFeatureExtractor'");
     assert_refused(from_bytes("\x80\x04\x95", 3), "pickle");
     assert_refused(from_bytes("{L\0\0", 4), "UBJSON");

@@ -85,6 +85,16 @@ TEST(features_come_from_fields_and_the_class_goes_into_one) {
     assert_int_equal(send_ipv4(&s, (Ipv4){ICMP, .source_port = 100}), 0);
 }
 
+TEST(tagged_packets_are_classified_unless_vlan_is_off) {
+    uint8_t bytes[60] = {[5] = 2, [12] = 0x81, [16] = 0x08, [18] = 0x45, [21] = 100};
+    Switch s = start(stump(99), "'features': 'ipv4.length'");
+    assert_int_equal(send_bytes(&s, bytes, sizeof bytes).bytes[19] >> 2, 1);
+    s = start(stump(99), "'features': 'ipv4.length', 'vlan': false");
+    assert_int_equal(send_bytes(&s, bytes, sizeof bytes).bytes[19] >> 2, 0);
+    assert_int_equal(send_ipv4(&s, (Ipv4){.length = 100}), 1);
+    assert_refused(try_compile(stump(99), "'features': 'vlan.id', 'vlan': false"), "'vlan.id'");
+}
+
 TEST(a_class_can_be_dropped_unless_the_answer_is_unsure) {
     Switch s = start(stump(99), "'features': 'ipv4.length', 'drop': 'high', 'threshold': 0.5");
     assert_int_equal(send_ipv4(&s, (Ipv4){.length = 99}), 0);
@@ -180,6 +190,7 @@ TEST(an_update_changes_no_answer_until_its_last_command) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(features_come_from_fields_and_the_class_goes_into_one),
+        CASE(tagged_packets_are_classified_unless_vlan_is_off),
         CASE(a_class_can_be_dropped_unless_the_answer_is_unsure),
         CASE(a_sure_answer_returns_to_the_sender_and_the_rest_go_on),
         CASE(flow_features_follow_each_flow),

@@ -202,6 +202,7 @@ TEST(binary_networks_agree) {
             classes_of(classes), first, second, layer_of(classes, 9)));
         ModelRows rows = random_rows(200, 3, bits);
         assert_true(check_rows(model, bits, "", &rows) == 1);
+        assert_true(check_rows(model, bits, ", 'target': 'tna'", &rows) == 1);
     }
 }
 
