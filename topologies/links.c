@@ -226,16 +226,31 @@ static bool check_reverse_cost(const Wiring *wiring, int index, int back) {
                stated, listed);
 }
 
+// Someone who gives a cost in only one of a link's two rows may well mean it for both.
+static bool warn_of_lone_cost(const Wiring *wiring, int index, int back) {
+    const Link *other = &wiring->arcs[back];
+    if (other->cost == 1 || other->reverse_cost || wiring->arcs[index].reverse_cost ||
+        value_of(record_at(wiring, index), "cost"))
+        return false;
+    report_warning(wiring->builder->diagnostics,
+                   builder_place(wiring->builder, record_at(wiring, index), NULL),
+                   "this link has no cost, so it costs 1, but its way back costs %g", other->cost);
+    return true;
+}
+
 static bool join_directions(Wiring *wiring) {
     const Builder *builder = wiring->builder;
     const int *way_back = directions_pair(builder->scratch, wiring->arcs, wiring->count,
                                           builder->records->is_directed);
+    bool has_warned = false;
     for (int index = 0; index < wiring->count; index++) {
         int back = way_back[index];
         if (back < index)
             continue;
         if (!check_reverse_cost(wiring, index, back) || !check_reverse_cost(wiring, back, index))
             return false;
+        has_warned = has_warned || warn_of_lone_cost(wiring, index, back) ||
+                     warn_of_lone_cost(wiring, back, index);
         join(&wiring->arcs[index], &wiring->arcs[back]);
         wiring->uses[index] = MAX(wiring->uses[index], wiring->uses[back]);
         wiring->uses[back] = USE_NONE;

@@ -230,6 +230,7 @@ TEST(columns_that_bear_on_routing_are_used_or_warned_of) {
     assert_links(network("from,to,enabled\na,b,no\na,c,yes"), "a:1*-c:1*");
     assert_warns("from,to,status\na,b,flapping\na,c,flapping", "'flapping' is taken to be up");
     assert_warns("from,to,OSPF cost\na,b,10", "routing ignores \"OSPF cost\"");
+    assert_warns("from,to,cost\na,b,10\nb,a,", "costs 1, but its way back costs 10");
     assert_warns("from,to,near port\na,b,10", "\"near port\" is ignored");
     assert_warns("graph { a -- b [tailport=5, headport=6] }", "\"tailport\" is ignored");
 }
