@@ -8,7 +8,7 @@ enum { NONE = -1, NODES_BETWEEN_POLLS = 4000 };
 
 // A state as the searches find it, leading away from their origins.
 typedef struct {
-    int node;
+    int node, duty, waiver;
     bool is_origin, is_end;
     double weight;
     uint64_t hash;
@@ -37,13 +37,23 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Automaton *automaton;
+    Watch *watch;
+    int since_poll;
+    Bypasses *bypasses;
+    // By duty, for global state. They count the paths around failures too.
+    double *paths, **crossing;
+    Waivers waivers;
+    Map waiver_by_pair;
     bool cuts_at_ends;
     VEC(Draft) drafts;
     Ints draft_children;
     Map draft_by_hash;
     int *latest_draft; // by node. Searches from nearby origins mostly find the same again.
     uint64_t comparisons;
-    // The current search, by index in its order.
+    // The current search.
+    Batch batch;
+    int waiver;
+    // By index in its order.
     Future *futures;
     Past *pasts;
     int room; // of those
@@ -65,6 +75,7 @@ static bool has_children(Builder *builder, const Draft *draft, const Future *fut
 static bool are_alike(Builder *builder, int index, const Draft *wanted, const Future *future) {
     const Draft *draft = &builder->drafts.at[index];
     return draft->hash == wanted->hash && draft->node == wanted->node &&
+           draft->duty == wanted->duty && draft->waiver == wanted->waiver &&
            draft->is_end == wanted->is_end && draft->weight == wanted->weight &&
            has_children(builder, draft, future);
 }
@@ -84,12 +95,21 @@ static int find_or_add(Builder *builder, Draft wanted, const Future *future) {
     return index;
 }
 
+static double weight_of(const Builder *builder, int step) {
+    return builder->batch.failure ? 0 : builder->batch.paths->weights[step];
+}
+
 static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
     const Future *future = &builder->futures[step];
-    Draft wanted = {.node = paths->graph.order[step], .is_end = paths->ends[step]};
-    wanted.weight = wanted.is_end && builder->cuts_at_ends ? future->volume : paths->weights[step];
+    Draft wanted = {.node = paths->graph.order[step],
+                    .duty = builder->batch.duty,
+                    .waiver = step ? NONE : builder->waiver,
+                    .is_end = paths->ends[step]};
+    wanted.weight =
+        wanted.is_end && builder->cuts_at_ends ? future->volume : weight_of(builder, step);
     memcpy(&wanted.hash, &wanted.weight, sizeof wanted.hash);
-    wanted.hash += future->hash + 2 * (uint64_t)wanted.node + wanted.is_end;
+    wanted.hash += future->hash + 2 * (uint64_t)wanted.node + wanted.is_end +
+                   ((uint64_t)(wanted.duty + wanted.waiver) << 32);
     int *latest = &builder->latest_draft[wanted.node];
     if (*latest == NONE || !are_alike(builder, *latest, &wanted, future))
         *latest = find_or_add(builder, wanted, future);
@@ -116,7 +136,7 @@ static void look_back(Builder *builder, const InOutPaths *paths) {
         past.goes_on &= !(builder->cuts_at_ends && paths->ends[step]);
         builder->pasts[step] = past;
         builder->futures[step] = (Future){
-            .last_child = NONE, .paths = paths->ends[step], .volume = paths->weights[step]};
+            .last_child = NONE, .paths = paths->ends[step], .volume = weight_of(builder, step)};
     }
 }
 
@@ -144,20 +164,31 @@ static void add_step(Builder *builder, const InOutPaths *paths, int step) {
         builder->drafts.at[draft].is_origin = true;
 }
 
-static void add_paths(Builder *builder, const InOutPaths *paths) {
+static void add_paths(Builder *builder, Batch batch) {
     Automaton *automaton = builder->automaton;
+    const InOutPaths *paths = batch.paths;
+    double *crossing = builder->crossing[batch.duty];
+    builder->batch = batch;
     look_back(builder, paths);
     for (int step = paths->graph.count - 1; step >= 0; step--) {
         const Future *future = &builder->futures[step];
         if (future->paths == 0)
             continue;
         int node = paths->graph.order[step];
-        automaton->crossing[node] += builder->pasts[step].walks * future->paths;
+        double through = builder->pasts[step].walks * future->paths;
+        if (crossing)
+            crossing[node] += through;
+        automaton->crossing[node] += batch.failure ? 0 : through;
         automaton->load[node] += builder->pasts[step].walks * future->volume;
         add_step(builder, paths, step);
     }
-    automaton->paths += builder->futures[0].paths;
-    automaton->volume += builder->futures[0].volume;
+    Future all = builder->futures[0];
+    builder->paths[batch.duty] += all.paths;
+    automaton->volume += all.volume;
+    if (!batch.failure && all.paths > 0) {
+        automaton->paths += all.paths;
+        automaton->routed |= 1 << automaton->duties.at[batch.duty].tenant;
+    }
 }
 
 static StateList *towards_origin(State *state, bool backwards) {
@@ -184,6 +215,8 @@ static void link_states(Arena *arena, const Builder *builder, bool backwards, St
         const Draft *draft = &builder->drafts.at[backwards ? index : count - 1 - index];
         State *state = &states[index];
         state->node = draft->node;
+        state->duty = draft->duty;
+        state->waiver = draft->waiver;
         state->starts = backwards ? draft->is_end : draft->is_origin;
         state->is_due = state->ends = backwards ? draft->is_origin : draft->is_end;
         state->weight = backwards ? state->ends : draft->weight;
@@ -216,62 +249,111 @@ void automaton_index(Arena *arena, Automaton *automaton) {
     }
 }
 
-static bool has_scope(const Segments *segments, StateScope scope) {
-    EACH (segment, *segments)
-        if (segment->scope == scope)
-            return true;
-    return false;
+static bool goes_on(Builder *builder, int steps) {
+    builder->since_poll += steps;
+    if (builder->since_poll < NODES_BETWEEN_POLLS)
+        return true;
+    builder->since_poll = 0;
+    return !watch_expired(builder->watch);
 }
 
-// `bypasses` may be NULL.
-static bool search_all(Builder *builder, Routes *routes, Bypasses *bypasses, Watch *watch) {
-    const Ints *origins = routes_sources(routes);
-    int since_poll = 0;
-    EACH (origin, *origins) {
-        const InOutPaths *paths = routes_from(routes, *origin);
-        if (!paths)
-            return false;
-        add_paths(builder, paths);
-        if (bypasses)
-            bypasses_add(bypasses, paths);
-        since_poll += paths->graph.count;
-        if (since_poll >= NODES_BETWEEN_POLLS && watch_expired(watch))
-            return false;
-        since_poll %= NODES_BETWEEN_POLLS;
-    }
-    return true;
+static bool add_batch(void *context, Batch batch) {
+    Builder *builder = context;
+    add_paths(builder, batch);
+    bypasses_add(builder->bypasses, batch);
+    return goes_on(builder, batch.paths->graph.count);
 }
 
-const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *watch) {
+static bool add_pair(Builder *builder, Batch batch, int end) {
+    Arena *scratch = arena_child(builder->arena);
+    const InOutPaths *all = batch.paths;
+    Waiver waiver = {builder->automaton->duties.at[batch.duty].tenant,
+                     {all->graph.order[0], all->graph.order[end]},
+                     1};
+    int key[] = {waiver.tenant, waiver.pair.from, waiver.pair.to};
+    int fresh = (int)builder->waivers.count;
+    builder->waiver = map_intern(builder->arena, &builder->waiver_by_pair, key, sizeof key, fresh);
+    batch.paths = in_out_paths_to(scratch, all, end);
+    add_paths(builder, batch);
+    int steps = batch.paths->graph.count;
+    if (all->has_demands)
+        waiver.demand = all->weights[end] * builder->pasts[steps - 1].walks;
+    if (builder->waiver == fresh)
+        PUSH(builder->arena, &builder->waivers, waiver);
+    arena_destroy(scratch);
+    return goes_on(builder, steps);
+}
+
+static bool add_batch_by_pair(void *context, Batch batch) {
+    for (int step = 0; step < batch.paths->graph.count; step++)
+        if (batch.paths->ends[step] && !add_pair(context, batch, step))
+            return false;
+    return goes_on(context, batch.paths->graph.count);
+}
+
+// The one copy of global state must be on all the paths that need it.
+static void rule_out_for_global(const Builder *builder, Bits global) {
+    Automaton *automaton = builder->automaton;
+    for (size_t duty = 0; duty < automaton->duties.count; duty++)
+        for (int node = 0; builder->crossing[duty] && node < automaton->node_count; node++)
+            if (builder->crossing[duty][node] < builder->paths[duty] * (1 - 1e-9))
+                automaton->unsuited[node] |= global & automaton->duties.at[duty].segments;
+}
+
+static void finish(Arena *arena, const Builder *builder, bool backwards) {
+    Automaton *automaton = builder->automaton;
+    automaton->state_count = (int)builder->drafts.count;
+    automaton->states = NEW_ARRAY(arena, State, builder->drafts.count);
+    link_states(arena, builder, backwards, automaton->states);
+    automaton_index(arena, automaton);
+    EACH (waiver, builder->waivers)
+        PUSH(arena, &automaton->waivers, *waiver);
+}
+
+static const Automaton *build(Arena *arena, const Problem *problem, bool is_waivable,
+                              Watch *watch) {
+    Survey survey = survey_create(arena, problem);
+    survey.backwards &= !is_waivable;
     Arena *scratch = arena_child(arena);
     int node_count = (int)problem->topology->nodes.count;
-    Survey survey = survey_create(scratch, problem);
-    bool has_per_pair = has_scope(&problem->segments, SCOPE_PER_PAIR);
+    Bits global = problem_scoped_segments(problem, SCOPE_GLOBAL);
     Automaton *automaton = NEW(arena, Automaton);
     *automaton = (Automaton){.node_count = node_count,
                              .crossing = NEW_ARRAY(arena, double, node_count),
                              .load = NEW_ARRAY(arena, double, node_count),
                              .is_ingress = survey_ingress(arena, problem),
-                             .bypassed = NEW_ARRAY(arena, bool, node_count)};
+                             .unsuited = NEW_ARRAY(arena, Bits, node_count),
+                             .duties = survey.duties};
     Builder builder = {.arena = scratch,
                        .automaton = automaton,
+                       .watch = watch,
+                       .bypasses = bypasses_create(scratch, &survey, automaton->unsuited),
+                       .paths = NEW_ARRAY(scratch, double, survey.duties.count),
+                       .crossing = NEW_ARRAY(scratch, double *, survey.duties.count),
+                       .waiver = NONE,
                        .latest_draft = ints_filled(scratch, node_count, NONE),
-                       .cuts_at_ends = !survey.backwards && !has_per_pair &&
-                                       !has_scope(&problem->segments, SCOPE_GLOBAL)};
+                       .cuts_at_ends = !survey.backwards && !global &&
+                                       !problem_scoped_segments(problem, SCOPE_PER_PAIR)};
+    for (size_t duty = 0; !is_waivable && duty < survey.duties.count; duty++)
+        if (global & survey.duties.at[duty].segments)
+            builder.crossing[duty] = NEW_ARRAY(scratch, double, node_count);
     make_room(&builder, 1);
-    Bypasses *bypasses =
-        has_per_pair ? bypasses_create(scratch, node_count, &problem->traffic.routing) : NULL;
-    bool is_complete = search_all(&builder, survey.routes, bypasses, watch);
+    bool is_complete =
+        survey_walk(scratch, &survey, is_waivable ? add_batch_by_pair : add_batch, &builder);
     if (is_complete) {
-        automaton->state_count = (int)builder.drafts.count;
-        automaton->states = NEW_ARRAY(arena, State, builder.drafts.count);
-        link_states(arena, &builder, survey.backwards, automaton->states);
-        automaton_index(arena, automaton);
-        if (bypasses)
-            bypasses_mark(bypasses, automaton->bypassed);
+        finish(arena, &builder, survey.backwards);
+        rule_out_for_global(&builder, global);
     }
     arena_destroy(scratch);
     if (!is_complete)
         return NULL;
     return problem->max_hops ? unfold_to_depth(arena, automaton, problem->max_hops) : automaton;
+}
+
+const Automaton *automaton_build(Arena *arena, const Problem *problem, Watch *watch) {
+    return build(arena, problem, false, watch);
+}
+
+const Automaton *automaton_build_waivable(Arena *arena, const Problem *problem, Watch *watch) {
+    return build(arena, problem, true, watch);
 }

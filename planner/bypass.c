@@ -2,9 +2,10 @@
 
 struct Bypasses {
     Arena *arena;
-    int node_count;
+    const Survey *survey;
+    Bits per_pair;
     bool is_symmetric; // a pair's paths back are its paths there, and a node has one step
-    bool *bypassed;
+    Bits *unsuited;
     // For symmetric routing, by step.
     bool *is_on_a_path;
     int *dominator;
@@ -13,19 +14,22 @@ struct Bypasses {
     VEC(Ints) first_paths;
 };
 
-Bypasses *bypasses_create(Arena *arena, int node_count, const Routing *routing) {
+Bypasses *bypasses_create(Arena *arena, const Survey *survey, Bits *unsuited) {
+    const Problem *problem = survey->problem;
+    size_t node_count = problem->topology->nodes.count;
     Bypasses *bypasses = NEW(arena, Bypasses);
     *bypasses = (Bypasses){.arena = arena,
-                           .node_count = node_count,
-                           .is_symmetric = routing_is_plain_ecmp(routing),
-                           .bypassed = NEW_ARRAY(arena, bool, node_count),
+                           .survey = survey,
+                           .per_pair = problem_scoped_segments(problem, SCOPE_PER_PAIR),
+                           .is_symmetric = routing_is_plain_ecmp(&problem->traffic.routing),
                            .is_on_a_path = NEW_ARRAY(arena, bool, node_count),
                            .dominator = NEW_ARRAY(arena, int, node_count)};
+    bypasses->unsuited = unsuited;
     return bypasses;
 }
 
 // Where paths join, the nodes passed on the way back to their common dominator have a way around.
-static void add_by_dominators(Bypasses *bypasses, const InOutPaths *paths) {
+static void add_by_dominators(Bypasses *bypasses, const InOutPaths *paths, Bits segments) {
     const PathGraph *graph = &paths->graph;
     memcpy(bypasses->is_on_a_path, paths->ends, graph->count * sizeof(bool));
     for (int step = graph->count - 1; step > 0; step--)
@@ -38,31 +42,35 @@ static void add_by_dominators(Bypasses *bypasses, const InOutPaths *paths) {
         for (int i = graph->first_before[step] + 1; i < graph->first_before[step + 1]; i++)
             for (int other = graph->before[i]; other != common;) {
                 int *later = other > common ? &other : &common;
-                bypasses->bypassed[graph->order[*later]] = true;
+                bypasses->unsuited[graph->order[*later]] |= segments;
                 *later = bypasses->dominator[*later];
             }
         bypasses->dominator[step] = common;
     }
 }
 
-static void add_path(Bypasses *bypasses, const Ints *path) {
-    Pair pair = {MIN(path->at[0], LAST(*path)), MAX(path->at[0], LAST(*path))};
+static void add_path(Bypasses *bypasses, const Ints *path, int segment, int failure) {
+    int key[] = {MIN(path->at[0], LAST(*path)), MAX(path->at[0], LAST(*path)), segment, failure};
     int fresh = (int)bypasses->first_paths.count;
-    int index = map_intern(bypasses->arena, &bypasses->index_by_pair, &pair, sizeof pair, fresh);
+    int index = map_intern(bypasses->arena, &bypasses->index_by_pair, key, sizeof key, fresh);
     if (index == fresh)
         PUSH(bypasses->arena, &bypasses->first_paths,
              (Ints){arena_copy(bypasses->arena, path->at, path->count * sizeof(int)), path->count,
                     path->count});
     const Ints *first = &bypasses->first_paths.at[index];
     EACH (node, *path)
-        bypasses->bypassed[*node] |= !ints_contain(first, *node);
+        bypasses->unsuited[*node] |= ints_contain(first, *node) ? 0 : bit(segment);
     EACH (node, *first)
-        bypasses->bypassed[*node] |= !ints_contain(path, *node);
+        bypasses->unsuited[*node] |= ints_contain(path, *node) ? 0 : bit(segment);
 }
 
-void bypasses_add(Bypasses *bypasses, const InOutPaths *paths) {
+void bypasses_add(Bypasses *bypasses, Batch batch) {
+    const InOutPaths *paths = batch.paths;
+    Bits segments = bypasses->per_pair & bypasses->survey->duties.at[batch.duty].segments;
+    if (!segments)
+        return;
     if (bypasses->is_symmetric) {
-        add_by_dominators(bypasses, paths);
+        add_by_dominators(bypasses, paths, segments);
         return;
     }
     Arena *scratch = arena_child(bypasses->arena);
@@ -70,11 +78,8 @@ void bypasses_add(Bypasses *bypasses, const InOutPaths *paths) {
         Paths listed =
             path_graph_list(scratch, &paths->graph, step, paths->ends[step] ? SIZE_MAX : 0);
         EACH (path, listed)
-            add_path(bypasses, path);
+            EACH_BIT (segment, segments)
+                add_path(bypasses, path, segment, batch.failure);
     }
     arena_destroy(scratch);
-}
-
-void bypasses_mark(const Bypasses *bypasses, bool *bypassed) {
-    memcpy(bypassed, bypasses->bypassed, bypasses->node_count * sizeof(bool));
 }

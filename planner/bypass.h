@@ -1,12 +1,11 @@
 // Finds the switches that some pair has both a path through and a path around, in either direction.
-// Those cannot hold per-pair state.
+// Those cannot hold the per-pair state that the pair needs.
 #pragma once
 
-#include "topologies/routing.h"
+#include "planner/survey.h"
 
 typedef struct Bypasses Bypasses;
 
-Bypasses *bypasses_create(Arena *arena, int node_count, const Routing *routing);
-void bypasses_add(Bypasses *bypasses, const InOutPaths *paths);
-// Sets the flag, by node, of each such switch.
-void bypasses_mark(const Bypasses *bypasses, bool *bypassed);
+// Adds those segments to `unsuited`, which is by node, as batches come.
+Bypasses *bypasses_create(Arena *arena, const Survey *survey, Bits *unsuited);
+void bypasses_add(Bypasses *bypasses, Batch batch);

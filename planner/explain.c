@@ -236,6 +236,10 @@ static void suggest_fewer_rules(Text *text, const Model *model, Watch *watch) {
     unhurried.max_hops = 0;
     unbarred.barred = NULL;
     unlimited.header = (HeaderLimit){0};
+    Problem fragile = *problem;
+    fragile.survives = NULL;
+    if (problem->survives)
+        suggest_lifting(text, &fragile, "\"survive\"", watch);
     if (problem->max_hops)
         suggest_lifting(text, &unhurried, "\"max_hops\"", watch);
     if (problem->barred)
@@ -244,17 +248,72 @@ static void suggest_fewer_rules(Text *text, const Model *model, Watch *watch) {
         suggest_lifting(text, &unlimited, "\"max_header_bytes\"", watch);
 }
 
-const char *explain_infeasible(Arena *arena, const Model *model, Conflict *conflict, Watch *watch) {
-    Text text = {.arena = arena};
-    watch->is_trial = true;
-    conflict_find(arena, model, conflict, watch);
-    explain_cause(&text, model, &conflict->paths);
+static void explain_one_program(Text *text, const Model *model, Conflict *conflict, Watch *watch) {
+    const Problem *problem = model->problem;
+    // Listed together, a pair's paths around different failures would have to meet one copy.
+    if (!problem->survives || !problem_scoped_segments(problem, SCOPE_PER_PAIR))
+        conflict_find(text->arena, model, conflict, watch);
+    explain_cause(text, model, &conflict->paths);
     if (conflict->extra_capacity)
-        suggest_capacity(&text, model, conflict);
+        suggest_capacity(text, model, conflict);
     if (conflict->extra_capacity && !conflict->extra_suffices)
-        suggest_capacity_for_all(&text, model, conflict->extra_capacity, watch);
-    suggest_scope(&text, model, conflict, watch);
-    suggest_min_switches(&text, model, conflict, watch);
-    suggest_fewer_rules(&text, model, watch);
+        suggest_capacity_for_all(text, model, conflict->extra_capacity, watch);
+    suggest_scope(text, model, conflict, watch);
+    suggest_min_switches(text, model, conflict, watch);
+    suggest_fewer_rules(text, model, watch);
+}
+
+static bool explain_lone_tenant(Text *text, const Problem *problem, int tenant, Conflict *conflict,
+                                Watch *watch) {
+    Problem alone = problem_of_tenant(text->arena, problem, tenant);
+    if (trial_run(text->arena, &alone, watch) != TRIAL_INFEASIBLE)
+        return false;
+    const Automaton *automaton = automaton_build(text->arena, &alone, watch);
+    text_printf(text, "'%s' has no plan even by itself, with no limit on its share.",
+                problem->tenants.at[tenant].name);
+    if (!automaton)
+        return true;
+    // Its remedies need not be enough for all the tenants, so only the sentences tell of them.
+    Conflict own = {0};
+    text_append(text, " Taking it so: ");
+    explain_one_program(text, model_create(text->arena, &alone, automaton), &own, watch);
+    conflict->paths = own.paths;
+    return true;
+}
+
+static void explain_tenants(Text *text, const Model *model, Conflict *conflict, Watch *watch) {
+    const Problem *problem = model->problem;
+    int count = (int)problem->tenants.count;
+    for (int tenant = 0; tenant < count; tenant++)
+        if (explain_lone_tenant(text, problem, tenant, conflict, watch))
+            return;
+    text_append(text, "No placement has room for all the programs at once.");
+    Problem trial = *problem;
+    trial.tenants.at = arena_copy(text->arena, problem->tenants.at, count * sizeof(Tenant));
+    EACH (tenant, trial.tenants)
+        tenant->share = (Resources){0};
+    if (model->priced_resources < (int)model->resources.count)
+        suggest_lifting(text, &trial, "any \"share\"", watch);
+    for (int tenant = 0; count > 1 && tenant < count; tenant++) {
+        memcpy(trial.tenants.at, problem->tenants.at, count * sizeof(Tenant));
+        trial.tenants.at[tenant].traffic.flows.count = 0;
+        suggest_lifting(text, &trial,
+                        string_format(text->arena, "'%s'", problem->tenants.at[tenant].name),
+                        watch);
+    }
+    suggest_scope(text, model, conflict, watch);
+    suggest_fewer_rules(text, model, watch);
+}
+
+const char *explain_infeasible(Arena *arena, const Problem *problem, const Automaton *automaton,
+                               Conflict *conflict, Watch *watch) {
+    Text text = {.arena = arena};
+    Problem afresh = *problem;
+    afresh.previous = NULL;
+    watch->is_trial = true;
+    if (problem->is_best_effort)
+        text_append(&text, "None of the demand can be covered. ");
+    (problem->tenants.count ? explain_tenants : explain_one_program)(
+        &text, model_create(arena, &afresh, automaton), conflict, watch);
     return text_string(&text);
 }

@@ -3,5 +3,6 @@
 
 #include "planner/model.h"
 
-// For a model that is proved infeasible. A remedy is named only after a plan was found with it.
-const char *explain_infeasible(Arena *arena, const Model *model, Conflict *conflict, Watch *watch);
+// For a problem that is proved infeasible. A remedy is named only after a plan was found with it.
+const char *explain_infeasible(Arena *arena, const Problem *problem, const Automaton *automaton,
+                               Conflict *conflict, Watch *watch);

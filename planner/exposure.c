@@ -10,9 +10,10 @@ enum { LANES = 64 };
 typedef struct {
     Arena *arena, *scratch;
     const Problem *problem;
-    Plan *plan;
-    Ints sources, exits; // ascending; no source holds the whole program
-    Bits everything, roaming;
+    const Bits *held, *wanted; // by node; the second is of the packets that enter there
+    PairList *exposed;
+    Ints sources, exits; // ascending; no source holds all that it wants
+    Bits roaming;
 } Exposure;
 
 static Ints list_exits(Arena *arena, const Problem *problem) {
@@ -34,7 +35,7 @@ static Ints list_exits(Arena *arena, const Problem *problem) {
 }
 
 static bool has_enough(const Exposure *exposure) {
-    PairList *exposed = &exposure->plan->exposed;
+    PairList *exposed = exposure->exposed;
     const Problem *problem = exposure->problem;
     // Other routings list each pair's paths, which is too slow for the sake of a count.
     exposed->is_partial =
@@ -47,19 +48,17 @@ static void follow_source(Exposure *exposure, const PathGraph *graph) {
     Arena *scratch = arena_child(exposure->scratch);
     Bits *finished = NEW_ARRAY(scratch, Bits, graph->count); // on leaving, by every path
     for (int step = 0; step < graph->count; step++) {
-        Bits arriving = step ? exposure->everything : 0;
+        Bits arriving = step ? ~(Bits)0 : ~exposure->wanted[graph->order[0]];
         for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
             arriving &= finished[graph->before[i]];
-        Bits held =
-            exposure->plan->held[graph->order[step]] & (step ? exposure->roaming : ~(Bits)0);
+        Bits held = exposure->held[graph->order[step]] & (step ? exposure->roaming : ~(Bits)0);
         finished[step] = held & ~arriving
                              ? segments_run(&exposure->problem->segments, held, arriving)
                              : arriving;
     }
     EACH (node, exposure->exits)
-        if (graph->position[*node] >= 0 && finished[graph->position[*node]] != exposure->everything)
-            pair_list_add(exposure->arena, &exposure->plan->exposed,
-                          (Pair){graph->order[0], *node});
+        if (graph->position[*node] >= 0 && finished[graph->position[*node]] != ~(Bits)0)
+            pair_list_add(exposure->arena, exposure->exposed, (Pair){graph->order[0], *node});
     arena_destroy(scratch);
 }
 
@@ -136,7 +135,7 @@ static void flood(Wave *wave, const int *sources, int count) {
     wave->next_level.count = 0;
     for (int lane = 0; lane < count; lane++) {
         Lanes own = wave->visits[sources[lane]].next = (Lanes)1 << lane;
-        for (int index = 0; index < wave->segment_count; index++)
+        EACH_BIT (index, wave->exposure->wanted[sources[lane]])
             wave->lacks[(size_t)sources[lane] * wave->segment_count + index] = own;
         PUSH(wave->exposure->scratch, &wave->next_level, sources[lane]);
     }
@@ -146,7 +145,7 @@ static void flood(Wave *wave, const int *sources, int count) {
         wave->level = level;
         Lanes unfinished = 0;
         EACH (node, level) {
-            run_switch(wave, *node, wave->exposure->plan->held[*node] & runnable);
+            run_switch(wave, *node, wave->exposure->held[*node] & runnable);
             unfinished |= wave->visits[*node].current & wave->visits[*node].unfinished;
         }
         if (!unfinished)
@@ -158,7 +157,7 @@ static void flood(Wave *wave, const int *sources, int count) {
 
 static void collect_pairs(const Wave *wave, const int *sources, int count) {
     const Exposure *exposure = wave->exposure;
-    PairList *exposed = &exposure->plan->exposed;
+    PairList *exposed = exposure->exposed;
     size_t total = exposed->count;
     EACH (node, exposure->exits)
         total += __builtin_popcountll(wave->visits[*node].unfinished);
@@ -193,17 +192,19 @@ static bool suits_waves(const Problem *problem) {
     return routing_is_plain_ecmp(&problem->traffic.routing);
 }
 
-bool exposure_find(Arena *arena, const Problem *problem, Plan *plan) {
+static bool find_for(Arena *arena, const Problem *problem, const Bits *held, ProgramSet tenants,
+                     PairList *exposed) {
     Arena *scratch = arena_child(arena);
     Exposure exposure = {.arena = arena,
                          .scratch = scratch,
                          .problem = problem,
-                         .plan = plan,
+                         .held = held,
+                         .wanted = problem_wanted(scratch, problem, tenants),
+                         .exposed = exposed,
                          .exits = list_exits(scratch, problem),
-                         .everything = bits_below((int)problem->segments.count),
                          .roaming = ~problem_tied_segments(problem)};
     for (int node = 0; node < (int)problem->topology->nodes.count; node++)
-        if (plan->is_ingress[node] && plan->held[node] != exposure.everything)
+        if (!bits_include(held[node], exposure.wanted[node]))
             PUSH(scratch, &exposure.sources, node);
     bool is_listed = true;
     if (suits_waves(problem))
@@ -214,6 +215,18 @@ bool exposure_find(Arena *arena, const Problem *problem, Plan *plan) {
     return is_listed;
 }
 
+bool exposure_find(Arena *arena, const Problem *problem, Plan *plan) {
+    int count = (int)problem->tenants.count;
+    if (!find_for(arena, problem, plan->held, UINT8_MAX, &plan->exposed))
+        return false;
+    if (count < 2)
+        plan->exposed_of[0] = plan->exposed;
+    for (int tenant = 0; count > 1 && plan->exposed.count && tenant < count; tenant++)
+        if (!find_for(arena, problem, plan->held, 1 << tenant, &plan->exposed_of[tenant]))
+            return false;
+    return true;
+}
+
 double exposure_estimate_seconds(const Problem *problem, const bool *is_ingress) {
     static const double SECONDS_PER_LINK = 8e-8;
     double searches = 0;
@@ -221,5 +234,7 @@ double exposure_estimate_seconds(const Problem *problem, const bool *is_ingress)
         searches += is_ingress[node];
     if (suits_waves(problem))
         searches *= (1 + (double)problem->segments.count / 16) / LANES;
+    if (problem->tenants.count > 1)
+        searches *= 1 + (double)problem->tenants.count;
     return SECONDS_PER_LINK * searches * (double)problem->topology->links.count;
 }

@@ -3,7 +3,7 @@
 
 #include "planner/planner.h"
 
-// Fills in the plan's `exposed` from its `held` and `is_ingress`. It stops at the deadline if it
+// Fills in the plan's `exposed` and `exposed_of` from its `held`. It stops at the deadline if it
 // has found a pair by then. Returns false if a source has too many paths to list.
 MUST_CHECK bool exposure_find(Arena *arena, const Problem *problem, Plan *plan);
 // About how long that takes.

@@ -59,7 +59,7 @@ static int add_strand(HopCuts *cuts, int state, int parent) {
     }
     double *leaving = &cuts->lengths.at[index * width];
     int *spans = &cuts->spans.at[index * width];
-    relaxation_step(cuts->relaxation, cuts->model->automaton->states[state].node,
+    relaxation_step(cuts->relaxation, &cuts->model->automaton->states[state],
                     parent == NONE ? at_start : &cuts->lengths.at[parent * width], leaving, spans);
     Strand strand = {.state = state,
                      .model_parent = parent,
@@ -139,7 +139,7 @@ static void draft_strand(HopCuts *cuts, int index) {
     const Model *model = cuts->model;
     int width = model->milestone_count;
     Strand *strand = &cuts->strands.at[index];
-    int node = model->automaton->states[strand->state].node;
+    const State *state = &model->automaton->states[strand->state];
     strand->is_listed = false;
     for (int cell = index * width; cell < (index + 1) * width; cell++) {
         double weight = cuts->weights.at[cell];
@@ -148,8 +148,8 @@ static void draft_strand(HopCuts *cuts, int index) {
         cuts->weights.at[cell] = 0;
         // After merging, a milestone may have no short cut; its own piece is always a true one.
         int span = cuts->lengths.at[cell] < 1 ? cuts->spans.at[cell]
-                                              : model->pieces.at[cell % width].own_span;
-        relaxation_draft_span(cuts->relaxation, node, span, weight * strand->prefixes);
+                                              : model_course(model, state)->own_spans[cell % width];
+        relaxation_draft_span(cuts->relaxation, state->node, span, weight * strand->prefixes);
         for (int link = strand->last_link; link != NONE; link = cuts->links.at[link].next)
             cuts->weights.at[cuts->links.at[link].parent * width + model->spans.at[span].first] +=
                 weight;

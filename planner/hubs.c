@@ -174,7 +174,8 @@ Hubs hubs_find(Arena *arena, const Automaton *automaton, Watch *watch) {
                      .proofs = NEW_ARRAY(arena, Proof, automaton->state_count)};
     list_roots(&grower);
     Hubs hubs = {0};
-    if (grower.roots.count < 3) // too few for a fork
+    // A fork takes three, and a tree speaks of paths that all need the same.
+    if (grower.roots.count < 3 || automaton->duties.count > 1 || automaton->waivers.count)
         return hubs;
     double lower = 0, most_usage = 0, best = 0; // the copies that the mean proves
     for (int tried = 0; tried < MAX_HUBS && tried < MAX_FAILURES + 2 * (int)hubs.each.count &&

@@ -45,7 +45,8 @@ static void mark_stale(Hunt *hunt, int index) {
 
 static void refresh_state(Hunt *hunt, int index) {
     const State *state = &hunt->states[index];
-    Bits arriving = state->starts ? 0 : hunt->model->everything;
+    Bits arriving =
+        state->starts ? model_course(hunt->model, state)->skipped : hunt->model->everything;
     for (int i = 0; arriving && i < state->before.count; i++)
         arriving &= hunt->leaving[state->before.at[i]];
     Bits leaving = model_run(hunt->model, hunt->held[state->node], arriving);

@@ -54,8 +54,8 @@ static double offer_trial(Incumbent *incumbent) {
     double cost = placement_cost(incumbent->placer, incumbent->trial);
     if (isinf(cost) || cost > incumbent->cost)
         return cost;
-    if (cost == incumbent->cost &&
-        spread(model, incumbent->trial) >= spread(model, incumbent->held))
+    if (cost == incumbent->cost && (model->aim != AIM_COST || spread(model, incumbent->trial) >=
+                                                                  spread(model, incumbent->held)))
         return cost;
     incumbent->cost = cost;
     memcpy(incumbent->held, incumbent->trial, model->node_count * sizeof(Bits));
@@ -70,19 +70,49 @@ static bool complete_trial(Incumbent *incumbent, bool early) {
 
 // Spare copies can pay for themselves in hops, so the trial is offered with and without them.
 static void complete_and_offer(Incumbent *incumbent, bool early) {
-    if (!complete_trial(incumbent, early))
+    bool may_waive = incumbent->model->aim == AIM_WAIVED_DEMAND;
+    if (may_waive)
+        offer_trial(incumbent);
+    if (!complete_trial(incumbent, early) && !may_waive)
         return;
     offer_trial(incumbent);
+    if (may_waive)
+        return;
     placement_thin(incumbent->placer, incumbent->trial, &incumbent->quietest_first);
     offer_trial(incumbent);
 }
 
-void incumbent_construct(Incumbent *incumbent) {
+// Gives the switch the pieces, and as many of its old ones as still fit.
+static void impose(Incumbent *incumbent, int node, Bits pieces) {
+    const Model *model = incumbent->model;
+    Bits old = incumbent->trial[node], held = model->required[node];
+    Bits wishes[] = {pieces, old};
+    for (size_t i = 0; i < COUNT_OF(wishes); i++)
+        EACH_BIT (piece, wishes[i] & ~held)
+            if (model_can_hold(model, node, held | bit(piece)))
+                held |= bit(piece);
+    incumbent->trial[node] = held;
+}
+
+// `start` is segments by node, or NULL for none.
+static void construct_from(Incumbent *incumbent, const Bits *start) {
     const Model *model = incumbent->model;
     for (int early = 0; early < 2; early++) {
         memcpy(incumbent->trial, model->required, model->node_count * sizeof(Bits));
+        for (int node = 0; start && node < model->node_count; node++)
+            impose(incumbent, node, model_pieces(model, start[node]));
         complete_and_offer(incumbent, early);
     }
+}
+
+void incumbent_construct(Incumbent *incumbent, const Bits *start) {
+    const Previous *previous = incumbent->model->problem->previous;
+    if (previous)
+        construct_from(incumbent, previous->held);
+    if (start)
+        construct_from(incumbent, start);
+    if (!previous || isinf(incumbent->cost))
+        construct_from(incumbent, NULL);
 }
 
 // The pieces whose share reaches the threshold, largest shares first, as far as they fit.
@@ -129,18 +159,6 @@ static int random_neighbour(Incumbent *incumbent, int node) {
     return list.count ? automaton->states[random_member(random, list.at, list.count)].node : node;
 }
 
-// Gives the switch the pieces, and as many of its old ones as still fit.
-static void impose(Incumbent *incumbent, int node, Bits pieces) {
-    const Model *model = incumbent->model;
-    Bits old = incumbent->trial[node], held = model->required[node];
-    Bits wishes[] = {pieces, old};
-    for (size_t i = 0; i < COUNT_OF(wishes); i++)
-        EACH_BIT (piece, wishes[i] & ~held)
-            if (model_can_hold(model, node, held | bit(piece)))
-                held |= bit(piece);
-    incumbent->trial[node] = held;
-}
-
 // Spreads some of one switch's pieces to switches near it, which may let it or others drop theirs.
 static void perturb(Incumbent *incumbent) {
     Random *random = &incumbent->random;
@@ -181,10 +199,12 @@ static void try_move(Incumbent *incumbent) {
     const Model *model = incumbent->model;
     memcpy(incumbent->trial, incumbent->current, model->node_count * sizeof(Bits));
     perturb(incumbent);
-    if (!complete_trial(incumbent, random_below(&incumbent->random, 2)))
+    if (complete_trial(incumbent, random_below(&incumbent->random, 2))) {
+        shuffle_for_thinning(incumbent);
+        placement_thin(incumbent->placer, incumbent->trial, &incumbent->shuffled);
+    } else if (model->aim != AIM_WAIVED_DEMAND) {
         return;
-    shuffle_for_thinning(incumbent);
-    placement_thin(incumbent->placer, incumbent->trial, &incumbent->shuffled);
+    }
     double cost = offer_trial(incumbent);
     // Small steps uphill, the larger the rarer, lead out of local minima.
     const Piece *piece =
@@ -206,9 +226,12 @@ static void go_hunting(Incumbent *incumbent, double lp_work, Watch *watch) {
 }
 
 void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch) {
-    if (isinf(incumbent->cost) || lp_work > WORK_BEFORE_HUNT)
+    // The hunt knows nothing of changes and waivers.
+    const Model *model = incumbent->model;
+    bool hunts_for_cost = !model->previous && model->aim == AIM_COST && lp_work > WORK_BEFORE_HUNT;
+    if (isinf(incumbent->cost) || hunts_for_cost)
         go_hunting(incumbent, lp_work, watch);
-    const Automaton *automaton = incumbent->model->automaton;
+    const Automaton *automaton = model->automaton;
     while (isfinite(incumbent->cost) && incumbent->work < lp_work && !watch_expired(watch)) {
         try_move(incumbent);
         incumbent->work += 8.0 * automaton->state_count + 2.0 * (double)automaton->arc_count;

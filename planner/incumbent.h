@@ -22,8 +22,9 @@ typedef struct {
 } Incumbent;
 
 Incumbent *incumbent_create(Arena *arena, const Model *model);
-// Tries a plan built from nothing.
-void incumbent_construct(Incumbent *incumbent);
+// Tries plans built from `start`, which is segments by node or NULL, from the previous plan, and
+// from nothing.
+void incumbent_construct(Incumbent *incumbent, const Bits *start);
 // Tries plans near the relaxation's last solution, and that solution itself if it is integral.
 void incumbent_round(Incumbent *incumbent, const Relaxation *relaxation);
 // Searches near the best plan, or for a first one, until its work in all is in proportion to

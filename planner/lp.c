@@ -158,6 +158,11 @@ void lp_add_row(Lp *lp, double lower, bool is_cut) {
     discard_draft(lp);
 }
 
+void lp_join_row(Lp *lp, int column, int row, double coefficient) {
+    glp_set_mat_col(lp->glpk, column, 1, (int[]){0, row}, (double[]){0, coefficient});
+    lp->rows.at[row].is_whole = false;
+}
+
 bool lp_cut_if_violated(Lp *lp, double lower, double margin) {
     double sum = 0;
     for (size_t i = 1; i < lp->draft_columns.count; i++) {

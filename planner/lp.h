@@ -35,6 +35,10 @@ bool lp_cut_if_violated(Lp *lp, double lower, double margin);
 // Adds `draft >= lower`. A cut may be dropped again once it has long been slack.
 void lp_add_row(Lp *lp, double lower, bool is_cut);
 
+// Gives a new column its one term in an existing row, which is then no longer taken to be whole.
+// The row must come before every cut, as dropping those renumbers the rest.
+void lp_join_row(Lp *lp, int column, int row, double coefficient);
+
 // Gives up, with LP_OVER_LIMIT, once the objective is known to be above `limit`.
 LpResult lp_solve(Lp *lp, double limit, Watch *watch);
 // These describe the last solution, in which columns added since are 0.

@@ -1,5 +1,6 @@
 #include "planner/model.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "planner/header.h"
@@ -65,6 +66,13 @@ Bits model_segments(const Model *model, Bits pieces) {
     return segments;
 }
 
+Bits model_pieces(const Model *model, Bits segments) {
+    Bits pieces = 0;
+    EACH_BIT (piece, segments ? model->everything : 0)
+        pieces |= bits_include(segments, model->pieces.at[piece].segments) ? bit(piece) : 0;
+    return pieces;
+}
+
 bool model_may_cross(const Model *model, Bits finished) {
     return !model->limits_header ||
            header_fits(&model->problem->header, model_segments(model, finished));
@@ -85,11 +93,24 @@ static void list_resources(Arena *arena, Model *model) {
             if (need->amount > 0 && map_intern_name(arena, &seen, need->name, fresh) == fresh)
                 PUSH(arena, &model->resources, need->name);
         }
+    model->priced_resources = (int)model->resources.count;
+    VEC(double) fractions = {0};
+    for (int resource = 0; resource < model->priced_resources; resource++) {
+        PUSH(arena, &model->users, ~(Bits)0);
+        PUSH(arena, &fractions, 1);
+    }
+    EACH (tenant, model->problem->tenants)
+        EACH (share, tenant->share) {
+            PUSH(arena, &model->resources, share->name);
+            PUSH(arena, &model->users, tenant->segments);
+            PUSH(arena, &fractions, share->amount);
+        }
     double *capacity = NEW_ARRAY(arena, double, model->node_count * model->resources.count);
     model->capacity = capacity;
     for (int node = 0; node < model->node_count; node++)
-        EACH (name, model->resources)
-            *capacity++ = resources_amount(&model->problem->capacity[node], *name);
+        for (size_t i = 0; i < fractions.count; i++)
+            *capacity++ = fractions.at[i] *
+                          resources_amount(&model->problem->capacity[node], model->resources.at[i]);
 }
 
 static void add_piece(Arena *arena, Model *model, Bits group, Bits after) {
@@ -100,17 +121,15 @@ static void add_piece(Arena *arena, Model *model, Bits group, Bits after) {
         piece.scope = MAX(piece.scope, segment->scope);
         piece.first_switch_only |= segment->first_switch_only;
         piece.cost += weights.copies;
-        for (size_t resource = 0; resource < model->resources.count; resource++) {
+        for (int resource = 0; resource < (int)model->resources.count; resource++) {
             double amount = resources_amount(&segment->needs, model->resources.at[resource]);
-            piece.needs[resource] += amount;
-            piece.cost += weights.resources * amount;
+            piece.needs[resource] += bits_has(model->users.at[resource], index) ? amount : 0;
+            piece.cost += resource < model->priced_resources ? weights.resources * amount : 0;
         }
     }
     for (int earlier = 0; earlier < (int)model->pieces.count; earlier++)
         if (model->pieces.at[earlier].segments & after)
             piece.before |= bit(earlier) | model->pieces.at[earlier].before;
-    EACH_BIT (earlier, piece.first_switch_only ? piece.before : 0)
-        model->pieces.at[earlier].first_switch_only = true;
     PUSH(arena, &model->pieces, piece);
 }
 
@@ -119,7 +138,8 @@ static void list_pieces(Arena *arena, Model *model) {
     Bits listed = 0, groups[MAX_SEGMENTS] = {0};
     EACH_BIT (index, bits_below((int)segments->count))
         groups[index] = segments->at[index].together | bit(index);
-    if (model->limits_header)
+    // A deployed switch may hold part of such a group, and stay as it is.
+    if (model->limits_header && !model->problem->previous)
         header_join_groups(arena, model->problem, groups);
     for (size_t round = 0; round < segments->count; round++)
         EACH_BIT (index, bits_below((int)segments->count) & ~listed) {
@@ -138,7 +158,9 @@ static void list_pieces(Arena *arena, Model *model) {
 // that hold any one piece would do for all, with no more hops, and a plan costs at least the mean
 // of those plans, weighted by the pieces' costs.
 static void merge_pieces_if_all_fit(Arena *arena, Model *model) {
-    if (model->problem->barred || model->problem->latency || model->limits_header)
+    const Problem *problem = model->problem;
+    if (problem->barred || problem->latency || problem->previous || problem->tenants.count > 1 ||
+        model->limits_header)
         return;
     EACH (piece, model->pieces)
         if (piece->scope != SCOPE_LOCAL || piece->first_switch_only)
@@ -168,59 +190,91 @@ static void add_span(Arena *arena, Model *model, int first, int last, Bits piece
     PUSH(arena, &model->spans, (Span){first, last, pieces, needs});
 }
 
-static void list_spans(Arena *arena, Model *model) {
-    model->entered = (int)model->pieces.count;
-    model->finished = model->entered + 1;
-    model->milestone_count = model->entered + 2;
+static void list_spans(Arena *arena, Model *model, Course *course) {
+    Bits wanted = model->everything & ~course->skipped;
     Bits from[MAX_MILESTONES] = {0}, up_to[MAX_MILESTONES] = {0};
-    EACH_BIT (piece, model->everything) {
-        up_to[piece] = model->pieces.at[piece].before | bit(piece);
+    EACH_BIT (piece, wanted) {
+        up_to[piece] = (model->pieces.at[piece].before | bit(piece)) & wanted;
         EACH_BIT (earlier, up_to[piece])
             from[earlier] |= bit(piece);
+        course->tied |= model->pieces.at[piece].first_switch_only ? up_to[piece] : 0;
     }
-    from[model->entered] = up_to[model->finished] = model->everything;
+    from[model->entered] = up_to[model->finished] = wanted;
+    course->first_span = (int)model->spans.count;
     for (int first = 0; first < model->milestone_count; first++)
         for (int last = 0; last < model->milestone_count; last++)
             if (from[first] & up_to[last])
                 add_span(arena, model, first, last, from[first] & up_to[last]);
+    course->end_span = (int)model->spans.count;
     if (model->spans.count)
-        qsort(model->spans.at, model->spans.count, sizeof(Span), compare_spans);
-    EACH (span, model->spans)
-        if (span->first == span->last)
-            model->pieces.at[span->first].own_span = (int)(span - model->spans.at);
+        qsort(model->spans.at + course->first_span, course->end_span - course->first_span,
+              sizeof(Span), compare_spans);
+    course->own_spans = NEW_ARRAY(arena, int, model->pieces.count);
+    for (int span = course->first_span; span < course->end_span; span++)
+        if (model->spans.at[span].first == model->spans.at[span].last)
+            course->own_spans[model->spans.at[span].first] = span;
 }
 
-// The one copy that a scope permits must be on all the paths of the scope.
+static void list_courses(Arena *arena, Model *model) {
+    const Automaton *automaton = model->automaton;
+    model->entered = (int)model->pieces.count;
+    model->finished = model->entered + 1;
+    model->milestone_count = model->entered + 2;
+    model->courses = NEW_ARRAY(arena, Course, automaton->duties.count);
+    for (size_t duty = 0; duty < automaton->duties.count; duty++) {
+        model->courses[duty].skipped =
+            model->everything & ~model_pieces(model, automaton->duties.at[duty].segments);
+        list_spans(arena, model, &model->courses[duty]);
+    }
+}
+
 static void restrict_node(Model *model, int node) {
     const Automaton *automaton = model->automaton;
-    double crossing = automaton->crossing[node];
-    bool starts = false;
-    EACH (index, automaton->states_of[node])
-        starts |= automaton->states[*index].starts;
+    const Problem *problem = model->problem;
+    Bits useful = 0;
+    EACH (index, automaton->states_of[node]) {
+        const State *state = &automaton->states[*index];
+        useful |= model->everything & ~model_course(model, state)->skipped;
+        if (state->starts && !automaton->waivers.count)
+            model->required[node] |= model_course(model, state)->tied;
+    }
+    model->needed |= useful;
     // An ingress switch without paths still sends a header, which it may have to shrink.
-    bool matters =
-        automaton->states_of[node].count || (model->limits_header && automaton->is_ingress[node]);
-    Bits barred = model->problem->barred ? model->problem->barred[node] : 0;
-    bool suits[] = {[SCOPE_LOCAL] = matters,
-                    [SCOPE_PER_PAIR] = matters && !automaton->bypassed[node],
-                    [SCOPE_GLOBAL] = crossing > automaton->paths * (1 - 1e-9)};
-    EACH_BIT (piece, model->everything)
-        if (starts && model->pieces.at[piece].first_switch_only)
-            model->required[node] |= bit(piece);
-    EACH_BIT (piece, model->everything)
-        if (suits[model->pieces.at[piece].scope] && !(model->pieces.at[piece].segments & barred))
+    Bits harmless = model->limits_header && automaton->is_ingress[node] ? model->everything : 0;
+    if (problem->previous && !problem->topology->nodes.at[node].is_passive)
+        harmless |= model_pieces(model, problem->previous->held[node]);
+    Bits barred = automaton->unsuited[node] | (problem->barred ? problem->barred[node] : 0);
+    EACH_BIT (piece, useful | harmless) {
+        const Piece *own = &model->pieces.at[piece];
+        if (!(own->segments & barred) && (own->scope != SCOPE_GLOBAL || bits_has(useful, piece)))
             model->permitted[node] |= bit(piece);
+    }
     EACH_BIT (piece, model->permitted[node])
         if (model_shortage(model, node, bit(piece) | model->required[node]) < 0)
             model->allowed[node] |= bit(piece);
 }
 
-static const Model *create(Arena *arena, const Problem *problem, const Automaton *automaton,
-                           bool is_plain) {
+static void recall_previous(Arena *arena, Model *model) {
+    const Previous *previous = model->problem->previous;
+    model->previous = NEW_ARRAY(arena, Bits, model->node_count);
+    model->can_stay = NEW_ARRAY(arena, bool, model->node_count);
+    for (int node = 0; node < model->node_count; node++) {
+        Bits held = model->previous[node] = model_pieces(model, previous->held[node]);
+        model->can_stay[node] =
+            model->aim != AIM_WAIVED_DEMAND && !previous->is_reprogrammed[node] &&
+            model_segments(model, held) == previous->held[node] &&
+            bits_include(held, model->required[node]) && model_can_hold(model, node, held);
+    }
+}
+
+static Model *create(Arena *arena, const Problem *problem, const Automaton *automaton, Aim aim,
+                     bool is_plain) {
     Model *model = NEW(arena, Model);
     *model = (Model){.problem = problem,
                      .automaton = automaton,
                      .node_count = automaton->node_count,
+                     .aim = aim,
+                     .most_changes = INT_MAX,
                      .limits_header = header_is_tight(&problem->header),
                      .permitted = NEW_ARRAY(arena, Bits, automaton->node_count),
                      .allowed = NEW_ARRAY(arena, Bits, automaton->node_count),
@@ -229,16 +283,25 @@ static const Model *create(Arena *arena, const Problem *problem, const Automaton
     list_pieces(arena, model);
     if (!is_plain)
         merge_pieces_if_all_fit(arena, model);
-    list_spans(arena, model);
+    list_courses(arena, model);
     for (int node = 0; node < model->node_count; node++)
         restrict_node(model, node);
+    if (problem->previous)
+        recall_previous(arena, model);
     return model;
 }
 
-const Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton) {
-    return create(arena, problem, automaton, false);
+Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton) {
+    return create(arena, problem, automaton, AIM_COST, false);
 }
 
 const Model *model_create_plain(Arena *arena, const Problem *problem, const Automaton *automaton) {
-    return create(arena, problem, automaton, true);
+    return create(arena, problem, automaton, AIM_COST, true);
+}
+
+Model *model_create_for(Arena *arena, const Problem *problem, const Automaton *automaton, Aim aim) {
+    Problem *free_of_cost = arena_copy(arena, problem, sizeof *problem);
+    free_of_cost->weights = (Weights){0};
+    free_of_cost->latency = NULL;
+    return create(arena, free_of_cost, automaton, aim, true);
 }

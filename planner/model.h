@@ -10,9 +10,9 @@ typedef struct {
     Bits before;   // every piece that must finish first; they all have smaller indices
     double *needs; // by resource
     double cost;   // of one copy, latency aside
-    int own_span;  // from this piece to itself
+
     StateScope scope;
-    bool first_switch_only; // itself, or through a piece that comes after it
+    bool first_switch_only;
 } Piece;
 
 // Milestones are the pieces, then "the packet has entered", then "the program is finished". A
@@ -26,24 +26,53 @@ typedef struct {
 
 enum { MAX_MILESTONES = MAX_SEGMENTS + 2 };
 
+// A duty in terms of pieces.
+typedef struct {
+    Bits skipped;             // its paths start with these as good as finished
+    Bits tied;                // its paths must finish these on their first switch
+    int first_span, end_span; // its spans, smallest first
+    int *own_spans;           // by piece: the span from it to itself
+} Course;
+
+// What the search minimises.
+typedef enum { AIM_COST, AIM_CHANGES, AIM_WAIVED_DEMAND } Aim;
+
 typedef struct {
     const Problem *problem;
     const Automaton *automaton;
     int node_count;
     VEC(Piece) pieces;
     Bits everything;
+    Bits needed; // by some path
+    // Those that segments need, and then each once more for every tenant that has a share of it.
     Strings resources;
-    double *capacity; // [node * resources.count + resource]
+    int priced_resources; // how many the former are
+    VEC(Bits) users;      // by resource: the segments that take of it
+    double *capacity;     // [node * resources.count + resource]
     // By node: what it may hold if it had the room; what it may hold; what it must.
     Bits *permitted, *allowed, *required;
     bool limits_header;
     int entered, finished, milestone_count;
-    VEC(Span) spans; // smallest first
+    VEC(Span) spans;
+    Course *courses; // by duty
+    Aim aim;
+    // With a previous plan, by node: the pieces that it held, and whether holding others is a
+    // change. It is not for a switch that is reprogrammed anyway.
+    Bits *previous;
+    bool *can_stay;
+    int most_changes; // INT_MAX for no limit
 } Model;
 
-const Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton);
+Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton);
 // The same without the reduction that depends on capacity, for those who go on to change that.
 const Model *model_create_plain(Arena *arena, const Problem *problem, const Automaton *automaton);
+
+// The same for another aim than cost, which makes copies and hops free.
+Model *model_create_for(Arena *arena, const Problem *problem, const Automaton *automaton, Aim aim);
+
+static inline const Course *model_course(const Model *model, const State *state) {
+    return &model->courses[state->duty];
+}
 
 double model_copy_cost(const Model *model, int node, int piece);
 double model_need(const Model *model, Bits pieces, int resource);
@@ -57,6 +86,8 @@ bool model_can_hold_span(const Model *model, int node, const Span *span);
 // The pieces finished on leaving a switch that holds `held`.
 Bits model_run(const Model *model, Bits held, Bits finished);
 Bits model_segments(const Model *model, Bits pieces);
+// The pieces that have all their segments in the set.
+Bits model_pieces(const Model *model, Bits segments);
 // Whether the header has room for what those finished pieces leave to carry.
 bool model_may_cross(const Model *model, Bits finished);
 // The segments that each switch holds, from its pieces.

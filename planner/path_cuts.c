@@ -29,7 +29,8 @@ struct PathCuts {
     Step *back, *ahead;
     VEC(Candidate) candidates;
     VEC(Term) terms;
-    int *uses; // [node * piece count + a span's first piece], in this round
+    const State *start; // of the path that those are on
+    int *uses;          // [node * piece count + a span's first piece], in this round
 };
 
 PathCuts *path_cuts_create(Relaxation *relaxation) {
@@ -56,8 +57,9 @@ static bool measure_from_starts(PathCuts *cuts) {
     int from[MAX_MILESTONES] = {0}, spans[MAX_MILESTONES] = {0};
     for (int index = 0; index < model->automaton->state_count; index++) {
         const State *state = &model->automaton->states[index];
+        double at_first = state->starts ? relaxation_waived(cuts->relaxation, state) : 1;
         for (int milestone = 0; milestone < width; milestone++) {
-            arriving[milestone] = state->starts ? 0 : 1;
+            arriving[milestone] = at_first;
             from[milestone] = NONE;
         }
         EACH (previous, state->before)
@@ -67,7 +69,7 @@ static bool measure_from_starts(PathCuts *cuts) {
                     from[piece] = *previous;
                 }
         double *leaving = &cuts->length_before[index * width];
-        relaxation_step(cuts->relaxation, state->node, arriving, leaving, spans);
+        relaxation_step(cuts->relaxation, state, arriving, leaving, spans);
         for (int milestone = 0; milestone < width; milestone++)
             cuts->back[index * width + milestone] =
                 (Step){spans[milestone], from[model->spans.at[spans[milestone]].first]};
@@ -85,7 +87,8 @@ static void pass_lengths_back(PathCuts *cuts, int index) {
     int spans[MAX_MILESTONES];
     for (int milestone = 0; milestone < width; milestone++)
         arriving[milestone] = 1;
-    for (int i = 0; i < (int)model->spans.count; i++) {
+    const Course *course = model_course(model, state);
+    for (int i = course->first_span, end = course->end_span; i < end; i++) {
         const Span *span = &model->spans.at[i];
         double length = lengths[i] + cuts->length_after[index * width + span->last];
         if (length < arriving[span->first]) {
@@ -130,6 +133,7 @@ static void trace(PathCuts *cuts, int cell) {
     for (int here = cell; here >= 0;) {
         Step step = cuts->back[here];
         add_term(cuts, here / width, step.span);
+        cuts->start = &cuts->model->automaton->states[here / width];
         here = step.state == NONE ? NONE : step.state * width + spans[step.span].first;
     }
     for (Step step = cuts->ahead[cell]; step.state != NONE;
@@ -143,8 +147,11 @@ static int *uses_of(PathCuts *cuts, const Term *term) {
 }
 
 static bool add_if_fresh(PathCuts *cuts, Arena *scratch, Map *seen) {
-    uint64_t hash = 0;
-    EACH (term, cuts->terms) {
+    // Each pair that may be waived needs a cut of its own, and one a round is enough.
+    bool has_waiver = cuts->model->automaton->waivers.count;
+    uint64_t hash = has_waiver ? cuts->start->waiver : 0;
+    for (size_t i = 0; !has_waiver && i < cuts->terms.count; i++) {
+        const Term *term = &cuts->terms.at[i];
         if (*uses_of(cuts, term) >= CUTS_PER_SWITCH)
             return false;
         Bits pieces = cuts->model->spans.at[term->span].pieces;
@@ -158,6 +165,7 @@ static bool add_if_fresh(PathCuts *cuts, Arena *scratch, Map *seen) {
         ++*uses_of(cuts, term);
         relaxation_draft_span(cuts->relaxation, term->node, term->span, 1);
     }
+    relaxation_draft_waiver(cuts->relaxation, cuts->start);
     lp_add_row(cuts->relaxation->lp, 1, true);
     return true;
 }
@@ -215,7 +223,9 @@ static int cut_scope(PathCuts *cuts, int piece) {
         EACH (previous, state->before)
             if (fullest == NONE || most_met[*previous] > most_met[fullest])
                 fullest = *previous;
-        double share = relaxation_share(cuts->relaxation, state->node, piece);
+        double share = bits_has(model_course(cuts->model, state)->skipped, piece)
+                           ? 0
+                           : relaxation_share(cuts->relaxation, state->node, piece);
         most_met[index] = share + (fullest == NONE ? 0 : most_met[fullest]);
         cuts->back[index].state = fullest;
         if (share > 0 && most_met[index] > 2 - VIOLATED && !cuts->uses[state->node]++) {

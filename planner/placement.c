@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "planner/header.h"
+#include "planner/waivers.h"
 
 // Prefixes that leave a state with the same pieces finished, and others not.
 typedef struct {
@@ -25,6 +26,7 @@ struct Placer {
     int *forwards, *backwards;
     int *first_tally; // by state, and one more
     VEC(Tally) tallies;
+    bool *is_waived;
 };
 
 static int *order_by_level(Arena *arena, const Automaton *automaton, bool backwards) {
@@ -58,6 +60,7 @@ Placer *placer_create(Arena *arena, const Model *model) {
                        .met = NEW_ARRAY(arena, Bits, count),
                        .forwards = order_by_level(arena, model->automaton, false),
                        .backwards = order_by_level(arena, model->automaton, true),
+                       .is_waived = NEW_ARRAY(arena, bool, model->automaton->waivers.count),
                        .first_tally = NEW_ARRAY(arena, int, count + 1)};
     EACH_BIT (piece, model->everything)
         if (model->pieces.at[piece].scope != SCOPE_LOCAL)
@@ -67,8 +70,10 @@ Placer *placer_create(Arena *arena, const Model *model) {
 
 static bool meets_single_copies(Placer *placer, const Bits *held) {
     for (int index = 0; placer->single && index < placer->state_count; index++) {
-        Bits met = 0, here = held[placer->states[index].node] & placer->single;
-        EACH (previous, placer->states[index].before)
+        const State *state = &placer->states[index];
+        Bits met = 0, here = held[state->node] & placer->single &
+                             ~model_course(placer->model, state)->skipped;
+        EACH (previous, state->before)
             met |= placer->met[*previous];
         if (met & here)
             return false;
@@ -97,7 +102,8 @@ static double mean_hops(Placer *placer, const Bits *held) {
     for (int index = 0; index < placer->state_count; index++) {
         const State *state = &placer->states[index];
         if (state->starts)
-            add_tally(placer, index, held[state->node], (Tally){0, 1});
+            add_tally(placer, index, held[state->node],
+                      (Tally){model_course(placer->model, state)->skipped, 1});
         EACH (previous, state->before)
             for (int i = first[*previous]; i < first[*previous + 1]; i++)
                 add_tally(placer, index, held[state->node], placer->tallies.at[i]);
@@ -120,29 +126,13 @@ static bool fits_header(Placer *placer, const Bits *held) {
     return fits;
 }
 
-double placement_cost(Placer *placer, const Bits *held) {
-    const Model *model = placer->model;
-    double cost = 0;
-    for (int node = 0; node < model->node_count; node++) {
-        if (!bits_include(held[node], model->required[node]) ||
-            (held[node] && !model_can_hold(model, node, held[node])))
-            return INFINITY;
-        EACH_BIT (piece, held[node])
-            cost += model_copy_cost(model, node, piece);
-    }
-    if (model->limits_header && !fits_header(placer, held))
-        return INFINITY;
-    double hops = meets_single_copies(placer, held) ? mean_hops(placer, held) : INFINITY;
-    return isinf(hops) ? INFINITY : cost + model->problem->weights.hops * hops;
-}
-
 // What must be finished on arrival for `wanted` to be finished on leaving.
-static Bits wanted_on_arrival(const Model *model, Bits held, Bits wanted) {
+static Bits wanted_on_arrival(const Model *model, const State *state, Bits held, Bits wanted) {
     Bits earlier = wanted & ~held;
     if (wanted & held)
         EACH_BIT (piece, earlier)
             earlier |= model->pieces.at[piece].before;
-    return earlier;
+    return earlier & ~model_course(model, state)->skipped;
 }
 
 // Finds what is wanted of each state. With `fills`, which needs `arriving`, adds on the way what
@@ -151,7 +141,10 @@ static bool sweep_backwards(Placer *placer, Bits *held, bool fills) {
     const Model *model = placer->model;
     bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
-        placer->wanted[index] = placer->states[index].is_due ? model->everything : 0;
+        placer->wanted[index] =
+            placer->states[index].is_due
+                ? model->everything & ~model_course(model, &placer->states[index])->skipped
+                : 0;
     for (int step = 0; step < placer->state_count; step++) {
         int index = placer->backwards[step];
         const State *state = &placer->states[index];
@@ -165,7 +158,7 @@ static bool sweep_backwards(Placer *placer, Bits *held, bool fills) {
             else
                 lacking &= ~model->pieces.at[piece].before;
         }
-        Bits earlier = wanted_on_arrival(model, *here, wanted);
+        Bits earlier = wanted_on_arrival(model, state, *here, wanted);
         finishes &= !(state->starts && earlier);
         EACH (previous, state->before)
             placer->wanted[*previous] |= earlier;
@@ -197,7 +190,9 @@ static bool sweep_forwards(Placer *placer, Bits *held, bool fills) {
     const Model *model = placer->model;
     bool finishes = true;
     for (int index = 0; index < placer->state_count; index++)
-        placer->arriving[index] = placer->states[index].starts ? 0 : model->everything;
+        placer->arriving[index] = placer->states[index].starts
+                                      ? model_course(model, &placer->states[index])->skipped
+                                      : model->everything;
     for (int step = 0; step < placer->state_count; step++) {
         int index = placer->forwards[step];
         const State *state = &placer->states[index];
@@ -222,6 +217,51 @@ bool placement_complete_late(Placer *placer, Bits *held) {
     return sweep_forwards(placer, held, false) || sweep_backwards(placer, held, true);
 }
 
+static double waived_demand(Placer *placer, const Bits *held) {
+    const Model *model = placer->model;
+    const Waivers *waivers = &model->automaton->waivers;
+    memset(placer->is_waived, 0, waivers->count * sizeof(bool));
+    if (!waivers_for_rules(placer->arena, model, held, placer->is_waived))
+        return INFINITY;
+    sweep_backwards(placer, (Bits *)held, false);
+    for (int index = 0; index < placer->state_count; index++) {
+        const State *state = &placer->states[index];
+        if (state->starts &&
+            wanted_on_arrival(model, state, held[state->node], placer->wanted[index]))
+            placer->is_waived[state->waiver] = true;
+    }
+    double demand = 0;
+    EACH (waiver, *waivers)
+        demand += placer->is_waived[waiver - waivers->at] ? waiver->demand : 0;
+    return demand;
+}
+
+double placement_cost(Placer *placer, const Bits *held) {
+    const Model *model = placer->model;
+    double cost = 0;
+    int changes = 0;
+    for (int node = 0; node < model->node_count; node++) {
+        if (!bits_include(held[node], model->required[node]) ||
+            (held[node] && !model_can_hold(model, node, held[node])))
+            return INFINITY;
+        EACH_BIT (piece, held[node])
+            cost += model_copy_cost(model, node, piece);
+        changes += model->previous && model->can_stay[node] && held[node] != model->previous[node];
+    }
+    if (changes > model->most_changes || (model->limits_header && !fits_header(placer, held)))
+        return INFINITY;
+    if (model->aim == AIM_WAIVED_DEMAND)
+        return waived_demand(placer, held);
+    double hops = meets_single_copies(placer, held) ? mean_hops(placer, held) : INFINITY;
+    if (isinf(hops))
+        return INFINITY;
+    return model->aim == AIM_CHANGES ? changes : cost + model->problem->weights.hops * hops;
+}
+
+const bool *placement_waivers(const Placer *placer) {
+    return placer->is_waived;
+}
+
 static void spread_losses(Placer *placer, const Bits *held, int index) {
     const State *state = &placer->states[index];
     Bits leaving = model_run(placer->model, held[state->node], placer->arriving[index]);
@@ -234,7 +274,8 @@ static void spread_losses(Placer *placer, const Bits *held, int index) {
 
 static void spread_wants(Placer *placer, const Bits *held, int index) {
     const State *state = &placer->states[index];
-    Bits earlier = wanted_on_arrival(placer->model, held[state->node], placer->wanted[index]);
+    Bits earlier =
+        wanted_on_arrival(placer->model, state, held[state->node], placer->wanted[index]);
     EACH (previous, state->before)
         if (!bits_include(placer->wanted[*previous], earlier)) {
             placer->wanted[*previous] |= earlier;
@@ -251,10 +292,14 @@ static Bits needed_at(const Placer *placer, int node) {
 }
 
 void placement_thin(Placer *placer, Bits *held, const Ints *order) {
+    const Model *model = placer->model;
     sweep_forwards(placer, held, false);
     sweep_backwards(placer, held, false);
     EACH (node, *order) {
         Bits needed = held[*node] ? needed_at(placer, *node) : 0;
+        if (model->previous && model->can_stay[*node] &&
+            bits_include(model->previous[*node], needed))
+            needed = model->previous[*node];
         if (needed == held[*node])
             continue;
         held[*node] = needed;

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
+#include "planner/coverage.h"
 #include "planner/explain.h"
 #include "planner/exposure.h"
 #include "planner/formulation.h"
 #include "planner/recheck.h"
-#include "planner/search.h"
+#include "planner/replan.h"
 #include "planner/survey.h"
 
 // The check follows the same routes as the automaton, and takes about this much of its time.
@@ -23,6 +24,7 @@ static bool refuse_traffic(Arena *scratch, const Problem *problem, Watch *watch,
                            Diagnostics *diagnostics) {
     Problem unfiltered = *problem;
     unfiltered.traffic.min_switches = 1;
+    unfiltered.survives = NULL;
     const Automaton *automaton = automaton_build(scratch, &unfiltered, watch);
     if (automaton && !automaton->state_count)
         return FAIL(diagnostics, problem->traffic_place, "no pair of the traffic has a route");
@@ -36,7 +38,12 @@ static bool check_traffic(Arena *scratch, const Problem *problem, const Automato
                           Watch *watch, Diagnostics *diagnostics) {
     if (!automaton)
         return refuse_routing(problem, diagnostics);
-    if (!automaton->state_count)
+    EACH (tenant, problem->tenants)
+        if (!bits_has(automaton->routed, (int)(tenant - problem->tenants.at)))
+            return FAIL(diagnostics, problem->traffic_place,
+                        "no pair of the traffic of '%s' has a route%s", tenant->name,
+                        tenant->traffic.min_switches > 1 ? " that \"min_switches\" leaves in" : "");
+    if (!automaton->routed)
         return refuse_traffic(scratch, problem, watch, diagnostics);
     return automaton->volume > 0 ||
            FAIL(diagnostics, problem->traffic_place,
@@ -57,8 +64,9 @@ static bool agree(double a, double b) {
     return fabs(a - b) <= 1e-9 * MAX(a, b);
 }
 
-static bool adopt(Arena *arena, const Model *model, const Outcome *outcome, Plan *plan,
+static bool adopt(Arena *arena, const Problem *problem, const Outcome *outcome, Plan *plan,
                   Diagnostics *diagnostics) {
+    const Model *model = outcome->model;
     plan->held = model_placement(arena, model, outcome->held);
     const char *flaw = recheck_plan(arena, model->problem, plan);
     if (!flaw && !(agree(plan->paths, model->automaton->paths) && agree(plan->cost, outcome->cost)))
@@ -70,14 +78,14 @@ static bool adopt(Arena *arena, const Model *model, const Outcome *outcome, Plan
     plan->status = outcome->is_proved ? PLAN_OPTIMAL : PLAN_FEASIBLE;
     plan->lower_bound =
         outcome->lower_bound >= outcome->cost ? plan->cost : MIN(outcome->lower_bound, plan->cost);
-    return exposure_find(arena, model->problem, plan) ||
-           refuse_routing(model->problem, diagnostics);
+    return exposure_find(arena, problem, plan) || refuse_routing(problem, diagnostics);
 }
 
 static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *plan,
                   Diagnostics *diagnostics) {
     plan->is_ingress = survey_ingress(arena, problem);
-    plan->ingress_of = arena_copy(arena, plan->is_ingress, problem->topology->nodes.count);
+    plan->ingress_of = problem_ingress(arena, problem);
+    plan->is_reprogrammed = NEW_ARRAY(arena, bool, problem->topology->nodes.count);
     // A plan is of no use unless there is time to check it.
     double start = clock_seconds();
     Watch watch = {.problem = problem,
@@ -98,13 +106,14 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     watch.deadline = checked_by - MIN(for_exposure, MAX(checked_by - now, 0) / 2);
 
     watch.progress.phase = "searching";
-    const Model *model = model_create(scratch, problem, automaton);
-    Outcome outcome = search_run(scratch, model, GOAL_CHEAPEST, &watch);
+    Outcome outcome = problem->is_best_effort
+                          ? coverage_search(arena, scratch, problem, automaton, plan, &watch)
+                          : replan_search(scratch, problem, automaton, NULL, plan, &watch);
     if (outcome.has_failed && isfinite(outcome.cost))
         report_warning(diagnostics, (Place){0}, "GLPK failed, so the search ended early");
     if (isfinite(outcome.cost)) {
         watch_announce(&watch, "checking");
-        return adopt(arena, model, &outcome, plan, diagnostics);
+        return adopt(arena, problem, &outcome, plan, diagnostics);
     }
     if (outcome.has_failed) {
         report_fault(diagnostics, "GLPK failed before a plan was found");
@@ -117,7 +126,7 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     watch.progress = (Progress){.phase = "explaining", .cost = INFINITY};
     plan->status = PLAN_INFEASIBLE;
     watch.deadline = problem->deadline;
-    plan->reason = explain_infeasible(arena, model, &plan->conflict, &watch);
+    plan->reason = explain_infeasible(arena, problem, automaton, &plan->conflict, &watch);
     return true;
 }
 
@@ -131,6 +140,10 @@ const Plan *planner_solve(Arena *arena, const Problem *problem, Diagnostics *dia
 
 bool planner_export_lp(Arena *arena, const Problem *problem, const char *path,
                        Diagnostics *diagnostics) {
+    if (problem->tenants.count || problem->previous || problem->is_best_effort)
+        return FAIL(diagnostics, (Place){0},
+                    "a model cannot be exported for a job with \"programs\", \"previous\" or "
+                    "\"coverage\": \"max\"");
     Arena *scratch = arena_child(arena);
     Problem unhurried = *problem;
     unhurried.on_progress = NULL;

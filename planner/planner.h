@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/segment.h"
-#include "topologies/routing.h"
+#include "topologies/failures.h"
 
 typedef struct {
     double copies, resources, hops, latency;
@@ -26,6 +26,24 @@ typedef struct {
     int max_bits; // of the values that are in the header at one time
 } HeaderLimit;
 
+// One of several programs that share the switches. An ingress switch admits each packet to the
+// programs whose traffic names it as a source, and the others' segments count as finished.
+typedef struct {
+    const char *name;
+    Bits segments;
+    Traffic traffic; // these paths must finish it; the routing is the problem's
+    Resources share; // the fraction of each switch that it may take; all of an unlisted resource
+} Tenant;
+
+typedef VEC(Tenant) Tenants;
+
+// The plan that is deployed.
+typedef struct {
+    const Bits *held;            // by node
+    const bool *is_reprogrammed; // by node: whatever it comes to hold
+    ProgramSet unchanged;        // tenants that keep their placement if that leaves a plan
+} Previous;
+
 typedef struct {
     const Topology *topology;
     const Resources *capacity; // by node
@@ -38,6 +56,14 @@ typedef struct {
     const double *latency;
     int max_hops; // the program finishes within this many switches of every path
     HeaderLimit header;
+    // With tenants, `traffic` has all their flows, the header has no limit, and a segment's `after`
+    // includes all that comes before those of its predecessors that are another tenant's.
+    Tenants tenants;
+    const Previous *previous;    // the fewest switches are reprogrammed, and cost comes second
+    const FailureKind *survives; // the paths around each such failure must finish too, at no cost
+    // Pairs may go uncovered, for as little demand as possible. Per-pair state then needs plain
+    // ECMP.
+    bool is_best_effort;
 
     Weights weights;
     double gap;
@@ -55,6 +81,13 @@ static inline Bits problem_tied_segments(const Problem *problem) {
     return tied;
 }
 
+static inline Bits problem_scoped_segments(const Problem *problem, StateScope scope) {
+    Bits scoped = 0;
+    for (int index = 0; index < (int)problem->segments.count; index++)
+        scoped |= problem->segments.at[index].scope == scope ? bit(index) : 0;
+    return scoped;
+}
+
 // Decimal amounts do not add up exactly in binary: needs of 0.1 and 0.2 fit a capacity of 0.3.
 static inline bool amount_fits(double need, double capacity) {
     return need <= capacity * (1 + 1e-13);
@@ -65,7 +98,7 @@ typedef enum { PLAN_OPTIMAL, PLAN_FEASIBLE, PLAN_INFEASIBLE, PLAN_UNKNOWN } Plan
 // The first MAX_LISTED_PAIRS pairs, in order of node indices, and how many there are in all.
 enum { MAX_LISTED_PAIRS = 10000 };
 typedef struct {
-    VEC(Pair) listed;
+    Pairs listed;
     size_t count;
     bool is_partial; // the count was cut short, so there may be more
 } PairList;
@@ -100,6 +133,16 @@ typedef struct {
     // Pairs from an ingress switch to a switch with hosts (where the topology shows none, to any
     // switch in the traffic) that have a path which leaves segments unfinished.
     PairList exposed;
+    PairList exposed_of[MAX_PROGRAMS]; // by tenant, or all in the first
+
+    // With a previous plan. `lower_bound` is then of the plans that reprogram no more switches.
+    bool *is_reprogrammed;                // by node
+    int reprogrammed, least_reprogrammed; // the second is a lower bound
+    ProgramSet kept;                      // the unchanged tenants that were held in place
+
+    // For best effort. The figures above are of the covered pairs.
+    Pairs uncovered[MAX_PROGRAMS]; // by tenant, or all in the first; whole, and in order
+    double covered, most_covered;  // shares of the demand; the second is an upper bound
 } Plan;
 
 // The placement has passed a check that is independent of the search. The same problem gives the

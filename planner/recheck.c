@@ -29,13 +29,17 @@ typedef struct {
     Arena *arena, *scratch;
     const Problem *problem;
     Plan *plan;
-    Bits everything, tied, per_pair;
+    Survey survey;
+    Bits tied, per_pair;
+    const char *flaw;
     double *delay;                // by node: the latency of its copies
     double volume, hops, latency; // weighted sums over the paths
     Map copy_by_pair;             // where per-pair state is, for pairs seen in one direction
     // The current search.
     bool backwards;
     const InOutPaths *paths;
+    Bits skipped; // the segments that its paths need not finish
+    int failure;  // as in Batch: only the whole network's paths count in the figures
     Step *steps;
     int step_room;
     VEC(Cohort) cohorts;
@@ -44,6 +48,21 @@ typedef struct {
 
 static const char *name_of(const Checker *checker, int node) {
     return checker->problem->topology->nodes.at[node].id;
+}
+
+static const char *check_shares(const Checker *checker, int node) {
+    const Problem *problem = checker->problem;
+    EACH (tenant, problem->tenants)
+        EACH (share, tenant->share) {
+            double used = 0;
+            EACH_BIT (index, checker->plan->held[node] & tenant->segments)
+                used += resources_amount(&problem->segments.at[index].needs, share->name);
+            if (!amount_fits(used, share->amount *
+                                       resources_amount(&problem->capacity[node], share->name)))
+                return string_format(checker->arena, "%s takes more than its share of %s on %s",
+                                     tenant->name, share->name, name_of(checker, node));
+        }
+    return NULL;
 }
 
 static const char *check_switch(Checker *checker, int node) {
@@ -72,16 +91,11 @@ static const char *check_switch(Checker *checker, int node) {
     }
     plan->copies += bits_count(plan->held[node]);
     plan->switches_used += plan->held[node] != 0;
-    return NULL;
+    return check_shares(checker, node);
 }
 
 static const char *check_switches(Checker *checker) {
-    Bits global = 0, placed = 0;
-    EACH_BIT (index, checker->everything) {
-        const Segment *segment = &checker->problem->segments.at[index];
-        global |= segment->scope == SCOPE_GLOBAL ? bit(index) : 0;
-        checker->per_pair |= segment->scope == SCOPE_PER_PAIR ? bit(index) : 0;
-    }
+    Bits global = problem_scoped_segments(checker->problem, SCOPE_GLOBAL), placed = 0;
     for (int node = 0; node < (int)checker->problem->topology->nodes.count; node++) {
         const char *flaw = check_switch(checker, node);
         if (flaw)
@@ -129,9 +143,12 @@ static void count_paths(Checker *checker) {
             steps[graph->before[i]].beyond.count += beyond.count;
             steps[graph->before[i]].beyond.weight += beyond.weight;
         }
-        checker->latency +=
-            steps[index].walks * beyond.weight * checker->delay[graph->order[index]];
+        if (!checker->failure)
+            checker->latency +=
+                steps[index].walks * beyond.weight * checker->delay[graph->order[index]];
     }
+    if (checker->failure)
+        return;
     checker->plan->paths += steps[0].beyond.count;
     checker->volume += steps[0].beyond.weight;
 }
@@ -153,8 +170,9 @@ static void advance_cohort(Checker *checker, int index, Cohort cohort) {
     if (held & ~cohort.finished)
         cohort.finished = segments_run(&checker->problem->segments, held, cohort.finished);
     cohort.switches++;
-    if (cohort.finished == checker->everything) {
-        finish_cohort(checker, step, cohort);
+    if (cohort.finished == ~(Bits)0) {
+        if (!checker->failure)
+            finish_cohort(checker, step, cohort);
         return;
     }
     if (cohort.switches == checker->problem->max_hops ||
@@ -180,7 +198,7 @@ static void advance_cohorts(Checker *checker, int from, int to) {
 // These return a step at which a path ends unfinished, or NONE.
 static int follow_from_origin(Checker *checker) {
     const PathGraph *graph = &checker->paths->graph;
-    advance_cohort(checker, 0, (Cohort){.count = 1});
+    advance_cohort(checker, 0, (Cohort){.finished = checker->skipped, .count = 1});
     for (int index = 0, last_unfinished = 0; index < graph->count; index++) {
         for (int i = graph->first_before[index], end = graph->first_before[index + 1]; i < end; i++)
             if (graph->before[i] <= last_unfinished)
@@ -198,7 +216,7 @@ static int follow_to_origin(Checker *checker) {
     const PathGraph *graph = &checker->paths->graph;
     for (int index = graph->count - 1; index >= 0; index--) {
         if (checker->paths->ends[index])
-            advance_cohort(checker, index, (Cohort){.count = 1});
+            advance_cohort(checker, index, (Cohort){.finished = checker->skipped, .count = 1});
         for (int i = graph->first_before[index]; i < graph->first_before[index + 1]; i++)
             advance_cohorts(checker, index, graph->before[i]);
     }
@@ -210,7 +228,8 @@ static bool matches_way_back(Checker *checker, int segment, int index) {
     if (routing_is_plain_ecmp(&checker->problem->traffic.routing))
         return true;
     const int *order = checker->paths->graph.order;
-    int key[] = {segment, MIN(order[0], order[index]), MAX(order[0], order[index])};
+    int key[] = {segment, checker->failure, MIN(order[0], order[index]),
+                 MAX(order[0], order[index])};
     int copy = checker->steps[index].copy_met;
     return map_intern(checker->scratch, &checker->copy_by_pair, key, sizeof key, copy) == copy;
 }
@@ -247,7 +266,7 @@ static const char *check_origin(Checker *checker) {
         return describe(checker, "leaves with segments unfinished at", index);
     if (checker->too_late_at != NONE)
         return describe(checker, "has not finished what it must by", checker->too_late_at);
-    EACH_BIT (segment, checker->per_pair) {
+    EACH_BIT (segment, checker->per_pair & ~checker->skipped) {
         index = find_split_state(checker, segment);
         if (index != NONE)
             return describe(checker, "meets two copies of the state that it shares with", index);
@@ -255,17 +274,21 @@ static const char *check_origin(Checker *checker) {
     return NULL;
 }
 
+static bool check_batch(void *context, Batch batch) {
+    Checker *checker = context;
+    checker->paths = batch.paths;
+    checker->skipped = ~checker->survey.duties.at[batch.duty].segments;
+    checker->failure = batch.failure;
+    checker->flaw = check_origin(checker);
+    return !checker->flaw;
+}
+
 static const char *check_routes(Checker *checker) {
-    Survey survey = survey_create(checker->scratch, checker->problem);
-    const Ints *origins = routes_sources(survey.routes);
-    checker->backwards = survey.backwards;
-    EACH (origin, *origins) {
-        checker->paths = routes_from(survey.routes, *origin);
-        const char *flaw = checker->paths ? check_origin(checker) : "there are too many paths";
-        if (flaw)
-            return flaw;
-    }
-    return NULL;
+    checker->survey = survey_create(checker->scratch, checker->problem);
+    checker->backwards = checker->survey.backwards;
+    if (survey_walk(checker->scratch, &checker->survey, check_batch, checker))
+        return NULL;
+    return checker->flaw ? checker->flaw : "there are too many paths";
 }
 
 static void add_up_cost(const Checker *checker) {
@@ -283,7 +306,7 @@ const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan) {
                        .scratch = scratch,
                        .problem = problem,
                        .plan = plan,
-                       .everything = bits_below((int)problem->segments.count),
+                       .per_pair = problem_scoped_segments(problem, SCOPE_PER_PAIR),
                        .tied = problem_tied_segments(problem),
                        .delay = NEW_ARRAY(scratch, double, problem->topology->nodes.count),
                        .steps = NEW(scratch, Step),

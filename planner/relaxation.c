@@ -17,6 +17,25 @@ double relaxation_share(const Relaxation *relaxation, int node, int piece) {
     return lp_value(relaxation->lp, relaxation->sites[node].columns[piece]);
 }
 
+double relaxation_waived(const Relaxation *relaxation, const State *start) {
+    if (!relaxation->model->automaton->waivers.count)
+        return 0;
+    return MAX(0, lp_value(relaxation->lp, relaxation->waiver_columns[start->waiver]));
+}
+
+void relaxation_draft_waiver(Relaxation *relaxation, const State *start) {
+    const Automaton *automaton = relaxation->model->automaton;
+    if (!automaton->waivers.count)
+        return;
+    int *column = &relaxation->waiver_columns[start->waiver];
+    if (!*column) {
+        *column = lp_add_column(relaxation->lp, COLUMN_BINARY,
+                                automaton->waivers.at[start->waiver].demand);
+        PUSH(relaxation->arena, &relaxation->leading_columns, *column);
+    }
+    lp_draft_term(relaxation->lp, *column, 1);
+}
+
 static bool uses_bundles(const Site *site, Bits pieces) {
     return site->bundles.count && (pieces & (pieces - 1));
 }
@@ -60,10 +79,12 @@ static void measure_spans(Relaxation *relaxation, int node) {
 
 Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp) {
     Relaxation *relaxation = NEW(arena, Relaxation);
-    *relaxation = (Relaxation){.arena = arena,
-                               .model = model,
-                               .lp = lp,
-                               .sites = NEW_ARRAY(arena, Site, model->node_count)};
+    *relaxation =
+        (Relaxation){.arena = arena,
+                     .model = model,
+                     .lp = lp,
+                     .waiver_columns = NEW_ARRAY(arena, int, model->automaton->waivers.count),
+                     .sites = NEW_ARRAY(arena, Site, model->node_count)};
     for (int node = 0; node < model->node_count; node++) {
         Site *site = &relaxation->sites[node];
         site->columns = NEW_ARRAY(arena, int, model->pieces.count);
@@ -113,13 +134,14 @@ void relaxation_draft_span(Relaxation *relaxation, int node, int span, double co
             lp_draft_term(relaxation->lp, bundle->column, coefficient);
 }
 
-void relaxation_step(const Relaxation *relaxation, int node, const double *arriving,
+void relaxation_step(const Relaxation *relaxation, const State *state, const double *arriving,
                      double *leaving, int *spans) {
     const Model *model = relaxation->model;
-    const double *lengths = relaxation->sites[node].lengths;
+    const double *lengths = relaxation->sites[state->node].lengths;
+    const Course *course = model_course(model, state);
     for (int milestone = 0; milestone < model->milestone_count; milestone++)
         leaving[milestone] = 1;
-    for (int index = 0; index < (int)model->spans.count; index++) {
+    for (int index = course->first_span, end = course->end_span; index < end; index++) {
         const Span *span = &model->spans.at[index];
         double length = arriving[span->first] + lengths[index];
         if (length < leaving[span->last]) {

@@ -34,7 +34,9 @@ typedef struct {
     Lp *lp;
     Site *sites; // by node
     VEC(Copy) copies;
-    bool is_integral; // the last solution
+    int *waiver_columns;  // by waiver; 0 until it has one
+    Ints leading_columns; // of waivers and changes, which are branched on before copies
+    bool is_integral;     // the last solution
 } Relaxation;
 
 Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp);
@@ -42,6 +44,10 @@ Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp);
 void relaxation_read(Relaxation *relaxation);
 double relaxation_share(const Relaxation *relaxation, int node, int piece);
 int relaxation_column(Relaxation *relaxation, int node, int piece);
+// How far the last solution waives the paths that start at the state.
+double relaxation_waived(const Relaxation *relaxation, const State *start);
+// Drafts a term that is 1 if they are waived, where the model has waivers.
+void relaxation_draft_waiver(Relaxation *relaxation, const State *start);
 // Drafts a term that is at least 1 when the switch holds the span, and least at the last solution.
 void relaxation_draft_span(Relaxation *relaxation, int node, int span, double coefficient);
 
@@ -52,5 +58,5 @@ int relaxation_add_bundles(Relaxation *relaxation);
 
 // One switch's step along a path, by milestone: the shortest cuts on `leaving` from those on
 // `arriving`, and the span that each takes. No length passes 1.
-void relaxation_step(const Relaxation *relaxation, int node, const double *arriving,
+void relaxation_step(const Relaxation *relaxation, const State *state, const double *arriving,
                      double *leaving, int *spans);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "planner/change_rows.h"
 #include "planner/header_cuts.h"
 #include "planner/hop_cuts.h"
 #include "planner/hub_cuts.h"
@@ -9,6 +10,7 @@
 #include "planner/parity_cuts.h"
 #include "planner/path_cuts.h"
 #include "planner/tree.h"
+#include "planner/waivers.h"
 
 enum {
     ROUNDS_PER_ROUNDING = 4,
@@ -39,7 +41,9 @@ typedef struct {
     PathCuts *path_cuts;
     HopCuts *hop_cuts;
     HubCuts *hub_cuts;
+    ChangeRows *change_rows;
     Tree *tree;
+    bool has_whole_costs;
     int branches_solved;
     double least_pruned; // the lowest bound among the branches given up for being within the gap
     double floor;        // a bound that does not come from the branches
@@ -56,7 +60,12 @@ static bool has_plan(const Search *search) {
 // The lowest bound that puts the best plan within the gap.
 static double bound_within(const Search *search, double gap) {
     gap = MAX(gap * (1 - 1e-6), PRECISION);
-    return has_plan(search) ? search->incumbent->cost * (1 - gap) : INFINITY;
+    double cost = search->incumbent->cost;
+    if (search->model->aim != AIM_COST)
+        gap = PRECISION;
+    if (search->has_whole_costs)
+        return MIN(cost * (1 - gap), cost - 1 + 1e-4);
+    return has_plan(search) ? cost * (1 - gap) : INFINITY;
 }
 
 // The first moments, which a large problem does not have: even one round takes it longer.
@@ -78,6 +87,8 @@ static void update_progress(Search *search, const Branch *current) {
     bound = MIN(bound, current ? current->bound : INFINITY);
     bound = MAX(bound, search->floor);
     search->outcome.lower_bound = bound >= cost * (1 - 2 * PRECISION) ? cost : bound;
+    if (search->model->aim != AIM_COST)
+        return;
     search->watch->progress.cost = cost;
     search->watch->progress.lower_bound = search->outcome.lower_bound;
 }
@@ -89,7 +100,8 @@ static Verdict prune(Search *search, double bound) {
 
 static int cut_invalid(Search *search) {
     int added = relaxation_cut_capacity(search->relaxation);
-    added += path_cuts_add_scopes(search->path_cuts);
+    added += search->model->aim == AIM_WAIVED_DEMAND ? waiver_cuts_add(search->relaxation)
+                                                     : path_cuts_add_scopes(search->path_cuts);
     added += header_cuts_add(search->relaxation);
     return added + path_cuts_add(search->path_cuts);
 }
@@ -133,7 +145,8 @@ static int work_on_branch(Search *search, const Branch *branch, int round) {
 
 static bool has_enough(const Search *search, double lp_work) {
     double budget = QUICK_WORK * (1 + search->model->automaton->state_count / 10000.0);
-    return search->goal == GOAL_ANY_QUICKLY && (has_plan(search) || lp_work > budget);
+    return (search->goal != GOAL_CHEAPEST && has_plan(search)) ||
+           (search->goal == GOAL_ANY_QUICKLY && lp_work > budget);
 }
 
 // Hubs bound a fabric at once, where the LP takes many rounds to.
@@ -160,6 +173,7 @@ static Verdict solve_branch(Search *search, Branch *branch) {
         update_progress(search, branch);
         if (is_proved || has_enough(search, lp_work(lp)))
             return BRANCH_INTERRUPTED;
+        change_rows_update(search->change_rows);
         // Stopping at the plan's own cost, not the cutoff, lets a slightly better plan show.
         LpResult result = lp_solve(lp, search->incumbent->cost, search->watch);
         if (result == LP_INTERRUPTED)
@@ -193,6 +207,7 @@ static Verdict solve_branch(Search *search, Branch *branch) {
 static void explore(Lp *lp, void *context) {
     Search *search = context;
     search->relaxation = relaxation_create(search->arena, search->model, lp);
+    search->change_rows = change_rows_create(search->relaxation);
     search->path_cuts = path_cuts_create(search->relaxation);
     search->hop_cuts = hop_cuts_create(search->relaxation);
     search->hub_cuts = hub_cuts_create(search->relaxation, search->watch);
@@ -228,9 +243,17 @@ static bool can_hold_required(const Model *model) {
     return true;
 }
 
-Outcome search_run(Arena *arena, const Model *model, Goal goal, Watch *watch) {
+static bool has_whole_costs(const Model *model) {
+    EACH (waiver, model->automaton->waivers)
+        if (fabs(waiver->demand - round(waiver->demand)) > waiver->demand * 1e-14)
+            return false;
+    return model->aim != AIM_COST;
+}
+
+Outcome search_run(Arena *arena, const Model *model, Goal goal, const Bits *start, Watch *watch) {
     if (!can_hold_required(model))
-        return (Outcome){.cost = INFINITY, .lower_bound = INFINITY, .is_proved = true};
+        return (Outcome){
+            .model = model, .cost = INFINITY, .lower_bound = INFINITY, .is_proved = true};
     double first_hop = model->problem->weights.hops;
     Search search = {.arena = arena_child(arena),
                      .model = model,
@@ -238,14 +261,26 @@ Outcome search_run(Arena *arena, const Model *model, Goal goal, Watch *watch) {
                      .watch = watch,
                      .incumbent = incumbent_create(arena, model),
                      .least_pruned = INFINITY,
-                     .outcome.lower_bound = first_hop};
-    EACH (piece, model->pieces)
-        search.outcome.lower_bound += piece->cost;
-    incumbent_construct(search.incumbent);
+                     .has_whole_costs = has_whole_costs(model),
+                     .outcome = {.model = model, .lower_bound = first_hop}};
+    EACH_BIT (piece, model->needed)
+        search.outcome.lower_bound += model->pieces.at[piece].cost;
+    incumbent_construct(search.incumbent, start);
     if (!has_enough(&search, 0))
         search.outcome.has_failed = !lp_with(search.arena, first_hop, explore, &search);
     arena_destroy(search.arena);
     search.outcome.held = search.incumbent->held;
     search.outcome.cost = search.incumbent->cost;
     return search.outcome;
+}
+
+Outcome search_briefly(Arena *arena, const Model *model, Goal goal, const Bits *start, double share,
+                       Watch *watch) {
+    Watch part = *watch;
+    double now = clock_seconds();
+    part.deadline = MIN(watch->deadline, now + share * (watch->deadline - now));
+    Outcome outcome = search_run(arena, model, goal, start, &part);
+    watch->cancelled = part.cancelled;
+    watch->expired |= part.cancelled;
+    return outcome;
 }

@@ -32,17 +32,65 @@ static bool is_reversible(const Problem *problem) {
     EACH (flow, problem->traffic.flows)
         if (flow->has_demand)
             return false;
-    return routing_is_plain_ecmp(&problem->traffic.routing);
+    return routing_is_plain_ecmp(&problem->traffic.routing) && !problem->survives;
 }
 
 Survey survey_create(Arena *arena, const Problem *problem) {
-    if (!is_reversible(problem) || !has_fewer_destinations(arena, problem))
-        return (Survey){routes_create(arena, problem->topology, &problem->traffic), false};
-    Traffic *reversed = NEW(arena, Traffic);
-    reversed->min_switches = problem->traffic.min_switches;
-    EACH (flow, problem->traffic.flows)
-        PUSH(arena, &reversed->flows, (Flow){.from = flow->to, .to = flow->from});
-    return (Survey){routes_create(arena, problem->topology, reversed), true};
+    return (Survey){problem, problem_duties(arena, problem),
+                    is_reversible(problem) && has_fewer_destinations(arena, problem)};
+}
+
+typedef struct {
+    Arena *arena;
+    const Survey *survey;
+    bool (*visit)(void *, Batch);
+    void *context;
+    int duty;
+} Walk;
+
+static bool walk_whole(const Walk *walk, Traffic traffic) {
+    if (walk->survey->backwards) {
+        traffic.flows.at =
+            arena_copy(walk->arena, traffic.flows.at, traffic.flows.count * sizeof(Flow));
+        EACH (flow, traffic.flows)
+            *flow = (Flow){.from = flow->to, .to = flow->from};
+    }
+    Routes *routes = routes_create(walk->arena, walk->survey->problem->topology, &traffic);
+    const Ints *origins = routes_sources(routes);
+    EACH (origin, *origins) {
+        Batch batch = {routes_from(routes, *origin), walk->duty, 0};
+        if (!batch.paths || !walk->visit(walk->context, batch))
+            return false;
+    }
+    return true;
+}
+
+static bool walk_around_failures(const Walk *walk, const Traffic *traffic) {
+    const Problem *problem = walk->survey->problem;
+    Failures *failures = failures_create(walk->arena, problem->topology, traffic);
+    FailureList list = failures_list(walk->arena, problem->topology, *problem->survives);
+    EACH (failure, list) {
+        const Ints *sources = failures_touched(failures, *failure);
+        EACH (source, *sources) {
+            Batch batch = {routes_from(failures_routes(failures, *failure), *source), walk->duty,
+                           1 + (int)(failure - list.at)};
+            if (!batch.paths || !walk->visit(walk->context, batch))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool survey_walk(Arena *arena, const Survey *survey, bool (*visit)(void *, Batch), void *context) {
+    bool goes_on = true;
+    for (int duty = 0; goes_on && duty < (int)survey->duties.count; duty++) {
+        Walk walk = {arena_child(arena), survey, visit, context, duty};
+        const Traffic *traffic = &survey->duties.at[duty].traffic;
+        goes_on = walk_whole(&walk, *traffic) &&
+                  (!survey->problem->survives || walk_around_failures(&walk, traffic));
+        arena_destroy(walk.arena);
+    }
+    return goes_on;
 }
 
 PairList survey_unrouted(Arena *arena, const Problem *problem, Watch *watch) {

@@ -1,14 +1,27 @@
 // The traffic's paths, searched from the end that has the fewer switches where that is the same.
 #pragma once
 
+#include "planner/duties.h"
 #include "planner/watch.h"
 
 typedef struct {
-    Routes *routes;
-    bool backwards; // the routes' sources are the traffic's destinations
+    const Problem *problem;
+    Duties duties;
+    bool backwards; // the searches start from the traffic's destinations
 } Survey;
 
+// The paths of one search.
+typedef struct {
+    const InOutPaths *paths;
+    int duty;
+    int failure; // 0 for the whole network; the failures to survive count from 1
+} Batch;
+
 Survey survey_create(Arena *arena, const Problem *problem);
+// Visits every batch, a duty at a time. Returns false as soon as `visit` does, or a source has too
+// many paths to list.
+MUST_CHECK bool survey_walk(Arena *arena, const Survey *survey, bool (*visit)(void *, Batch),
+                            void *context);
 // By node: whether the traffic names it as a source.
 bool *survey_ingress(Arena *arena, const Problem *problem);
 // The pairs that have no route, as far as they are found before the watch expires.

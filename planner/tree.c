@@ -111,29 +111,39 @@ void tree_learn(Tree *tree, const Branch *branch) {
     }
 }
 
-static double expected_gain(Tree *tree, const Copy *copy, bool is_held) {
-    Gain gain = *gain_of(tree, copy->column, is_held);
+static double expected_gain(Tree *tree, int column, bool is_held) {
+    Gain gain = *gain_of(tree, column, is_held);
     if (!gain.count)
         gain = *gain_of(tree, 0, is_held);
-    double share = lp_value(tree->relaxation->lp, copy->column);
+    double share = lp_value(tree->relaxation->lp, column);
     return (gain.count ? gain.sum / gain.count + 1e-6 : 1) * (is_held ? 1 - share : share);
 }
 
-static Copy choose_split(Tree *tree) {
+typedef struct {
+    int column;
+    double score;
+} Choice;
+
+static void consider(Tree *tree, int column, Choice *best) {
+    double score = expected_gain(tree, column, false) * expected_gain(tree, column, true);
+    if (!best->column || score > best->score)
+        *best = (Choice){column, score};
+}
+
+static int choose_split(Tree *tree) {
     const Relaxation *relaxation = tree->relaxation;
-    Copy best = {0};
-    double best_score = -1;
+    Choice best = {0};
+    EACH (column, relaxation->leading_columns)
+        if (fabs(lp_value(relaxation->lp, *column) - 0.5) < 0.499)
+            consider(tree, *column, &best);
+    if (best.column)
+        return best.column;
     EACH (copy, relaxation->copies) {
         const Site *site = &relaxation->sites[copy->node];
-        if (!bits_has(site->support & ~site->whole, copy->piece))
-            continue;
-        double score = expected_gain(tree, copy, false) * expected_gain(tree, copy, true);
-        if (score > best_score) {
-            best = *copy;
-            best_score = score;
-        }
+        if (bits_has(site->support & ~site->whole, copy->piece))
+            consider(tree, copy->column, &best);
     }
-    return best;
+    return best.column;
 }
 
 // A copy stays as it is where changing it alone would cost more than the best plan.
@@ -162,7 +172,7 @@ static Branch *add_child(Tree *tree, const Branch *parent, Decision split) {
 
 void tree_split(Tree *tree, Branch *branch, double cost) {
     fix_by_reduced_cost(tree, branch, cost);
-    int column = choose_split(tree).column;
+    int column = choose_split(tree);
     push_open(tree, add_child(tree, branch, (Decision){column, false}));
     tree->dive = add_child(tree, branch, (Decision){column, true});
 }

@@ -15,12 +15,13 @@ TrialResult trial_run(Arena *arena, const Problem *problem, Watch *watch) {
     Arena *scratch = arena_child(arena);
     Problem any = *problem;
     any.latency = NULL;
+    any.previous = NULL;
     Outcome outcome = {.cost = INFINITY};
     const Automaton *automaton = automaton_build(scratch, &any, watch);
     bool is_empty = automaton && automaton->volume == 0;
     if (automaton && !is_empty)
-        outcome =
-            search_run(scratch, model_create(scratch, &any, automaton), GOAL_ANY_QUICKLY, watch);
+        outcome = search_run(scratch, model_create(scratch, &any, automaton), GOAL_ANY_QUICKLY,
+                             NULL, watch);
     watch->trial_work += outcome.work + WORK_PER_ITEM * size_of(problem, automaton);
     arena_destroy(scratch);
     if (is_empty)
@@ -35,6 +36,7 @@ Problem problem_on_paths(Arena *arena, const Problem *problem, Paths paths) {
     Topology *unlinked = NEW(arena, Topology); // listed paths need no links
     unlinked->nodes = problem->topology->nodes;
     part.topology = unlinked;
+    part.survives = NULL;
     part.traffic = (Traffic){.min_switches = 1, .routing.listed = paths};
     EACH (path, paths)
         PUSH(arena, &part.traffic.flows,
@@ -57,4 +59,34 @@ Problem problem_with_extra(Arena *arena, const Problem *problem, const Resources
     }
     roomier.capacity = capacity;
     return roomier;
+}
+
+// The members of the set that are in `kept`, numbered by their rank in it.
+static Bits compacted(Bits set, Bits kept) {
+    Bits result = 0;
+    EACH_BIT (index, set & kept)
+        result |= bit(bits_count(kept & bits_below(index)));
+    return result;
+}
+
+Problem problem_of_tenant(Arena *arena, const Problem *problem, int tenant) {
+    Bits own = problem->tenants.at[tenant].segments;
+    Problem alone = *problem;
+    alone.tenants = (Tenants){0};
+    alone.segments = (Segments){0};
+    alone.latency = NULL;
+    alone.traffic = problem->tenants.at[tenant].traffic;
+    EACH_BIT (index, own) {
+        Segment segment = problem->segments.at[index];
+        segment.after = compacted(segment.after, own);
+        segment.together = compacted(segment.together, own);
+        PUSH(arena, &alone.segments, segment);
+    }
+    if (!problem->barred)
+        return alone;
+    Bits *barred = NEW_ARRAY(arena, Bits, problem->topology->nodes.count);
+    for (size_t node = 0; node < problem->topology->nodes.count; node++)
+        barred[node] = compacted(problem->barred[node], own);
+    alone.barred = barred;
+    return alone;
 }

@@ -12,3 +12,5 @@ TrialResult trial_run(Arena *arena, const Problem *problem, Watch *watch);
 Problem problem_on_paths(Arena *arena, const Problem *problem, Paths paths);
 // The problem with more capacity, which is by node.
 Problem problem_with_extra(Arena *arena, const Problem *problem, const Resources *extra);
+// The problem of one tenant, with the switches to itself. Its segments keep their ids.
+Problem problem_of_tenant(Arena *arena, const Problem *problem, int tenant);

@@ -8,7 +8,7 @@ struct Routes {
     const Traffic *traffic;
     Router *router;
     Detours *detours;
-    bool has_passive, has_demands;
+    bool has_passive;
     Ints sources;
     // By node.
     Ints *flows_from, *listed_from; // indices
@@ -38,7 +38,7 @@ Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *tra
     if (traffic->routing.kind != ROUTING_ECMP)
         routes->detours = detours_create(arena, routes->router);
     EACH (flow, traffic->flows) {
-        routes->has_demands |= flow->has_demand;
+        routes->paths.has_demands |= flow->has_demand;
         EACH (node, flow->from)
             PUSH(arena, &routes->flows_from[*node], (int)(flow - traffic->flows.at));
     }
@@ -189,7 +189,39 @@ const InOutPaths *routes_from(Routes *routes, int source) {
     else if (!compose_graph(routes, source))
         return NULL;
     mark_ends(routes, &routes->destinations);
-    if (routes->has_demands)
+    if (routes->paths.has_demands)
         share_out_demands(routes, source);
     return &routes->paths;
+}
+
+const InOutPaths *in_out_paths_to(Arena *arena, const InOutPaths *paths, int end) {
+    const PathGraph *all = &paths->graph;
+    Ints steps = {0}, first_before = {0}, before = {0};
+    Map renumbered = {0};
+    PUSH(arena, &steps, end);
+    for (size_t next = 0; next < steps.count; next++)
+        for (int i = all->first_before[steps.at[next]]; i < all->first_before[steps.at[next] + 1];
+             i++)
+            if (map_intern(arena, &renumbered, &all->before[i], sizeof(int), i) == i)
+                PUSH(arena, &steps, all->before[i]);
+    ints_sort_unique(&steps);
+    int count = (int)steps.count;
+    for (int index = 0; index < count; index++) {
+        int step = steps.at[index];
+        map_set(arena, &renumbered, &step, sizeof step, index);
+        PUSH(arena, &first_before, (int)before.count);
+        for (int i = all->first_before[step]; i < all->first_before[step + 1]; i++)
+            PUSH(arena, &before, map_get(&renumbered, &all->before[i], sizeof(int)));
+        steps.at[index] = all->order[step];
+    }
+    PUSH(arena, &first_before, (int)before.count);
+    InOutPaths *part = NEW(arena, InOutPaths);
+    *part = (InOutPaths){.graph = {.count = count,
+                                   .order = steps.at,
+                                   .first_before = first_before.at,
+                                   .before = before.at},
+                         .ends = NEW_ARRAY(arena, bool, count),
+                         .weights = NEW_ARRAY(arena, double, count)};
+    part->weights[count - 1] = part->ends[count - 1] = true;
+    return part;
 }

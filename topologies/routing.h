@@ -35,6 +35,11 @@ typedef struct {
     int from, to;
 } Pair;
 
+typedef VEC(Pair) Pairs;
+
+// The same sources and demands, without these pairs.
+Traffic traffic_without_pairs(Arena *arena, const Traffic *traffic, const Pairs *pairs);
+
 // Paths from one switch, as a DAG of steps. Those to a node are the walks from step 0 to the step
 // at its `position`. Only under plain ECMP does a node have one step at most.
 typedef struct {
@@ -59,7 +64,12 @@ typedef struct {
     // By step: how much each of those counts in a mean. That is 1 or, if any flow has a demand, an
     // equal share of the pair's.
     double *weights;
+    bool has_demands;
 } InOutPaths;
+
+// Only the paths that end at the step, which is the last of the result. Each weighs 1, and the
+// graph has no `position` and no `fewest_switches`.
+const InOutPaths *in_out_paths_to(Arena *arena, const InOutPaths *paths, int end);
 
 enum { MAX_STEPS_PER_SOURCE = 5000000 };
 

@@ -3,20 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct {
-    int nodes[TINY_SWITCHES], length;
-    double cost;
-} Path;
-
-typedef VEC(Path) PathList;
-
 struct Exhaustive {
     Arena *arena;
     const Problem *problem;
     int node_count;
     double *switch_costs[TINY_SWITCHES];          // by the segments held
     PathList taken[TINY_SWITCHES][TINY_SWITCHES]; // without passive nodes
-    VEC(Pair) pairs;                              // of the traffic
+    Pairs pairs;                                  // of the traffic
 };
 
 static double link_cost(const Topology *topology, int a, int b) {
@@ -145,7 +138,7 @@ size_t exhaustive_paths(const Exhaustive *exhaustive) {
     return count;
 }
 
-static double path_weight(const Exhaustive *exhaustive, Pair pair) {
+double exhaustive_path_weight(const Exhaustive *exhaustive, Pair pair) {
     double demand = 1;
     bool has_demands = false;
     EACH (flow, exhaustive->problem->traffic.flows) {
@@ -160,8 +153,8 @@ static double path_weight(const Exhaustive *exhaustive, Pair pair) {
 double exhaustive_volume(const Exhaustive *exhaustive) {
     double volume = 0;
     EACH (pair, exhaustive->pairs)
-        volume +=
-            path_weight(exhaustive, *pair) * (double)exhaustive->taken[pair->from][pair->to].count;
+        volume += exhaustive_path_weight(exhaustive, *pair) *
+                  (double)exhaustive->taken[pair->from][pair->to].count;
     return volume;
 }
 
@@ -239,7 +232,7 @@ static double pair_cost(const Exhaustive *exhaustive, const Bits *held, Pair pai
             !bits_has(segments_run(segments, held[pair.from], 0), index))
             return INFINITY;
     }
-    return cost * path_weight(exhaustive, pair);
+    return cost * exhaustive_path_weight(exhaustive, pair);
 }
 
 static double traffic_cost(const Exhaustive *exhaustive, const Bits *held) {
@@ -289,4 +282,16 @@ bool exhaustive_is_exposed(const Exhaustive *exhaustive, const Bits *held, Pair 
         if (isinf(finishing_hop(exhaustive->problem, held, path)))
             return true;
     return false;
+}
+
+Pairs exhaustive_pairs(const Exhaustive *exhaustive) {
+    return exhaustive->pairs;
+}
+
+PathList exhaustive_pair_paths(const Exhaustive *exhaustive, Pair pair) {
+    return exhaustive->taken[pair.from][pair.to];
+}
+
+double exhaustive_switch_cost(const Exhaustive *exhaustive, int node, Bits held) {
+    return exhaustive->switch_costs[node][held];
 }

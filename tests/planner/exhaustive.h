@@ -5,6 +5,13 @@
 
 enum { TINY_SWITCHES = 7 };
 
+typedef struct {
+    int nodes[TINY_SWITCHES], length;
+    double cost;
+} Path;
+
+typedef VEC(Path) PathList;
+
 typedef struct Exhaustive Exhaustive;
 
 // Link costs must add up exactly, and for k shortest paths no two paths may cost the same.
@@ -17,3 +24,11 @@ double exhaustive_cost(const Exhaustive *exhaustive, const Bits *held);
 double exhaustive_best_cost(const Exhaustive *exhaustive);
 // Whether some path of the pair leaves segments unfinished.
 bool exhaustive_is_exposed(const Exhaustive *exhaustive, const Bits *held, Pair pair);
+
+// The pairs of the traffic that have paths.
+Pairs exhaustive_pairs(const Exhaustive *exhaustive);
+PathList exhaustive_pair_paths(const Exhaustive *exhaustive, Pair pair);
+// Of each of the pair's paths.
+double exhaustive_path_weight(const Exhaustive *exhaustive, Pair pair);
+// INFINITY if the switch cannot hold that.
+double exhaustive_switch_cost(const Exhaustive *exhaustive, int node, Bits held);

@@ -58,3 +58,12 @@ void assert_close(double actual, double expected) {
     if (!(fabs(actual - expected) <= 1e-8 * MAX(1, expected)))
         fail_msg("%.12g is not %.12g", actual, expected);
 }
+
+bool job_is_exit(const TestJob *job, int node) {
+    if (job->topology.nodes.at[0].has_hosts)
+        return job->topology.nodes.at[node].has_hosts;
+    EACH (flow, job->problem.traffic.flows)
+        if (ints_contain(&flow->from, node) || ints_contain(&flow->to, node))
+            return true;
+    return false;
+}

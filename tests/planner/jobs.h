@@ -19,5 +19,7 @@ void job_link(TestJob *job, int a, int b, double cost);
 void job_flow(TestJob *job, Bits from, Bits to);
 // The pointer is valid until the next segment is added.
 Segment *job_segment(TestJob *job, double stages, Bits after);
+// Whether exposed pairs are looked for at the switch.
+bool job_is_exit(const TestJob *job, int node);
 const Plan *job_plan(const TestJob *job);
 void assert_close(double actual, double expected);

@@ -59,11 +59,11 @@ static void add_program(TestJob *job, Random *random, int count) {
     }
 }
 
-static TestJob *plain_job(Random *random) {
+static TestJob *plain_job(Random *random, int placement_bits) {
     int switches = 3 + random_below(random, TINY_SWITCHES - 2);
     TestJob *job = job_with_switches(switches, 1);
     add_network(job, random);
-    int segments = MAX_PLACEMENT_BITS / switches - one_in(random, 3);
+    int segments = placement_bits / switches - one_in(random, 3);
     add_program(job, random, segments);
     job->problem.weights.copies = random_weight(random);
     job->problem.weights.resources = random_weight(random);
@@ -156,8 +156,12 @@ static void add_rules(TestJob *job, Random *random) {
 }
 
 TestJob *random_job(int seed) {
+    return random_job_of(seed, MAX_PLACEMENT_BITS);
+}
+
+TestJob *random_job_of(int seed, int placement_bits) {
     Random random = {seed};
-    TestJob *job = plain_job(&random);
+    TestJob *job = plain_job(&random, placement_bits);
     if (seed % 2) {
         add_routing(job, &random);
         add_rules(job, &random);

@@ -11,21 +11,12 @@
 
 enum { SEEDS = 1500, FABRICS = 200 };
 
-static bool is_exit(const TestJob *job, int node) {
-    if (job->topology.nodes.at[0].has_hosts)
-        return job->topology.nodes.at[node].has_hosts;
-    EACH (flow, job->problem.traffic.flows)
-        if (ints_contain(&flow->from, node) || ints_contain(&flow->to, node))
-            return true;
-    return false;
-}
-
 static void check_exposed(const TestJob *job, const Exhaustive *exhaustive, const Plan *plan) {
     size_t count = 0;
     for (int from = 0; from < (int)job->topology.nodes.count; from++)
         for (int to = 0; to < (int)job->topology.nodes.count; to++) {
             Pair pair = {from, to};
-            if (!plan->is_ingress[from] || !is_exit(job, to) ||
+            if (!plan->is_ingress[from] || !job_is_exit(job, to) ||
                 !exhaustive_is_exposed(exhaustive, plan->held, pair))
                 continue;
             assert_true(count < plan->exposed.listed.count);
