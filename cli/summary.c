@@ -84,6 +84,67 @@ static void say_exposed(Invocation *call, const Outcome *outcome) {
     say_pairs(call, outcome, "Exposed", &outcome->plan->exposed, meaning);
 }
 
+static void say_programs(Invocation *call, const Outcome *outcome) {
+    const Job *job = outcome->job;
+    const Plan *plan = outcome->plan;
+    say_blank_line(call);
+    say(call, "Programs");
+    for (int index = 0; index < (int)job->programs.count; index++) {
+        const JobProgram *program = &job->programs.at[index];
+        size_t switches = 0;
+        for (size_t node = 0; node < job->topology->nodes.count; node++)
+            switches += (plan->held[node] & program->segments) != 0;
+        say_row(call, program->name, "id %d, %s %s, on %s%s", program->id,
+                bits_count(program->segments) > 1 ? "segments" : "segment",
+                segment_list(call->arena, &job->segments, program->segments),
+                counted(call->arena, switches, "switch", "switches"),
+                bits_has(plan->kept, index) ? ", as before" : "");
+    }
+}
+
+static void say_reprogrammed(Invocation *call, const Outcome *outcome) {
+    const Topology *topology = outcome->job->topology;
+    const Plan *plan = outcome->plan;
+    Strings ids = {0};
+    for (size_t node = 0; node < topology->nodes.count; node++)
+        if (plan->is_reprogrammed[node])
+            PUSH(call->arena, &ids, topology->nodes.at[node].id);
+    say_blank_line(call);
+    say(call, "Reprogrammed: %s (lower bound %d)",
+        counted(call->arena, ids.count, "switch", "switches"), plan->least_reprogrammed);
+    if (ids.count)
+        say(call, "  %s", listed(call->arena, &ids, MOST_GROUPS));
+}
+
+static void say_coverage(Invocation *call, const Outcome *outcome) {
+    const Plan *plan = outcome->plan;
+    say_blank_line(call);
+    say(call, "Coverage: %.6g%% of the demand (upper bound %.6g%%)", 100 * plan->covered,
+        100 * plan->most_covered);
+    for (size_t index = 0; index < outcome->job->programs.count; index++)
+        say_pairs(
+            call, outcome, "Uncovered",
+            &(PairList){.listed = plan->uncovered[index], .count = plan->uncovered[index].count},
+            job_lists_programs(outcome->job) ? string_format(call->arena, "of the traffic of '%s'",
+                                                             outcome->job->programs.at[index].name)
+                                             : "of the traffic");
+}
+
+static void say_promises(Invocation *call, const Outcome *outcome) {
+    const Job *job = outcome->job;
+    if (job_lists_programs(job))
+        say_programs(call, outcome);
+    if (job->previous)
+        say_reprogrammed(call, outcome);
+    if (job->survives) {
+        say_blank_line(call);
+        say(call, "Survives: the failure of any one %s",
+            *job->survives == FAILURE_LINK ? "link" : "switch");
+    }
+    if (job->is_best_effort)
+        say_coverage(call, outcome);
+}
+
 static void say_assigned_ports(Invocation *call, const Job *job) {
     size_t count = assigned_port_count(job->topology), shown = 0;
     if (!count)
@@ -143,7 +204,7 @@ static void say_verdict(Invocation *call, const Plan *plan, double seconds) {
         plan->lower_bound, 100 * gap, seconds);
     if (plan->status == PLAN_FEASIBLE)
         say(call,
-            "  The plan is valid, but the search ended before it proved that none is cheaper.");
+            "  The plan is valid, but the search ended before it proved that none is better.");
 }
 
 void say_summary(Invocation *call, const Outcome *outcome, double seconds, const char *folder) {
@@ -153,6 +214,7 @@ void say_summary(Invocation *call, const Outcome *outcome, double seconds, const
         say_placement(call, outcome);
         say_metrics(call, outcome);
         say_hop_distribution(call, plan);
+        say_promises(call, outcome);
         say_exposed(call, outcome);
     } else {
         say_ties(call, outcome->job);

@@ -102,6 +102,10 @@ static bool compose_over(const Composer *composer, const P4Program *base,
     Effects base_effects[BLOCK_COUNT];
     if (!trace_base(composer, composition->program, base_effects))
         return false;
+    if (base && services->at->has_offset && list_segment_ids(arena, base).count)
+        return FAIL(
+            composer->diagnostics, (Place){LAST(base->tokens).place.source, WHOLE_FILE},
+            "this base has segments of its own; list it as the first of the \"programs\" instead");
     Place earlier_drop = {0};
     if (!base) {
         moved[0] = NEW_ARRAY(arena, int, composition->program->tokens.count);
@@ -118,6 +122,8 @@ static bool compose_over(const Composer *composer, const P4Program *base,
                        .is_last = i + 1 == services->count,
                        .base_is_a_service = !base,
                        .earlier_drop = earlier_drop,
+                       .segment_offset =
+                           services->at[i].has_offset ? services->at[i].segment_offset : -1,
                        .pins = &composer->pins[i]};
         int *moves[2];
         composition->program = merge_run(&merge, composition->program, &services->at[i], moves);

@@ -10,6 +10,10 @@ typedef VEC(const P4Program *) Programs;
 typedef struct {
     const char *name; // any text; the names that merging adds are made from it
     const P4Program *program;
+    // Its segments' ids get `segment_offset` added, in place of following on from those before
+    // them. A base must then have none.
+    bool has_offset;
+    int segment_offset;
 } Service;
 
 typedef VEC(Service) Services;

@@ -135,7 +135,8 @@ static void read_base_markers(Merge *merge) {
                             comment->place});
     }
     Ints ids = list_segment_ids(merge->arena, program);
-    merge->segment_offset = ids.count ? LAST(ids) + 1 : 0;
+    if (merge->segment_offset < 0)
+        merge->segment_offset = ids.count ? LAST(ids) + 1 : 0;
 }
 
 bool read_markers(Merge *merge) {

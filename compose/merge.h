@@ -104,7 +104,7 @@ typedef struct {
 
     Regions regions;
     Marks spots, state_marks;
-    int segment_offset;
+    int segment_offset; // negative to follow on from the base's ids
 
     VEC(Kept) kept;
     Effects kept_effects[BLOCK_COUNT];

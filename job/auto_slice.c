@@ -27,6 +27,11 @@ typedef struct {
 
 static Score score_of(Arena *arena, const Chooser *chooser, const Slicing *slicing) {
     Job job = *chooser->reader->job;
+    // Cuts are judged by the one program's plan for all its traffic, from scratch.
+    job.traffic = chooser->reader->program->traffic;
+    job.programs.count = 0;
+    job.previous = NULL;
+    job.is_best_effort = false;
     job.slicing = slicing;
     job.segments = slicing->segments;
     apply_estimates(arena, &job);
@@ -170,7 +175,9 @@ const P4Program *slice_automatically(const Reader *reader, Field field, const P4
         return NULL;
     note_cuts(reader, cutter, &cuts);
     Job *job = reader->job;
-    job->auto_marked = cutter_write(arena, cutter, &cuts, MARKERS_ON_OWN_LINES);
+    FileList to_save = cutter_write(arena, cutter, &cuts, MARKERS_ON_OWN_LINES);
+    EACH (file, to_save)
+        PUSH(arena, &job->auto_marked, *file);
     FileList marked = cutter_write(arena, cutter, &cuts, MARKERS_INLINE);
     Files own = job->files;
     job->files = with_replaced(arena, &own, &marked);

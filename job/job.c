@@ -1,5 +1,4 @@
 // The job file's top level and its plain settings.
-#include <limits.h>
 
 #include "base/base64.h"
 #include "job/reader.h"
@@ -15,11 +14,8 @@ static const char *const JOB_KEYS[] = {
     "files",        "switches",         "inventory", "model",      "base",
     "auto_slice",   "entries_format",   "verify",    "routing",    "paths",
     "max_hops",     "max_header_bytes", "latency",   "pin",        "bar",
-    NULL,
+    "programs",     "previous",         "survive",   "coverage",   NULL,
 };
-static const char *const PROGRAM_KEYS[] = {
-    "entries", "forwarding", "include_dirs",   "defines", "cpu_port",
-    "base",    "auto_slice", "entries_format", "verify",  "max_header_bytes"};
 
 Place job_key_place(const Job *job, const char *key) {
     return json_key_place(job->document, job->document->root, key);
@@ -27,36 +23,14 @@ Place job_key_place(const Job *job, const char *key) {
 
 const char *traffic_key(const Job *job) {
     json_t *root = job->document->root;
+    if (job_lists_programs(job))
+        return "programs";
     return !json_object_get(root, "traffic") && json_object_get(root, "paths") ? "paths"
                                                                                : "traffic";
 }
 
 const char *unfinished_name(Unfinished unfinished) {
     return unfinished == UNFINISHED_DROP ? "drop" : "forward";
-}
-
-static bool check_program_or_segments(const Reader *reader) {
-    static const char *const subjects[] = {"program", "model", "segments"};
-    const char *given = NULL;
-    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
-        if (!field_top(reader, subjects[i]).value)
-            continue;
-        if (given)
-            return FAIL(reader->diagnostics, job_key_place(reader->job, subjects[i]),
-                        "a job has \"%s\" or \"%s\", not both", given, subjects[i]);
-        given = subjects[i];
-    }
-    if (!given)
-        return field_require(reader, field_top(reader, "program"),
-                             "name a P4 file, or give a \"model\" or \"segments\" in its place");
-    if (!string_equal(given, "segments"))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(PROGRAM_KEYS); i++)
-        if (field_top(reader, PROGRAM_KEYS[i]).value)
-            return FAIL(reader->diagnostics, job_key_place(reader->job, PROGRAM_KEYS[i]),
-                        "\"%s\" needs a \"program\": a job with \"segments\" generates no code",
-                        PROGRAM_KEYS[i]);
-    return true;
 }
 
 static bool read_weights(const Reader *reader) {
@@ -79,25 +53,22 @@ static bool read_limits(const Reader *reader) {
     if (job->time_limit == 0)
         return FIELD_FAIL(reader, time_limit, "\"time_limit\" must be more than 0 seconds");
     return field_amount(reader, field_top(reader, "gap"), 1, &job->gap) &&
-           field_integer(reader, field_top(reader, "min_switches"), 1, INT_MAX,
-                         &job->traffic.min_switches) &&
+
            field_integer(reader, field_top(reader, "max_hops"), 1, MAX_SWITCHES, &job->max_hops) &&
            field_integer(reader, field_top(reader, "max_header_bytes"), 1, UINT16_MAX,
                          &job->max_header_bytes) &&
            field_integer(reader, field_top(reader, "cpu_port"), 0, MAX_PORT, &job->cpu_port);
 }
 
-static bool read_unfinished(const Reader *reader) {
-    Field field = field_top(reader, "unfinished");
-    const char *choice = NULL;
-    if (!field_string(reader, field, &choice))
+static bool read_promises(const Reader *reader) {
+    static const FailureKind kinds[] = {FAILURE_LINK, FAILURE_SWITCH};
+    int kind = -1, is_best_effort = false;
+    if (!field_choice(reader, field_top(reader, "survive"), "link", "switch", &kind) ||
+        !field_choice(reader, field_top(reader, "coverage"), "all", "max", &is_best_effort))
         return false;
-    if (!choice)
-        return true;
-    reader->job->unfinished = string_equal(choice, "drop") ? UNFINISHED_DROP : UNFINISHED_FORWARD;
-    return string_equal(choice, unfinished_name(reader->job->unfinished)) ||
-           FIELD_FAIL(reader, field, "\"unfinished\" is \"drop\" or \"forward\", not \"%s\"",
-                      choice);
+    reader->job->survives = kind < 0 ? NULL : &kinds[kind];
+    reader->job->is_best_effort = is_best_effort;
+    return true;
 }
 
 static bool read_supplied_files(const Reader *reader) {
@@ -128,13 +99,10 @@ static bool read_outline(const Reader *reader) {
         return FAIL(reader->diagnostics, json_place(document, document->root),
                     "a job is a JSON object, not a list");
     return field_object(reader, (Field){.value = document->root}, JOB_KEYS) &&
-           check_program_or_segments(reader) &&
+           read_programs(reader) &&
            field_require(reader, field_top(reader, "topology"),
                          "give a file, a generator such as \"fat-tree:4\", or node-link JSON") &&
-           field_require(reader, field_top(reader, traffic_key(reader->job)),
-                         "say where packets enter and leave, as in "
-                         "[{\"from\": \"role:edge\", \"to\": \"role:core\"}]") &&
-           read_weights(reader) && read_limits(reader) && read_unfinished(reader) &&
+           read_weights(reader) && read_limits(reader) && read_promises(reader) &&
            field_boolean(reader, field_top(reader, "verify"), &reader->job->verifies) &&
            read_supplied_files(reader);
 }
@@ -144,7 +112,7 @@ static Job *default_job(Arena *arena, const JsonDocument *document, const char *
     *job = (Job){
         .document = document,
         .files.folder = folder,
-        .traffic.min_switches = 1,
+
         .weights = {.copies = 1, .resources = 1, .hops = 1, .latency = 1},
         .time_limit = 10,
         .gap = 1e-4,
@@ -166,18 +134,11 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
     reader.job->files.controllers = controllers;
     if (!read_outline(&reader))
         return NULL;
+    Reader first = reader_for(&reader, reader.job->programs.at);
     bool is_read =
         read_network(&reader) && read_traffic(&reader) &&
-        (field_top(&reader, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
-        settle_estimates(&reader) && match_needs(&reader) && read_rules(&reader);
-    if (!is_read)
-        return NULL;
-    Job *job = reader.job;
-    PUSH(arena, &job->programs,
-         (JobProgram){.name = "program",
-                      .id = 1,
-                      .segments = bits_below((int)job->segments.count),
-                      .traffic = job->traffic,
-                      .unfinished = job->unfinished});
-    return job;
+        (field_top(&first, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
+        settle_estimates(&reader) && settle_programs(&reader) && match_needs(&reader) &&
+        read_rules(&reader);
+    return is_read ? reader.job : NULL;
 }

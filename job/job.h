@@ -16,7 +16,12 @@ typedef struct {
 
 typedef VEC(FabricPort) FabricPorts;
 
+// The ids of a program's segments start at this many times its id less 1, so that they stay as they
+// are while other programs come and go.
+enum { SEGMENT_IDS_PER_PROGRAM = 1000 };
+
 typedef struct {
+    json_t *json; // its item of "programs"; NULL in a job without that
     const char *name;
     int id; // from 1 to MAX_PROGRAMS: an admitted packet has bit id - 1 of the header's program id
     Bits segments;
@@ -41,9 +46,11 @@ typedef struct {
     Bits *barred;
     double *latency;
     int max_hops, max_header_bytes;
+    const FailureKind *survives;
+    bool is_best_effort;
     Weights weights;
     double time_limit, gap;
-    Unfinished unfinished; // as the top level states it, which is each program's default
+    Unfinished unfinished; // the first program's
     bool verifies;
     Strings notes; // sentences on what p4span decided for the user
 
@@ -66,7 +73,10 @@ MUST_CHECK bool job_check_outline(Arena *arena, const JsonDocument *document,
 
 // Where the job file has a top-level key, or where the file starts if it lacks the key.
 Place job_key_place(const Job *job, const char *key);
-// "traffic", or "paths" for a job that has only those.
+static inline bool job_lists_programs(const Job *job) {
+    return job->programs.count && job->programs.at->json;
+}
+// "traffic", or "paths" for a job that has only those, or "programs".
 const char *traffic_key(const Job *job);
 // "drop" or "forward".
 const char *unfinished_name(Unfinished unfinished);

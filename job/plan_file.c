@@ -121,9 +121,15 @@ static json_t *program_to_json(const Job *job, const Plan *plan, int index) {
     for (size_t node = 0; node < job->topology->nodes.count; node++)
         if (bits_has(plan->ingress_of[node], index))
             json_array_append_new(ingress, text_to_json(job->topology->nodes.at[node].id));
-    return json_pack("{so si so so}", "name", text_to_json(program->name), "id", program->id,
-                     "segments", segment_ids_to_json(&job->segments, program->segments), "ingress",
-                     ingress);
+    json_t *object = json_pack(
+        "{so si so so}", "name", text_to_json(program->name), "id", program->id, "segments",
+        segment_ids_to_json(&job->segments, program->segments), "ingress", ingress);
+    if (program->share.count)
+        json_object_set_new(object, "share", amounts_to_json(&program->share));
+    if (job->programs.count > 1 && plan_has_placement(plan))
+        json_object_set_new(object, "exposed_count",
+                            json_integer((json_int_t)plan->exposed_of[index].count));
+    return object;
 }
 
 static void put_programs(PlanWriter *writer) {
@@ -156,6 +162,50 @@ static void put_pairs(PlanWriter *writer, const char *key, const PairList *pairs
                     writer->quoted_ids[pair->to]);
     }
     text_append(&writer->out, pairs->listed.count ? "\n  ]" : "]");
+}
+
+static void put_uncovered(PlanWriter *writer) {
+    const Job *job = writer->job;
+    const Plan *plan = writer->plan;
+    put_member(writer, "coverage",
+               json_pack("{so so}", "share", number_to_json(plan->covered), "upper_bound",
+                         number_to_json(plan->most_covered)));
+    start_member(writer, "uncovered");
+    text_append(&writer->out, "[");
+    size_t count = 0;
+    for (size_t index = 0; index < job->programs.count; index++)
+        EACH (pair, plan->uncovered[index]) {
+            start_line(writer, count++);
+            text_printf(&writer->out, "{\"from\": %s, \"to\": %s, \"program\": %d}",
+                        writer->quoted_ids[pair->from], writer->quoted_ids[pair->to],
+                        job->programs.at[index].id);
+        }
+    text_printf(&writer->out, "%s],\n  \"uncovered_count\": %zu", count ? "\n  " : "", count);
+}
+
+static void put_replan(PlanWriter *writer) {
+    const Job *job = writer->job;
+    const Plan *plan = writer->plan;
+    json_t *switches = json_array(), *kept = json_array();
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (plan->is_reprogrammed[node])
+            json_array_append_new(switches, text_to_json(job->topology->nodes.at[node].id));
+    EACH_BIT (index, plan->kept)
+        json_array_append_new(kept, json_integer(job->programs.at[index].id));
+    put_member(writer, "replan",
+               json_pack("{so si so}", "reprogrammed", switches, "lower_bound",
+                         plan->least_reprogrammed, "kept_programs", kept));
+}
+
+static void put_promises(PlanWriter *writer) {
+    const Job *job = writer->job;
+    if (job->survives)
+        put_member(writer, "survives",
+                   json_string(*job->survives == FAILURE_LINK ? "link" : "switch"));
+    if (job->previous)
+        put_replan(writer);
+    if (job->is_best_effort)
+        put_uncovered(writer);
 }
 
 static void put_ports(PlanWriter *writer, const FabricPorts *ports) {
@@ -234,8 +284,10 @@ Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *fil
     put_programs(&writer);
     put_segments(&writer);
     put_switches(&writer, files);
-    if (plan_has_placement(plan))
+    if (plan_has_placement(plan)) {
+        put_promises(&writer);
         put_pairs(&writer, "exposed", &plan->exposed);
+    }
     put_pairs(&writer, "unrouted", &plan->unrouted);
     text_append(&writer.out, "\n}\n");
     return writer.out;

@@ -49,13 +49,17 @@ const P4Program *read_p4(const Reader *reader, Field field, const Source *source
 
 // The service as the user wrote it, and the key that names it.
 typedef struct {
+    Reader reader;
     Field field;
     Service service;
     P4Commands entries;
     Between between;
 } OwnProgram;
 
-static bool read_own_program(const Reader *reader, OwnProgram *own) {
+typedef VEC(OwnProgram) OwnPrograms;
+
+static bool read_own_program(OwnProgram *own) {
+    const Reader *reader = &own->reader;
     const Source *source = NULL, *entries = NULL;
     own->field = field_top(reader, "program");
     if (own->field.value) {
@@ -74,37 +78,45 @@ static bool read_own_program(const Reader *reader, OwnProgram *own) {
                                       reader->diagnostics)))
         return false;
     const char *slash = strrchr(source->name, '/'), *file = slash ? slash + 1 : source->name;
-    own->service.name = string_copy(reader->arena, file, strcspn(file, "."));
+    const JobProgram *program = reader->program;
+    own->service.name =
+        program->json ? program->name : string_copy(reader->arena, file, strcspn(file, "."));
+    own->service.has_offset = program->json;
+    own->service.segment_offset = program->segment_offset;
     return true;
 }
 
+static bool refuse_unmarked(const OwnProgram *own) {
+    return FIELD_FAIL(&own->reader, own->field,
+                      "'%s' has no segments, so there is nothing to place; mark each one from "
+                      "// @!slice, N!@ to // @!end, N!@, or all from // @!auto!@ to // @!end!@",
+                      LAST(own->service.program->tokens).place.source->name);
+}
+
 // Every program that a switch will run becomes a slicing here.
-static const Slicing *slice_program(const Reader *reader, const OwnProgram *own,
-                                    const P4Program *program) {
+static const Slicing *slice_program(const OwnProgram *own, const P4Program *program) {
+    const Reader *reader = &own->reader;
     const Slicing *slicing =
         slicer_slice_across(reader->arena, program, own->between, reader->diagnostics);
     if (!slicing)
         field_blame(reader, own->field);
-    else if (!slicing->segments.count)
-        (void)FIELD_FAIL(reader, own->field,
-                         "'%s' has no segments, so there is nothing to place; mark each one from "
-                         "// @!slice, N!@ to // @!end, N!@, or all from // @!auto!@ to // @!end!@",
-                         LAST(own->service.program->tokens).place.source->name);
-    return reader->diagnostics->error ? NULL : slicing;
+    return slicing && (slicing->segments.count || refuse_unmarked(own)) ? slicing : NULL;
 }
 
-static bool read_own_entries(const Reader *reader, OwnProgram *own) {
-    return read_commands(reader, field_top(reader, "entries"), own->service.program, &own->entries);
+static bool read_own_entries(OwnProgram *own) {
+    return read_commands(&own->reader, field_top(&own->reader, "entries"), own->service.program,
+                         &own->entries);
 }
 
-static bool prepare_alone(const Reader *reader, OwnProgram *own, Software *software) {
-    software->slicing = slice_program(reader, own, own->service.program);
+static bool prepare_alone(OwnProgram *own, Software *software) {
+    const Reader *reader = &own->reader;
+    software->slicing = slice_program(own, own->service.program);
     if (!software->slicing ||
         !compose_check_stands_alone(reader->arena, own->service.program, reader->diagnostics) ||
-        !read_own_entries(reader, own))
+        !read_own_entries(own))
         return false;
     software->entries = own->entries;
-    return true;
+    return check_own_segment_id(reader, LAST(software->slicing->segments).id);
 }
 
 void add_note(const Reader *reader, const char *note) {
@@ -114,39 +126,82 @@ void add_note(const Reader *reader, const char *note) {
     PUSH(reader->arena, &reader->job->notes, note);
 }
 
-static bool prepare_over_bases(const Reader *reader, OwnProgram *own, const Bases *bases,
-                               Software *software) {
-    Arena *arena = reader->arena;
-    const Composition *compositions =
-        compose(arena, &bases->programs, &(Services){&own->service, 1, 1}, reader->diagnostics);
-    if (!compositions || !read_own_entries(reader, own))
+// Checks a program's segments, and adds its entries as the merged program takes them.
+static bool adopt_service(OwnProgram *own, const MergedService *merged, Software *software) {
+    const Reader *reader = &own->reader;
+    const Ints *ids = &merged->segment_ids;
+    if (reader->program->json &&
+        !(ids->count ? check_own_segment_id(reader, LAST(*ids) - merged->segment_offset)
+                     : refuse_unmarked(own)))
         return false;
-    for (size_t i = 0; i < bases->programs.count; i++) {
-        software[i].slicing = slice_program(reader, own, compositions[i].program);
-        if (!software[i].slicing)
+    P4Commands entries = {0};
+    size_t skipped = compose_commands(reader->arena, merged, &own->entries, &entries);
+    if (skipped)
+        add_note(reader,
+                 string_format(reader->arena,
+                               "Entries for the tables that are left out are skipped (%zu).",
+                               skipped));
+    p4_renumber_nodes(reader->arena, &software->entries, &entries);
+    EACH (command, entries)
+        PUSH(reader->arena, &software->entries, *command);
+    return true;
+}
+
+static bool prepare_merged(const Reader *reader, OwnPrograms *programs, const Bases *bases,
+                           Software *software) {
+    Services services = {0};
+    EACH (own, *programs)
+        PUSH(reader->arena, &services, own->service);
+    if (!bases->programs.count &&
+        !compose_check_stands_alone(reader->arena, services.at->program, reader->diagnostics))
+        return false;
+    const Composition *compositions =
+        compose(reader->arena, &bases->programs, &services, reader->diagnostics);
+    if (!compositions)
+        return false;
+    EACH (own, *programs)
+        if (!read_own_entries(own))
             return false;
+    for (size_t i = 0; i < MAX(bases->programs.count, 1); i++) {
         EACH (note, compositions[i].notes)
             add_note(reader, *note);
-        size_t skipped =
-            compose_commands(arena, compositions[i].services, &own->entries, &software[i].entries);
-        if (skipped)
-            add_note(reader,
-                     string_format(arena,
-                                   "Entries for the tables that are left out are skipped (%zu).",
-                                   skipped));
+        EACH (own, *programs)
+            if (!adopt_service(own, &compositions[i].services[own - programs->at], &software[i]))
+                return false;
+        software[i].slicing = slice_program(programs->at, compositions[i].program);
+        if (!software[i].slicing)
+            return false;
     }
     return check_bases_agree(reader, bases, compositions, software);
 }
 
+static bool read_own_programs(const Reader *reader, OwnPrograms *programs) {
+    Job *job = reader->job;
+    if (job->programs.at->id != 1 && !field_top(reader, "base").value)
+        return FIELD_FAIL(
+            reader, field_of(job->programs.at->json, "id"),
+            "without a \"base\", the first program forwards for all and has the id 1");
+    Between between = job_between_switches(reader->arena, job);
+    EACH (program, job->programs) {
+        PUSH(reader->arena, programs,
+             (OwnProgram){.reader = reader_for(reader, program), .between = between});
+        if (!read_own_program(&LAST(*programs)))
+            return false;
+    }
+    return true;
+}
+
 bool read_software(const Reader *reader) {
     Job *job = reader->job;
-    OwnProgram own = {.between = job_between_switches(reader->arena, job)};
+    OwnPrograms programs = {0};
     Bases bases = {0};
-    if (!read_own_program(reader, &own) || !read_bases(reader, own.service.program, &bases))
+    if (!read_own_programs(reader, &programs) ||
+        !read_bases(reader, programs.at->service.program, &bases))
         return false;
     Software *software = NEW_ARRAY(reader->arena, Software, MAX(bases.programs.count, 1));
-    if (!(bases.programs.count ? prepare_over_bases(reader, &own, &bases, software)
-                               : prepare_alone(reader, &own, software)))
+    if (!(bases.programs.count || programs.count > 1
+              ? prepare_merged(reader, &programs, &bases, software)
+              : prepare_alone(programs.at, software)))
         return false;
     job->slicing = software->slicing;
     job->segments = job->slicing->segments;

@@ -6,12 +6,16 @@
 
 static const double MAX_LATENCY = 1e12;
 
-// The index of the segment whose id is the member's key, or -1.
+// The index of the segment whose id is the member's key, or -1. A program goes by its own ids.
 static int segment_of_key(const Reader *reader, Field member) {
     char *end = NULL;
     long id = strtol(member.key, &end, 10);
-    bool is_id = end != member.key && !*end && id >= 0 && id <= INT_MAX;
-    int index = is_id ? segments_find(&reader->job->segments, (int)id) : -1;
+    const JobProgram *program = reader->program;
+    bool is_id = end != member.key && !*end && id >= 0 &&
+                 id <= (program ? SEGMENT_IDS_PER_PROGRAM - 1 : INT_MAX);
+    int index = is_id ? segments_find(&reader->job->segments,
+                                      (int)id + (program ? program->segment_offset : 0))
+                      : -1;
     if (index < 0)
         report_error(reader->diagnostics,
                      json_key_place(reader->job->document, member.object, member.key),
@@ -38,10 +42,11 @@ static bool read_sites_of(const Reader *reader, Field member, bool is_pin) {
 }
 
 static bool read_sites(const Reader *reader, const char *key, bool is_pin) {
-    Field field = field_top(reader, key);
+    Field field = reader->program ? field_of(reader->program->json, key) : field_top(reader, key);
     if (field.value && !json_is_object(field.value))
-        return field_mismatch(reader, field,
-                              "an object from segment ids to switches, such as {\"0\": \"role:edge\"}");
+        return field_mismatch(
+            reader, field,
+            "an object from segment ids to switches, such as {\"0\": \"role:edge\"}");
     const char *id;
     json_t *selector;
     json_object_foreach (field.value, id, selector)
@@ -100,6 +105,11 @@ static bool read_latency(const Reader *reader) {
 }
 
 bool read_rules(const Reader *reader) {
+    EACH (program, reader->job->programs) {
+        Reader own = reader_for(reader, program);
+        if (!read_sites(&own, "pin", true) || !read_sites(&own, "bar", false))
+            return false;
+    }
     return read_sites(reader, "pin", true) && read_sites(reader, "bar", false) &&
            read_latency(reader);
 }

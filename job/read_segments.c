@@ -24,6 +24,7 @@ static bool read_segment(const Reader *reader, Field item) {
     if (!field_object(reader, item, keys) ||
         !field_require(reader, id, "each segment has a number of its own") ||
         !field_integer(reader, id, 0, INT_MAX, &segment.id) ||
+        !check_own_segment_id(reader, segment.id) ||
         !field_resources(reader, field_of(item.value, "needs"), &segment.needs) ||
         !read_scope(reader, field_of(item.value, "scope"), &segment.scope))
         return false;
@@ -68,7 +69,8 @@ static int by_id(const void *a, const void *b) {
     return ((const Segment *)a)->id - ((const Segment *)b)->id;
 }
 
-bool read_segments(const Reader *reader) {
+// Into the job's list, which is empty.
+static bool read_own_segments(const Reader *reader) {
     Field list = field_top(reader, "segments");
     Segments *segments = &reader->job->segments;
     size_t count = field_count(list);
@@ -97,4 +99,33 @@ bool read_segments(const Reader *reader) {
             return false;
     }
     return check_acyclic(reader);
+}
+
+static bool add_segments_of(const Reader *reader, Segments *all) {
+    Segments *own = &reader->job->segments;
+    *own = (Segments){0};
+    if (!read_own_segments(reader))
+        return false;
+    size_t earlier = all->count;
+    if (earlier + own->count > MAX_SEGMENTS)
+        return FIELD_FAIL(reader, field_top(reader, "segments"),
+                          "a job's programs have at most %d segments in all", MAX_SEGMENTS);
+    EACH (segment, *own) {
+        segment->id += reader->program->segment_offset;
+        segment->after <<= earlier;
+        PUSH(reader->arena, all, *segment);
+    }
+    return true;
+}
+
+bool read_segments(const Reader *reader) {
+    Segments all = {0};
+    for (int id = 1; id <= MAX_PROGRAMS; id++)
+        EACH (program, reader->job->programs) {
+            Reader own = reader_for(reader, program);
+            if (program->id == id && !add_segments_of(&own, &all))
+                return false;
+        }
+    reader->job->segments = all;
+    return true;
 }

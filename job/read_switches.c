@@ -1,6 +1,7 @@
 // "inventory" and "switches": what the job says about switches, over what the topology says.
 #include "job/read_switches.h"
 
+#include "job/previous.h"
 #include "topologies/inventory.h"
 #include "topologies/nodes.h"
 
@@ -63,6 +64,8 @@ static bool read_settings(const Reader *reader, Topology *topology) {
 bool read_switches(const Reader *reader, Topology *topology) {
     if (!read_inventory(reader, topology) || !read_settings(reader, topology))
         return false;
-    reader->job->topology = topology_settle(reader->arena, topology, reader->diagnostics);
-    return reader->job->topology || field_blame(reader, field_top(reader, "topology"));
+    reader->job->topology = topology =
+        topology_settle(reader->arena, topology, reader->diagnostics);
+    return topology ? read_previous(reader, topology)
+                    : field_blame(reader, field_top(reader, "topology"));
 }

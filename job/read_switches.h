@@ -2,5 +2,5 @@
 
 #include "job/reader.h"
 
-// Applies "inventory" and "switches" to the topology, which then becomes the job's.
+// Applies "inventory", "switches" and "previous" to the topology, which then becomes the job's.
 MUST_CHECK bool read_switches(const Reader *reader, Topology *topology);

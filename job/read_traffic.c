@@ -36,7 +36,7 @@ static bool read_flow(const Reader *reader, Field item) {
         !select_ends(reader, from, &flow.from) || !select_ends(reader, to, &flow.to) ||
         !field_amount(reader, demand, MAX_DEMAND, &flow.demand))
         return false;
-    PUSH(reader->arena, &reader->job->traffic.flows, flow);
+    PUSH(reader->arena, &reader->program->traffic.flows, flow);
     return true;
 }
 
@@ -92,8 +92,7 @@ static bool read_path(const Reader *reader, const Adjacency *links, Field item) 
     if (!path.count || nodes[path.at[0]].is_passive || nodes[LAST(path)].is_passive)
         return FIELD_FAIL(reader, item, "a path cannot start or end at a passive node");
     PUSH(reader->arena, &traffic->routing.listed, path);
-    PUSH(reader->arena, &traffic->flows,
-         (Flow){.from = {path.at, 1, 1}, .to = {&LAST(path), 1, 1}});
+
     return true;
 }
 
@@ -108,14 +107,37 @@ static bool read_paths(const Reader *reader) {
     return true;
 }
 
-bool read_traffic(const Reader *reader) {
+// A program without traffic of its own has the job's, of which listed paths are a part.
+static bool read_own_traffic(const Reader *reader) {
+    Traffic *traffic = &reader->program->traffic;
     Field list = field_top(reader, "traffic");
+    traffic->routing = reader->job->traffic.routing;
     for (size_t i = 0; i < field_count(list); i++)
         if (!read_flow(reader, field_item(list, i)))
             return false;
+    for (size_t i = 0; list.object != reader->program->json && i < traffic->routing.listed.count;
+         i++) {
+        const Ints *path = &traffic->routing.listed.at[i];
+        PUSH(reader->arena, &traffic->flows,
+             (Flow){.from = {path->at, 1, 1}, .to = {&LAST(*path), 1, 1}});
+    }
+    Field empty = list.value ? list : field_top(reader, "paths");
+    return traffic->flows.count ||
+           FIELD_FAIL(reader, empty, "\"%s\" is empty, so there is no path to plan for", empty.key);
+}
+
+bool read_traffic(const Reader *reader) {
+    Traffic *all = &reader->job->traffic;
     if (!read_routing(reader) || !read_paths(reader))
         return false;
-    Field empty = field_top(reader, traffic_key(reader->job));
-    return reader->job->traffic.flows.count ||
-           FIELD_FAIL(reader, empty, "\"%s\" is empty, so there is no path to plan for", empty.key);
+    all->min_switches = reader->job->programs.at->traffic.min_switches;
+    EACH (program, reader->job->programs) {
+        Reader own = reader_for(reader, program);
+        if (!read_own_traffic(&own))
+            return false;
+        all->min_switches = MIN(all->min_switches, program->traffic.min_switches);
+        EACH (flow, program->traffic.flows)
+            PUSH(reader->arena, &all->flows, *flow);
+    }
+    return true;
 }

@@ -7,7 +7,12 @@ Field field_of(json_t *object, const char *key) {
 }
 
 Field field_top(const Reader *reader, const char *key) {
-    return field_of(reader->job->document->root, key);
+    Field own = field_of(reader->program ? reader->program->json : NULL, key);
+    return own.value ? own : field_of(reader->job->document->root, key);
+}
+
+Reader reader_for(const Reader *reader, JobProgram *program) {
+    return (Reader){reader->arena, reader->diagnostics, reader->job, program};
 }
 
 size_t field_count(Field field) {
@@ -87,6 +92,20 @@ bool field_string(const Reader *reader, Field field, const char **string) {
         return field_mismatch(reader, field, "a string");
     *string = json_string_value(field.value);
     return **string || FIELD_FAIL(reader, field, "\"%s\" cannot be an empty string", field.key);
+}
+
+bool field_choice(const Reader *reader, Field field, const char *first, const char *second,
+                  int *choice) {
+    const char *word = json_string_value(field.value);
+    if (!field.value)
+        return true;
+    if (!word)
+        return field_mismatch(reader, field,
+                              string_format(reader->arena, "\"%s\" or \"%s\"", first, second));
+    *choice = string_equal(word, second);
+    return *choice || string_equal(word, first) ||
+           FIELD_FAIL(reader, field, "\"%s\" is \"%s\" or \"%s\", not \"%s\"", field.key, first,
+                      second, word);
 }
 
 bool field_strings(const Reader *reader, Field field, Strings *strings) {

@@ -7,7 +7,10 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     Job *job;
+    JobProgram *program; // the one being read, or NULL
 } Reader;
+
+Reader reader_for(const Reader *reader, JobProgram *program);
 
 // The value under a key, or an item of the list that is under it.
 typedef struct {
@@ -17,6 +20,7 @@ typedef struct {
 } Field;
 
 Field field_of(json_t *object, const char *key);
+// The reader's program has the say, if it has the key.
 Field field_top(const Reader *reader, const char *key);
 // Where a list is allowed, a single value stands for a list of one, and an absent one for none.
 size_t field_count(Field field);
@@ -36,6 +40,9 @@ MUST_CHECK bool field_amount(const Reader *reader, Field field, double most, dou
 MUST_CHECK bool field_integer(const Reader *reader, Field field, int least, int most, int *integer);
 MUST_CHECK bool field_boolean(const Reader *reader, Field field, bool *boolean);
 MUST_CHECK bool field_string(const Reader *reader, Field field, const char **string);
+// Takes one of two words, and gives its index.
+MUST_CHECK bool field_choice(const Reader *reader, Field field, const char *first,
+                             const char *second, int *choice);
 MUST_CHECK bool field_strings(const Reader *reader, Field field, Strings *strings);
 MUST_CHECK bool field_resources(const Reader *reader, Field field, Resources *resources);
 // Checks for an object with no keys but `keys`, a list that NULL ends.
@@ -49,10 +56,15 @@ MUST_CHECK const Source *field_file(const Reader *reader, Field field);
 MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
 
 // The stages of job_read, in order.
+MUST_CHECK bool read_programs(const Reader *reader); // their outlines, which open no file
 MUST_CHECK bool read_network(const Reader *reader);
 MUST_CHECK bool read_segments(const Reader *reader);
 MUST_CHECK bool read_software(const Reader *reader); // in place of read_segments
 MUST_CHECK bool settle_estimates(const Reader *reader);
+MUST_CHECK bool settle_programs(const Reader *reader);
 MUST_CHECK bool match_needs(const Reader *reader);
 MUST_CHECK bool read_traffic(const Reader *reader);
 MUST_CHECK bool read_rules(const Reader *reader);
+
+// Refuses an id that the program's own file gives, if it would reach into the next program's.
+MUST_CHECK bool check_own_segment_id(const Reader *reader, int id);

@@ -48,7 +48,7 @@ static bool has_inner_router(Arena *arena, const Topology *topology) {
 Between job_between_switches(Arena *arena, const Job *job) {
     Arena *scratch = arena_child(arena);
     bool crosses = has_inner_router(scratch, job->topology) &&
-                   (!routing_is_plain_ecmp(&job->traffic.routing) ||
+                   (!routing_is_plain_ecmp(&job->traffic.routing) || job->survives ||
                     cheapest_paths_cross_router(scratch, job));
     arena_destroy(scratch);
     return crosses ? BETWEEN_ROUTERS : BETWEEN_LINKS;

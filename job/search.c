@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "codegen/layout.h"
+#include "job/previous.h"
 
 // The added EtherType, the version, the program id and the two counts.
 enum { FIXED_HEADER_BYTES = 6, WORD_BYTES = WORD_BITS / 8 };
@@ -45,7 +46,15 @@ bool job_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *di
         .max_hops = job->max_hops,
         .weights = job->weights,
         .gap = job->gap,
+        .previous = job_previous(arena, job),
+        .survives = job->survives,
+        .is_best_effort = job->is_best_effort,
     };
+    for (size_t i = 0; job_lists_programs(job) && i < job->programs.count; i++) {
+        const JobProgram *program = &job->programs.at[i];
+        PUSH(arena, &problem->tenants,
+             (Tenant){program->name, program->segments, program->traffic, program->share});
+    }
     return limit_header(arena, job, &problem->header, diagnostics);
 }
 
@@ -78,7 +87,12 @@ static const Plan *make_room_for_gaps(Arena *arena, const Job *job, Problem prob
         return NULL;
     Plan *plan = arena_copy(arena, last->held ? last : first, sizeof(Plan));
     plan->lower_bound = MIN(first->lower_bound, plan->cost);
-    plan->status = plan->lower_bound >= plan->cost * (1 - job->gap) ? PLAN_OPTIMAL : PLAN_FEASIBLE;
+    plan->least_reprogrammed = MIN(first->least_reprogrammed, plan->reprogrammed);
+    plan->most_covered = MAX(first->most_covered, plan->covered);
+    bool is_proved = first->status == PLAN_OPTIMAL && plan->reprogrammed == first->reprogrammed &&
+                     plan->covered == first->covered;
+    plan->status = is_proved && plan->lower_bound >= plan->cost * (1 - job->gap) ? PLAN_OPTIMAL
+                                                                                 : PLAN_FEASIBLE;
     if (!last->held) {
         plan->status = PLAN_UNKNOWN;
         plan->reason =

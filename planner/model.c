@@ -226,6 +226,10 @@ static void list_courses(Arena *arena, Model *model) {
             model->everything & ~model_pieces(model, automaton->duties.at[duty].segments);
         list_spans(arena, model, &model->courses[duty]);
     }
+    for (int index = 0; index < automaton->state_count; index++)
+        if (automaton->states[index].starts)
+            model->needed |=
+                model->everything & ~model_course(model, &automaton->states[index])->skipped;
 }
 
 static void restrict_node(Model *model, int node) {
@@ -238,7 +242,7 @@ static void restrict_node(Model *model, int node) {
         if (state->starts && !automaton->waivers.count)
             model->required[node] |= model_course(model, state)->tied;
     }
-    model->needed |= useful;
+
     // An ingress switch without paths still sends a header, which it may have to shrink.
     Bits harmless = model->limits_header && automaton->is_ingress[node] ? model->everything : 0;
     if (problem->previous && !problem->topology->nodes.at[node].is_passive)
@@ -246,7 +250,8 @@ static void restrict_node(Model *model, int node) {
     Bits barred = automaton->unsuited[node] | (problem->barred ? problem->barred[node] : 0);
     EACH_BIT (piece, useful | harmless) {
         const Piece *own = &model->pieces.at[piece];
-        if (!(own->segments & barred) && (own->scope != SCOPE_GLOBAL || bits_has(useful, piece)))
+        if (!(own->segments & barred) &&
+            (own->scope != SCOPE_GLOBAL || bits_has(useful | ~model->needed, piece)))
             model->permitted[node] |= bit(piece);
     }
     EACH_BIT (piece, model->permitted[node])
@@ -283,6 +288,8 @@ static Model *create(Arena *arena, const Problem *problem, const Automaton *auto
     list_pieces(arena, model);
     if (!is_plain)
         merge_pieces_if_all_fit(arena, model);
+    model->global = model_pieces(model, problem_scoped_segments(problem, SCOPE_GLOBAL));
+    model->per_pair = model_pieces(model, problem_scoped_segments(problem, SCOPE_PER_PAIR));
     list_courses(arena, model);
     for (int node = 0; node < model->node_count; node++)
         restrict_node(model, node);

@@ -43,7 +43,8 @@ typedef struct {
     int node_count;
     VEC(Piece) pieces;
     Bits everything;
-    Bits needed; // by some path
+    Bits needed;           // by some path
+    Bits global, per_pair; // those that have that scope
     // Those that segments need, and then each once more for every tenant that has a share of it.
     Strings resources;
     int priced_resources; // how many the former are

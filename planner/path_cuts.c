@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "planner/waivers.h"
+
 // Most violated cuts say much the same, so a round takes only a few through each switch.
 enum { NONE = -1, CUTS_PER_SWITCH = 8 };
 static const double VIOLATED = 1 - 2e-2;
@@ -236,10 +238,21 @@ static int cut_scope(PathCuts *cuts, int piece) {
     return added;
 }
 
+static bool cut_global(Relaxation *relaxation, int piece) {
+    EACH (copy, relaxation->copies)
+        if (copy->piece == piece)
+            lp_draft_term(relaxation->lp, copy->column, -1);
+    return lp_cut_if_violated(relaxation->lp, -1, 1 - VIOLATED);
+}
+
 int path_cuts_add_scopes(PathCuts *cuts) {
+    const Model *model = cuts->model;
     int added = 0;
-    EACH_BIT (piece, cuts->model->everything)
-        if (cuts->model->pieces.at[piece].scope != SCOPE_LOCAL)
-            added += cut_scope(cuts, piece);
+    EACH_BIT (piece, model->global)
+        added += cut_global(cuts->relaxation, piece);
+    if (model->automaton->waivers.count)
+        return added + waiver_cuts_add(cuts->relaxation);
+    EACH_BIT (piece, model->per_pair)
+        added += cut_scope(cuts, piece);
     return added;
 }

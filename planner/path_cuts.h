@@ -13,5 +13,5 @@ PathCuts *path_cuts_create(Relaxation *relaxation);
 // Adds rows that the last solution breaks, and returns how many. An integral solution that breaks
 // none finishes on every path.
 int path_cuts_add(PathCuts *cuts);
-// The same for paths that meet more than one copy of a piece with per-pair or global state.
+// The same for a second copy of global state, or of per-pair state on one path.
 int path_cuts_add_scopes(PathCuts *cuts);

@@ -18,7 +18,7 @@ struct Placer {
     const Model *model;
     const State *states;
     int state_count;
-    Bits single; // the pieces of which a path may meet only one copy
+
     // By state: finished on every arrival; wanted by some path on leaving; held up to here.
     Bits *arriving, *wanted, *met;
     // Orders of the states in which each follows those before it, or those after it. Going level by
@@ -62,16 +62,14 @@ Placer *placer_create(Arena *arena, const Model *model) {
                        .backwards = order_by_level(arena, model->automaton, true),
                        .is_waived = NEW_ARRAY(arena, bool, model->automaton->waivers.count),
                        .first_tally = NEW_ARRAY(arena, int, count + 1)};
-    EACH_BIT (piece, model->everything)
-        if (model->pieces.at[piece].scope != SCOPE_LOCAL)
-            placer->single |= bit(piece);
+
     return placer;
 }
 
 static bool meets_single_copies(Placer *placer, const Bits *held) {
-    for (int index = 0; placer->single && index < placer->state_count; index++) {
+    for (int index = 0; placer->model->per_pair && index < placer->state_count; index++) {
         const State *state = &placer->states[index];
-        Bits met = 0, here = held[state->node] & placer->single &
+        Bits met = 0, here = held[state->node] & placer->model->per_pair &
                              ~model_course(placer->model, state)->skipped;
         EACH (previous, state->before)
             met |= placer->met[*previous];
@@ -221,8 +219,7 @@ static double waived_demand(Placer *placer, const Bits *held) {
     const Model *model = placer->model;
     const Waivers *waivers = &model->automaton->waivers;
     memset(placer->is_waived, 0, waivers->count * sizeof(bool));
-    if (!waivers_for_rules(placer->arena, model, held, placer->is_waived))
-        return INFINITY;
+    waivers_for_rules(placer->arena, model, held, placer->is_waived);
     sweep_backwards(placer, (Bits *)held, false);
     for (int index = 0; index < placer->state_count; index++) {
         const State *state = &placer->states[index];
@@ -240,12 +237,15 @@ double placement_cost(Placer *placer, const Bits *held) {
     const Model *model = placer->model;
     double cost = 0;
     int changes = 0;
+    Bits placed = 0;
     for (int node = 0; node < model->node_count; node++) {
         if (!bits_include(held[node], model->required[node]) ||
+            held[node] & placed & model->global ||
             (held[node] && !model_can_hold(model, node, held[node])))
             return INFINITY;
         EACH_BIT (piece, held[node])
             cost += model_copy_cost(model, node, piece);
+        placed |= held[node];
         changes += model->previous && model->can_stay[node] && held[node] != model->previous[node];
     }
     if (changes > model->most_changes || (model->limits_header && !fits_header(placer, held)))

@@ -10,7 +10,6 @@
 #include "planner/parity_cuts.h"
 #include "planner/path_cuts.h"
 #include "planner/tree.h"
-#include "planner/waivers.h"
 
 enum {
     ROUNDS_PER_ROUNDING = 4,
@@ -100,8 +99,7 @@ static Verdict prune(Search *search, double bound) {
 
 static int cut_invalid(Search *search) {
     int added = relaxation_cut_capacity(search->relaxation);
-    added += search->model->aim == AIM_WAIVED_DEMAND ? waiver_cuts_add(search->relaxation)
-                                                     : path_cuts_add_scopes(search->path_cuts);
+    added += path_cuts_add_scopes(search->path_cuts);
     added += header_cuts_add(search->relaxation);
     return added + path_cuts_add(search->path_cuts);
 }

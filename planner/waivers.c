@@ -31,32 +31,20 @@ static Holders *find_holders(Arena *arena, const Model *model, const Bits *held,
     return holders;
 }
 
-static Bits scoped_pieces(const Model *model, StateScope scope) {
-    return model_pieces(model, problem_scoped_segments(model->problem, scope));
-}
-
-bool waivers_for_rules(Arena *arena, const Model *model, const Bits *held, bool *is_waived) {
+void waivers_for_rules(Arena *arena, const Model *model, const Bits *held, bool *is_waived) {
     const Automaton *automaton = model->automaton;
     const State *states = automaton->states;
-    Bits global = scoped_pieces(model, SCOPE_GLOBAL), placed = 0;
-    for (int node = 0; node < model->node_count; node++) {
-        if (held[node] & placed & global)
-            return false;
-        placed |= held[node];
-    }
     for (const State *state = states; state < states + automaton->state_count; state++)
         if (state->starts && !bits_include(held[state->node], model_course(model, state)->tied))
             is_waived[state->waiver] = true;
-    Bits per_pair = scoped_pieces(model, SCOPE_PER_PAIR);
     Arena *scratch = arena_child(arena);
-    EACH_BIT (piece, per_pair) {
+    EACH_BIT (piece, model->per_pair) {
         const Holders *holders = find_holders(scratch, model, held, piece);
         for (int index = 0; index < automaton->state_count; index++)
             if (states[index].starts && holders[index].second != NONE)
                 is_waived[states[index].waiver] = true;
     }
     arena_destroy(scratch);
-    return true;
 }
 
 static int cut_tied(Relaxation *relaxation, const State *start) {
@@ -73,13 +61,6 @@ static int cut_tied(Relaxation *relaxation, const State *start) {
         return 1;
     }
     return 0;
-}
-
-static int cut_global(Relaxation *relaxation, int piece) {
-    EACH (copy, relaxation->copies)
-        if (copy->piece == piece)
-            lp_draft_term(relaxation->lp, copy->column, -1);
-    return lp_cut_if_violated(relaxation->lp, -1, MARGIN);
 }
 
 static int cut_per_pair(Arena *scratch, Relaxation *relaxation, int piece) {
@@ -105,16 +86,13 @@ static int cut_per_pair(Arena *scratch, Relaxation *relaxation, int piece) {
 
 int waiver_cuts_add(Relaxation *relaxation) {
     const Model *model = relaxation->model;
-    Bits global = scoped_pieces(model, SCOPE_GLOBAL),
-         per_pair = scoped_pieces(model, SCOPE_PER_PAIR);
     int added = 0;
     for (int index = 0; index < model->automaton->state_count; index++)
         if (model->automaton->states[index].starts)
             added += cut_tied(relaxation, &model->automaton->states[index]);
-    EACH_BIT (piece, global)
-        added += cut_global(relaxation, piece);
+
     Arena *scratch = arena_child(relaxation->arena);
-    EACH_BIT (piece, per_pair)
+    EACH_BIT (piece, model->per_pair)
         added += cut_per_pair(scratch, relaxation, piece);
     arena_destroy(scratch);
     return added;

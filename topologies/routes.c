@@ -45,7 +45,8 @@ Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *tra
     EACH (path, traffic->routing.listed)
         PUSH(arena, &routes->listed_from[path->at[0]], (int)(path - traffic->routing.listed.at));
     for (int node = 0; node < (int)count; node++) {
-        routes->has_passive |= topology->nodes.at[node].is_passive;
+        routes->has_passive |=
+            topology->nodes.at[node].is_passive && !topology->nodes.at[node].is_down;
         if (routes->flows_from[node].count)
             PUSH(arena, &routes->sources, node);
     }
