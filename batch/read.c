@@ -181,7 +181,7 @@ static bool read_file(BatchReader *reader, const char *path) {
 
 const Batch *batch_read(Arena *arena, const char *path, Diagnostics *diagnostics) {
     BatchReader reader = {
-        {arena, diagnostics, NEW(arena, Job)}, NEW(arena, Batch), 1, .names.arena = arena};
+        {arena, diagnostics, .job = NEW(arena, Job)}, NEW(arena, Batch), 1, .names.arena = arena};
     reader.batch->folder = path_folder(arena, path);
     bool is_folder = exists(path_join(arena, path, "."));
     return (is_folder ? read_folder(&reader, path) : read_file(&reader, path)) ? reader.batch

@@ -122,7 +122,7 @@ static Job *default_job(Arena *arena, const JsonDocument *document, const char *
 }
 
 bool job_check_outline(Arena *arena, const JsonDocument *document, Diagnostics *diagnostics) {
-    return read_outline(&(Reader){arena, diagnostics, default_job(arena, document, NULL)});
+    return read_outline(&(Reader){arena, diagnostics, .job = default_job(arena, document, NULL)});
 }
 
 const Job *job_read(Arena *arena, const Source *source, const char *folder, Strings controllers,
@@ -130,7 +130,7 @@ const Job *job_read(Arena *arena, const Source *source, const char *folder, Stri
     const JsonDocument *document = json_document_parse(arena, source, diagnostics);
     if (!document)
         return NULL;
-    Reader reader = {arena, diagnostics, default_job(arena, document, folder)};
+    Reader reader = {arena, diagnostics, .job = default_job(arena, document, folder)};
     reader.job->files.controllers = controllers;
     if (!read_outline(&reader))
         return NULL;

@@ -14,7 +14,7 @@ typedef struct {
 
 static bool choose_format(Writer *writer, RuntimeEntries *entries) {
     Job job = *writer->outcome->job;
-    Reader reader = {writer->scratch, writer->diagnostics, &job};
+    Reader reader = {writer->scratch, writer->diagnostics, .job = &job};
     Field field = field_top(&reader, "entries_format");
     const char *choice = "cli";
     if (!field_string(&reader, field, &choice))

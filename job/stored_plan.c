@@ -185,7 +185,7 @@ const StoredPlan *stored_plan_read(Arena *arena, const Source *source, Diagnosti
     StoredPlan *plan = NEW(arena, StoredPlan);
     *plan = (StoredPlan){
         .document = document, .header.version = NO_STORED_NUMBER, .cpu_port = NO_STORED_NUMBER};
-    PlanReader reader = {{arena, diagnostics, &(Job){.document = document}}, plan};
+    PlanReader reader = {{arena, diagnostics, .job = &(Job){.document = document}}, plan};
     bool is_read = read_format(&reader) && read_stored_segments(&reader) &&
                    read_stored_switches(&reader) && read_deployment(&reader);
     return is_read ? plan : NULL;

@@ -288,8 +288,10 @@ static Model *create(Arena *arena, const Problem *problem, const Automaton *auto
     list_pieces(arena, model);
     if (!is_plain)
         merge_pieces_if_all_fit(arena, model);
-    model->global = model_pieces(model, problem_scoped_segments(problem, SCOPE_GLOBAL));
-    model->per_pair = model_pieces(model, problem_scoped_segments(problem, SCOPE_PER_PAIR));
+    EACH_BIT (piece, model->everything) {
+        model->global |= model->pieces.at[piece].scope == SCOPE_GLOBAL ? bit(piece) : 0;
+        model->per_pair |= model->pieces.at[piece].scope == SCOPE_PER_PAIR ? bit(piece) : 0;
+    }
     list_courses(arena, model);
     for (int node = 0; node < model->node_count; node++)
         restrict_node(model, node);

@@ -104,7 +104,7 @@ static bool read_options(Conversion *c) {
     text_append_json(&text, json_incref(c->stated), 0);
     const Source *source = source_create(call->arena, "options", text.bytes, text.length);
     Reader reader = {call->arena, call->diagnostics,
-                     &(Job){.document = &(JsonDocument){source, c->stated}}};
+                     .job = &(Job){.document = &(JsonDocument){source, c->stated}}};
     c->options = model_default_options();
     if (read_model_options(&reader, (Field){.value = c->stated}, c->model, &c->options))
         return true;

@@ -141,7 +141,7 @@ static const char *const FOLDERS[] = {EXAMPLES "/classifier", EXAMPLES "/router-
 static Service example_service(size_t index) {
     const char *name = index ? "firewall" : "classifier",
                *file = string_format(test_arena, "%s.p4", name);
-    return (Service){name, program_of(file, read_file(FOLDERS[index], file))};
+    return (Service){name, .program = program_of(file, read_file(FOLDERS[index], file))};
 }
 
 static const Composition *compose_examples(const char *builtin, Service services[2]) {

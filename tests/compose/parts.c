@@ -47,7 +47,7 @@ const P4Program *program_of(const char *name, const char *text) {
 const Composition *merged(const P4Program *base, const P4Program *service) {
     test_diagnostics = diagnostics_create(test_arena);
     return compose(test_arena, &(Programs){&base, 1, 1},
-                   &(Services){&(Service){"test", service}, 1, 1}, test_diagnostics);
+                   &(Services){&(Service){"test", .program = service}, 1, 1}, test_diagnostics);
 }
 
 P4Commands commands_of(const P4Program *program, const char *text) {

@@ -143,8 +143,9 @@ TEST(services_get_segments_of_their_own) {
 }
 
 static const Composition *in_a_row(const char *first, const char *second, const P4Program *base) {
-    Service services[] = {{"one", program_of("one.p4", service_text((Parts){.ingress = first}))},
-                          {"two", program_of("two.p4", service_text((Parts){.ingress = second}))}};
+    Service services[] = {
+        {"one", .program = program_of("one.p4", service_text((Parts){.ingress = first}))},
+        {"two", .program = program_of("two.p4", service_text((Parts){.ingress = second}))}};
     test_diagnostics = diagnostics_create(test_arena);
     return compose(test_arena, &(Programs){&base, base != NULL, 1}, &(Services){services, 2, 2},
                    test_diagnostics);

@@ -39,7 +39,7 @@ static bool read_options(const Model *model, const char *json, ModelOptions *opt
                                                test_diagnostics)};
     assert_succeeds(job.document);
     *options = model_default_options();
-    return job.document && read_model_options(&(Reader){test_arena, test_diagnostics, &job},
+    return job.document && read_model_options(&(Reader){test_arena, test_diagnostics, .job = &job},
                                               (Field){.value = job.document->root}, model, options);
 }
 
