@@ -13,6 +13,7 @@ typedef struct {
     FailureList down;
     PlanMatch match;
     const Bits *running; // by node: what it holds, unless it runs no P4
+    Bits *admitted;      // as in AuditSubject
     VEC(Audit *) audits; // by program
 } Checker;
 
@@ -41,21 +42,24 @@ static const json_t *stored_program(const Checker *checker, int id) {
     return NULL;
 }
 
-// Only code decides where packets are admitted.
-static const bool *find_admitting(const Checker *checker, const JobProgram *program) {
-    const Topology *topology = checker->check->topology;
-    bool *admits = NEW_ARRAY(checker->arena, bool, topology->nodes.count);
-    bool is_alone = json_array_size(plan_member(checker, "programs")) <= 1;
-    for (size_t node = 0; node < topology->nodes.count; node++) {
-        const StoredSwitch *stored = checker->match.switches[node];
-        admits[node] = !checker->plan->has_code || (is_alone && stored && stored->is_ingress);
+// Code admits packets where it was told to. Without code, the job's traffic says where.
+static void admit(const Checker *checker, const JobProgram *program, Bits *admitted) {
+    if (!checker->plan->has_code) {
+        EACH (flow, program->traffic.flows)
+            EACH (node, flow->from)
+                admitted[*node] |= program->segments;
+    } else if (json_array_size(plan_member(checker, "programs")) <= 1) {
+        for (size_t node = 0; node < checker->check->topology->nodes.count; node++)
+            if (checker->match.switches[node] && checker->match.switches[node]->is_ingress)
+                admitted[node] |= program->segments;
+    } else {
+        const json_t *id;
+        size_t index;
+        json_array_foreach (json_object_get(stored_program(checker, program->id), "ingress"), index,
+                            id)
+            if (node_named(checker, id) >= 0)
+                admitted[node_named(checker, id)] |= program->segments;
     }
-    const json_t *id;
-    size_t index;
-    json_array_foreach (json_object_get(stored_program(checker, program->id), "ingress"), index, id)
-        if (!is_alone && node_named(checker, id) >= 0)
-            admits[node_named(checker, id)] = true;
-    return admits;
 }
 
 static void excuse_listed(const Checker *checker, Audit *audit, const json_t *pairs,
@@ -79,7 +83,7 @@ static Audit *create_audit(const Checker *checker, const JobProgram *program) {
         .program = (int)(program - job->programs.at),
         .wanted = program->segments,
         .held = checker->running,
-        .admits = find_admitting(checker, program),
+        .admitted = checker->admitted,
         .max_hops = job->max_hops,
         .tries_failures = checker->options->tries_links || checker->options->tries_switches,
     };
@@ -94,6 +98,9 @@ static bool follow_traffic(Checker *checker) {
     for (size_t node = 0; node < check->topology->nodes.count; node++)
         running[node] = check->topology->nodes.at[node].is_passive ? 0 : checker->match.held[node];
     checker->running = running;
+    checker->admitted = NEW_ARRAY(checker->arena, Bits, check->topology->nodes.count);
+    EACH (program, check->job->programs)
+        admit(checker, program, checker->admitted);
     EACH (program, check->job->programs) {
         PUSH(checker->arena, &checker->audits, create_audit(checker, program));
         if (!audit_network(LAST(checker->audits), &check->findings))
@@ -130,6 +137,7 @@ const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
         return NULL;
     *check = (Check){
         .job = job,
+        .down = checker.down,
         .topology = &remains_after(arena, job->topology, &job->traffic, checker.down)->topology,
         .findings = {.arena = arena, .most_listed = MAX_LISTED_PAIRS},
     };

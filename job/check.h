@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const Job *job;
     const Topology *topology; // without what is down
+    FailureList down;         // in the job's topology
     Flaws flaws;
     Findings findings;
     size_t links_tried, switches_tried;

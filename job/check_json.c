@@ -55,12 +55,28 @@ static json_t *flaws_to_json(const Flaws *flaws) {
     return list;
 }
 
+static json_t *link_to_json(const Check *check, const Link *link) {
+    return json_pack("{so so si}", "source", id_to_json(check, link->ends[0]), "target",
+                     id_to_json(check, link->ends[1]), "source_port", link->ports[0]);
+}
+
+static json_t *down_to_json(const Check *check) {
+    json_t *links = json_array(), *switches = json_array();
+    EACH (failure, check->down) {
+        if (failure->kind == FAILURE_SWITCH)
+            json_array_append_new(switches, id_to_json(check, failure->index));
+        else
+            json_array_append_new(
+                links, link_to_json(check, &check->job->topology->links.at[failure->index]));
+    }
+    return json_pack("{so so}", "links", links, "switches", switches);
+}
+
 static json_t *failure_to_json(const Check *check, Failure failure) {
     if (failure.kind == FAILURE_SWITCH)
         return json_pack("{so}", "switch", id_to_json(check, failure.index));
-    const Link *link = &check->topology->links.at[failure.index];
-    return json_pack("{s{so so si}}", "link", "source", id_to_json(check, link->ends[0]), "target",
-                     id_to_json(check, link->ends[1]), "source_port", link->ports[0]);
+    return json_pack("{so}", "link",
+                     link_to_json(check, &check->topology->links.at[failure.index]));
 }
 
 static json_t *failures_to_json(const Check *check) {
@@ -74,9 +90,9 @@ static json_t *failures_to_json(const Check *check) {
 }
 
 json_t *check_to_json(const Check *check) {
-    json_t *object =
-        json_pack("{sb sI so}", "valid", check_is_valid(check), "flaw_count",
-                  (json_int_t)check->flaws.count, "flaws", flaws_to_json(&check->flaws));
+    json_t *object = json_pack("{sb so sI so}", "valid", check_is_valid(check), "down",
+                               down_to_json(check), "flaw_count", (json_int_t)check->flaws.count,
+                               "flaws", flaws_to_json(&check->flaws));
     with_findings(object, check, &check->findings);
     if (check->links_tried || check->switches_tried)
         json_object_set_new(object, "failures", failures_to_json(check));

@@ -178,8 +178,27 @@ static bool read_format(const PlanReader *reader) {
                        "a later release of p4span wrote this plan"));
 }
 
+// The list of exposed pairs is most of a large plan's text, and only tells of the network as it
+// was. Where it has the lines that p4span gave it, those are emptied before the parser sees them.
+static const Source *without_exposed(Arena *arena, const Source *source) {
+    const char *opening = "\n  \"exposed\": [\n", *start = strstr(source->text, opening);
+    if (!start)
+        return source;
+    Text text = {.arena = arena};
+    const char *line = start + strlen(opening);
+    text_append_bytes(&text, source->text, line - source->text);
+    for (; string_starts_with(line, "    {\"from\": ") && strchr(line, '\n');
+         line = strchr(line, '\n') + 1)
+        text_append(&text, "\n");
+    if (!string_starts_with(line, "  ]"))
+        return source;
+    text_append_bytes(&text, line, source->text + source->length - line);
+    return source_create(arena, source->name, text.bytes, text.length);
+}
+
 const StoredPlan *stored_plan_read(Arena *arena, const Source *source, Diagnostics *diagnostics) {
-    const JsonDocument *document = json_document_parse(arena, source, diagnostics);
+    const JsonDocument *document =
+        json_document_parse(arena, without_exposed(arena, source), diagnostics);
     if (!document)
         return NULL;
     StoredPlan *plan = NEW(arena, StoredPlan);

@@ -36,7 +36,7 @@ typedef struct {
 } StoredHeader;
 
 typedef struct {
-    const JsonDocument *document;
+    const JsonDocument *document; // its list of "exposed" pairs may have been emptied
     Segments segments;
     VEC(StoredSwitch) switches;
     Map switch_by_id;

@@ -18,15 +18,19 @@ typedef struct {
 struct Audit {
     Arena *arena;
     AuditSubject subject;
+    Bits awaited; // the program's segments, and those of others that they may wait for
     Bits roaming, per_pair;
     Bits with_earlier[MAX_SEGMENTS];
     bool backwards;
     Traffic traffic; // from the end that is searched from
     Failures *failures;
     Map excused;
+    bool is_symmetric; // a pair's way back takes the same switches
+    Map copies_today;  // otherwise, where each direction meets per-pair state with no failure
     // The current network and source.
     Arena *scratch;
-    Map copy_by_pair; // where per-pair state is, for pairs seen in one direction
+    const Ints *origins; // all that are being followed
+    Map *copies;         // as `copies_today`, for those
     Findings *findings;
     bool excuses_findings;
     const InOutPaths *paths;
@@ -39,7 +43,8 @@ static Ints steps_before(const PathGraph *graph, int step) {
     return (Ints){count ? &graph->before[graph->first_before[step]] : NULL, count, count};
 }
 
-// Demands weigh nothing here, and would keep the survey from turning round.
+// Hops and other programs depend on the source, so they are followed from it. Demands weigh nothing
+// here, and would keep the survey from turning round.
 static void choose_direction(Audit *audit) {
     const Traffic *stated = audit->subject.traffic;
     Traffic *traffic = &audit->traffic;
@@ -48,7 +53,8 @@ static void choose_direction(Audit *audit) {
         PUSH(audit->arena, &traffic->flows, (Flow){.from = flow->from, .to = flow->to});
     Arena *scratch = arena_child(audit->arena);
     Problem problem = {.topology = audit->subject.topology, .traffic = *traffic};
-    audit->backwards = !audit->subject.max_hops && survey_create(scratch, &problem).backwards;
+    audit->backwards = !audit->subject.max_hops && audit->awaited == audit->subject.wanted &&
+                       survey_create(scratch, &problem).backwards;
     arena_destroy(scratch);
     EACH (flow, traffic->flows)
         if (audit->backwards)
@@ -59,12 +65,18 @@ Audit *audit_create(Arena *arena, AuditSubject subject) {
     Audit *audit = NEW(arena, Audit);
     audit->arena = arena;
     audit->subject = subject;
-    EACH_BIT (index, subject.wanted) {
+    EACH_BIT (index, subject.wanted)
+        audit->awaited |= bit(index) | segments_before(subject.segments, index);
+    EACH_BIT (index, audit->awaited) {
         const Segment *segment = &subject.segments->at[index];
         audit->roaming |= segment->first_switch_only ? 0 : bit(index);
         audit->per_pair |= segment->scope == SCOPE_PER_PAIR ? bit(index) : 0;
         audit->with_earlier[index] = bit(index) | segments_before(subject.segments, index);
     }
+    audit->per_pair &= subject.wanted;
+    audit->is_symmetric = routing_is_plain_ecmp(&subject.traffic->routing);
+    EACH (link, subject.topology->links)
+        audit->is_symmetric &= !link->reverse_cost;
     choose_direction(audit);
     if (subject.tries_failures)
         audit->failures = failures_create(arena, subject.topology, &audit->traffic);
@@ -77,7 +89,7 @@ void audit_excuse(Audit *audit, PairFault fault, Pair pair) {
 }
 
 static Bits runnable(const Audit *audit, int node, bool is_first) {
-    return audit->subject.held[node] & (is_first ? audit->subject.wanted : audit->roaming);
+    return audit->subject.held[node] & (is_first ? audit->awaited : audit->roaming);
 }
 
 static Bits with_earlier(const Audit *audit, Bits segments) {
@@ -95,7 +107,7 @@ static Bits still_lacking(const Audit *audit, int step, Bits lacking) {
 static void follow_forwards(Audit *audit) {
     const PathGraph *graph = &audit->paths->graph;
     for (int step = 0; step < graph->count; step++) {
-        Bits lacking = step ? 0 : audit->subject.wanted;
+        Bits lacking = step ? 0 : audit->awaited & audit->subject.admitted[graph->order[0]];
         EACH (other, steps_before(graph, step))
             lacking |= audit->steps[*other].lacking;
         audit->steps[step] = (Step){.lacking = still_lacking(audit, step, lacking)};
@@ -122,7 +134,7 @@ static void follow_backwards(Audit *audit) {
 // What paths that start or end at the step leave unfinished.
 static Bits unfinished_at(const Audit *audit, int step) {
     if (!audit->backwards)
-        return audit->steps[step].lacking;
+        return audit->steps[step].lacking & audit->subject.wanted;
     return wanted_after(audit, step) & ~runnable(audit, audit->paths->graph.order[step], true);
 }
 
@@ -141,19 +153,24 @@ static void mark_late(Audit *audit) {
         }
     }
     for (int step = 0; step < graph->count; step++) {
-        steps[step].is_late = steps[step].lacking_at_depth;
+        steps[step].is_late = steps[step].lacking_at_depth & audit->subject.wanted;
         EACH (other, steps_before(graph, step))
             steps[step].is_late |= steps[*other].is_late;
     }
 }
 
-// Under plain ECMP the way back takes the same switches.
 static bool differs_from_way_back(Audit *audit, int segment, int step) {
     const int *order = audit->paths->graph.order;
-    int key[] = {segment, MIN(order[0], order[step]), MAX(order[0], order[step])};
+    int key[] = {segment, order[0], order[step]}, back[] = {segment, order[step], order[0]};
     int copy = audit->steps[step].copy_met;
-    return !routing_is_plain_ecmp(&audit->traffic.routing) && copy >= 0 &&
-           map_intern(audit->scratch, &audit->copy_by_pair, key, sizeof key, copy) != copy;
+    if (audit->is_symmetric || copy < 0)
+        return false;
+    map_set(audit->scratch, audit->copies, key, sizeof key, copy);
+    int other = map_get(audit->copies, back, sizeof back);
+    int today = map_get(&audit->copies_today, back, sizeof back);
+    if (other < 0 && today >= 0 && today != copy && !ints_contain(audit->origins, order[step]))
+        other = today;
+    return other >= 0 && other != copy;
 }
 
 static void mark_split(Audit *audit, int segment) {
@@ -230,7 +247,8 @@ static void judge_pairs(Audit *audit) {
         if (!audit->paths->ends[step])
             continue;
         Pair pair = pair_of(audit, graph->order[0], graph->order[step]);
-        if (!audit->subject.admits[pair.from] || unfinished_at(audit, step))
+        if (!bits_include(audit->subject.admitted[pair.from], audit->subject.wanted) ||
+            unfinished_at(audit, step))
             add_finding(audit, PAIR_UNFINISHED, pair, step);
         else if (audit->steps[step].is_late)
             add_finding(audit, PAIR_LATE, pair, step);
@@ -263,24 +281,30 @@ static bool audit_origin(Audit *audit, Routes *routes, int origin) {
 
 static bool audit_origins(Audit *audit, Routes *routes, const Ints *origins, Findings *findings) {
     audit->findings = findings;
-    audit->scratch = arena_child(audit->arena);
-    audit->copy_by_pair = (Map){0};
-    bool is_listed = true;
+    audit->origins = origins;
     EACH (origin, *origins)
-        is_listed = is_listed && audit_origin(audit, routes, *origin);
-    arena_destroy(audit->scratch);
-    return is_listed;
+        if (!audit_origin(audit, routes, *origin))
+            return false;
+    return true;
 }
 
 bool audit_network(Audit *audit, Findings *findings) {
     Routes *routes = routes_create(audit->arena, audit->subject.topology, &audit->traffic);
     audit->excuses_findings = audit->subject.tries_failures;
+    audit->scratch = audit->arena;
+    audit->copies = &audit->copies_today;
     return audit_origins(audit, routes, routes_sources(routes), findings);
 }
 
 bool audit_failure(Audit *audit, Failure failure, Findings *findings) {
     const Ints *origins = failures_touched(audit->failures, failure);
+    if (!origins->count)
+        return true;
     audit->excuses_findings = false;
-    return !origins->count ||
-           audit_origins(audit, failures_routes(audit->failures, failure), origins, findings);
+    audit->scratch = arena_child(audit->arena);
+    audit->copies = NEW(audit->scratch, Map);
+    bool is_listed =
+        audit_origins(audit, failures_routes(audit->failures, failure), origins, findings);
+    arena_destroy(audit->scratch);
+    return is_listed;
 }

@@ -35,7 +35,7 @@ typedef struct {
     int program;              // its index, for the findings
     Bits wanted;              // its segments
     const Bits *held;         // by node
-    const bool *admits;       // by node: packets that enter there run the program
+    const Bits *admitted;     // by node: the segments of the programs that its hosts' packets run
     int max_hops;             // 0 for no limit
     bool tries_failures;
 } AuditSubject;

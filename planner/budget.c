@@ -4,8 +4,8 @@
 
 #include "planner/header_cuts.h"
 #include "planner/hop_cuts.h"
+#include "planner/incumbent.h"
 #include "planner/path_cuts.h"
-#include "planner/placement.h"
 #include "planner/tree.h"
 
 enum { ROOT_ROUNDS = 60, BRANCH_ROUNDS = 4 };
@@ -43,16 +43,42 @@ static void take_whole_copies(Search *search) {
         search->trial[node] = search->relaxation->sites[node].whole | search->model->required[node];
 }
 
-static void try_rounding(Search *search) {
-    take_whole_copies(search);
+// Returns whether the trial could be completed within the budget.
+static bool offer_trial(Search *search) {
     if (!placement_complete_late(search->placer, search->trial) ||
         trial_size(search) > search->most)
-        return;
+        return false;
     double hops = placement_cost(search->placer, search->trial);
-    if (hops >= search->hops * (1 - PRECISION))
-        return;
-    search->hops = hops;
-    memcpy(search->best, search->trial, search->model->node_count * sizeof(Bits));
+    if (hops < search->hops * (1 - PRECISION)) {
+        search->hops = hops;
+        memcpy(search->best, search->trial, search->model->node_count * sizeof(Bits));
+    }
+    return true;
+}
+
+static Bits pieces_of(const Model *model, Bits segments) {
+    Bits pieces = 0;
+    EACH_BIT (piece, model->everything)
+        pieces |= model->pieces.at[piece].segments & segments ? bit(piece) : 0;
+    return pieces;
+}
+
+// The busiest switches hold what they do in the larger plan, as many as the budget allows. On a
+// large network that finds a plan long before the LP does.
+static void try_blends(Search *search, const Budget *budget) {
+    Ints order = incumbent_create(search->arena, search->model)->quietest_first;
+    for (size_t least = 0, most = order.count; least < most;) {
+        size_t quiet = (least + most) / 2;
+        for (size_t rank = 0; rank < order.count; rank++) {
+            int node = order.at[rank];
+            search->trial[node] =
+                pieces_of(search->model, (rank < quiet ? budget->smaller : budget->larger)[node]);
+        }
+        if (offer_trial(search))
+            most = quiet;
+        else
+            least = quiet + 1;
+    }
 }
 
 // The budget is a cut, since copies get their columns as the search goes. An excess too small for
@@ -100,7 +126,8 @@ static bool solve_branch(Search *search, Branch *branch) {
         }
         branch->bound = MAX(branch->bound, lp_objective(lp));
         relaxation_read(search->relaxation);
-        try_rounding(search);
+        take_whole_copies(search);
+        offer_trial(search);
         bool is_integral = search->relaxation->is_integral;
         if (!add_cuts(search) || (rounds <= 0 && !is_integral))
             return !is_integral && branch->bound < cutoff(search);
@@ -140,6 +167,7 @@ BudgetOutcome budget_search(Arena *arena, const Model *model, Budget budget, Wat
             search.sizes[piece] += budget.sizes[index];
         search.largest_size = MAX(search.largest_size, search.sizes[piece]);
     }
+    try_blends(&search, &budget);
     bool has_run = lp_with(scratch, 1, explore, &search);
     BudgetOutcome outcome = {
         search.hops < budget.hops_to_beat ? model_placement(arena, model, search.best) : NULL,

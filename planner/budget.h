@@ -8,6 +8,7 @@ typedef struct {
     const double *sizes; // by segment, in whole numbers
     double most;         // for all copies together
     double hops_to_beat;
+    const Bits *smaller, *larger; // plans on either side of the budget, as segments by node
 } Budget;
 
 typedef struct {

@@ -6,13 +6,15 @@
 
 // Amounts count in millionths, and hops that agree to this share are equal.
 static const double FINEST_STEP = 1e-6, PRECISION = 1e-9;
-// One search may take this share of the time that is left.
-static const double FIRST_SHARE = 0.5, LATER_SHARE = 0.2;
+// The shares of the time that each end of the frontier may take, and each other search at first.
+// Those that end without a proof are tried again for longer, once all others have had their turn.
+static const double END_SHARE = 0.15, FIRST_SHARE = 0.01, GROWTH = 4;
 
 typedef struct {
     const Plan *plan;
     double size;         // its resource units, in steps
     double settled;      // up to this size, no plan has fewer hops
+    double tried;        // and up to this, none was found
     bool is_corner_next; // a weighted search found nothing between it and the next
 } Point;
 
@@ -22,8 +24,10 @@ typedef struct {
     Problem problem; // it weighs hops alone
     double sizes[MAX_SEGMENTS];
     VEC(Point) points;
-    const Model *model; // NULL until a budget needs it
-    bool is_stopped, is_proved;
+    const Model *model;    // NULL until a budget needs it
+    double seconds, share; // in all, and of that for one search
+    bool is_stopped;
+    bool has_proved_ends;
     const Problem *asked;
 } Explorer;
 
@@ -46,7 +50,7 @@ static Point point_of(const Explorer *explorer, const Plan *plan) {
     for (size_t node = 0; node < explorer->problem.topology->nodes.count; node++)
         EACH_BIT (index, plan->held[node])
             point.size += explorer->sizes[index];
-    point.settled = point.size - 1;
+    point.settled = point.tried = point.size - 1;
     return point;
 }
 
@@ -54,17 +58,22 @@ static bool is_no_worse(const Point *a, const Point *b) {
     return a->size <= b->size && a->plan->mean_hops <= b->plan->mean_hops * (1 + PRECISION);
 }
 
-// Returns whether it is new. What is settled for a point holds for one that is no worse.
-static bool add_point(Explorer *explorer, Point fresh) {
+// What is known of a point holds for one that is no worse.
+static void inherit(Point *heir, const Point *point) {
+    heir->settled = MAX(heir->settled, point->settled);
+    heir->tried = MAX(heir->tried, point->tried);
+}
+
+static void add_point(Explorer *explorer, Point fresh) {
     size_t kept = 0;
     EACH (point, explorer->points)
         if (is_no_worse(point, &fresh)) {
-            point->settled = MAX(point->settled, fresh.settled);
-            return false;
+            inherit(point, &fresh);
+            return;
         }
     EACH (point, explorer->points) {
         if (is_no_worse(&fresh, point))
-            fresh.settled = MAX(fresh.settled, point->settled);
+            inherit(&fresh, point);
         else
             explorer->points.at[kept++] = *point;
     }
@@ -76,7 +85,6 @@ static bool add_point(Explorer *explorer, Point fresh) {
     points[kept] = fresh;
     if (kept)
         points[kept - 1].is_corner_next = false;
-    return true;
 }
 
 // A single search's cost says nothing of the frontier.
@@ -89,8 +97,7 @@ static bool report_progress(void *context, Progress progress __attribute__((unus
 }
 
 static double deadline_for(const Explorer *explorer, double share) {
-    double now = clock_seconds();
-    return now + share * (explorer->problem.deadline - now);
+    return fmin(clock_seconds() + share * explorer->seconds, explorer->problem.deadline);
 }
 
 static const Plan *solve_weighted(Explorer *explorer, Weights weights, double share) {
@@ -101,10 +108,10 @@ static const Plan *solve_weighted(Explorer *explorer, Weights weights, double sh
 }
 
 static bool find_fewest_hops(Explorer *explorer) {
-    const Plan *plan = solve_weighted(explorer, (Weights){.hops = 1}, LATER_SHARE);
+    const Plan *plan = solve_weighted(explorer, (Weights){.hops = 1}, END_SHARE);
     if (plan && plan->held)
         add_point(explorer, point_of(explorer, plan));
-    explorer->is_proved &= plan && plan->status == PLAN_OPTIMAL;
+    explorer->has_proved_ends &= plan && plan->status == PLAN_OPTIMAL;
     return plan;
 }
 
@@ -115,7 +122,7 @@ static bool seek_corner(Explorer *explorer, Point *point) {
         (right->resource_units - left->resource_units) / (left->mean_hops - right->mean_hops);
     point->is_corner_next = true;
     const Plan *plan =
-        solve_weighted(explorer, (Weights){.resources = 1, .hops = slope}, LATER_SHARE);
+        solve_weighted(explorer, (Weights){.resources = 1, .hops = slope}, explorer->share);
     if (plan && plan->held)
         add_point(explorer, point_of(explorer, plan));
     return plan;
@@ -132,29 +139,30 @@ static bool prepare_model(Explorer *explorer) {
 }
 
 static void seek_within_budget(Explorer *explorer, Point *point) {
-    Budget budget = {explorer->sizes, ceil((point->settled + point[1].size - 1) / 2),
-                     point->plan->mean_hops};
+    Budget budget = {explorer->sizes, ceil((point->tried + point[1].size - 1) / 2),
+                     point->plan->mean_hops, point[0].plan->held, point[1].plan->held};
     BudgetOutcome outcome = {0};
     if (prepare_model(explorer)) {
         Watch watch = {.problem = &explorer->problem,
-                       .deadline = deadline_for(explorer, LATER_SHARE)};
+                       .deadline = deadline_for(explorer, explorer->share)};
         outcome = budget_search(explorer->arena, explorer->model, budget, &watch);
     }
     Plan *plan = NEW(explorer->arena, Plan);
     plan->held = outcome.held;
     bool is_valid = plan->held && !recheck_plan(explorer->arena, &explorer->problem, plan);
     Point found = is_valid ? point_of(explorer, plan) : *point;
-    explorer->is_proved &= outcome.is_proved && (is_valid || !plan->held);
-    found.settled = budget.most;
+    found.tried = budget.most;
+    if (outcome.is_proved && (is_valid || !plan->held))
+        found.settled = budget.most;
     add_point(explorer, found);
 }
 
-// The point before it, or NULL if all are settled.
+// The point before it, or NULL if all have been tried.
 static Point *widest_hole(const Explorer *explorer) {
     Point *widest = NULL;
     double most = 0;
     for (Point *point = explorer->points.at; point < &LAST(explorer->points); point++) {
-        double area = (point[1].size - 1 - point->settled) *
+        double area = (point[1].size - 1 - point->tried) *
                       (point->plan->mean_hops - point[1].plan->mean_hops);
         if (area > most) {
             most = area;
@@ -164,10 +172,22 @@ static Point *widest_hole(const Explorer *explorer) {
     return widest;
 }
 
+// Returns NULL if all holes are settled.
+static Point *next_hole(Explorer *explorer) {
+    if (!widest_hole(explorer)) {
+        explorer->share *= GROWTH;
+        EACH (point, explorer->points) {
+            point->tried = point->settled;
+            point->is_corner_next = false;
+        }
+    }
+    return widest_hole(explorer);
+}
+
 static bool fill_holes(Explorer *explorer, size_t most_plans) {
-    for (Point *point; (point = widest_hole(explorer));) {
+    for (Point *point; (point = next_hole(explorer));) {
         if (explorer->is_stopped || explorer->points.count >= most_plans ||
-            clock_seconds() >= explorer->problem.deadline)
+            explorer->share > GROWTH || clock_seconds() >= explorer->problem.deadline)
             break;
         if (point->is_corner_next)
             seek_within_budget(explorer, point);
@@ -179,24 +199,30 @@ static bool fill_holes(Explorer *explorer, size_t most_plans) {
 
 const Frontier *frontier_find(Arena *arena, const Problem *problem, size_t most_plans,
                               Diagnostics *diagnostics) {
-    Explorer explorer = {
-        .arena = arena, .diagnostics = diagnostics, .problem = *problem, .asked = problem};
+    Explorer explorer = {.arena = arena,
+                         .diagnostics = diagnostics,
+                         .problem = *problem,
+                         .asked = problem,
+                         .seconds = problem->deadline - clock_seconds(),
+                         .share = FIRST_SHARE};
     explorer.problem.weights = (Weights){.hops = 1};
     explorer.problem.on_progress = problem->on_progress ? report_progress : NULL;
     explorer.problem.context = &explorer;
     measure_segments(&explorer);
     Frontier *frontier = NEW(arena, Frontier);
-    frontier->first = solve_weighted(&explorer, (Weights){.resources = 1}, FIRST_SHARE);
+    frontier->first = solve_weighted(&explorer, (Weights){.resources = 1}, END_SHARE);
+    if (frontier->first && frontier->first->status == PLAN_UNKNOWN && !explorer.is_stopped)
+        frontier->first = solve_weighted(&explorer, (Weights){.resources = 1}, 1);
     if (!frontier->first)
         return NULL;
     frontier->is_complete = frontier->first->status == PLAN_INFEASIBLE;
     if (!frontier->first->held)
         return frontier;
-    explorer.is_proved = frontier->first->status == PLAN_OPTIMAL;
+    explorer.has_proved_ends = frontier->first->status == PLAN_OPTIMAL;
     PUSH(arena, &explorer.points, point_of(&explorer, frontier->first));
     if (!find_fewest_hops(&explorer) || !fill_holes(&explorer, most_plans))
         return NULL;
-    frontier->is_complete = explorer.is_proved && !widest_hole(&explorer);
+    frontier->is_complete = explorer.has_proved_ends && !next_hole(&explorer);
     EACH (point, explorer.points)
         PUSH(arena, &frontier->plans, point->plan);
     return frontier;

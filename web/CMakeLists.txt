@@ -7,4 +7,5 @@ target_include_directories(web SYSTEM PRIVATE ${microhttpd_INCLUDE_DIRS} ${archi
                            ${sqlite_INCLUDE_DIRS} ${pq_INCLUDE_DIRS})
 p4span_embed(web SCHEMA_1 store/schema_1.sql)
 p4span_embed(web SCHEMA_1_POSTGRES store/schema_1_postgres.sql)
+p4span_embed(web SCHEMA_2 store/schema_2.sql)
 p4span_embed(web OPENAPI_DOCUMENT http/openapi.json)

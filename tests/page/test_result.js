@@ -32,8 +32,13 @@ test("a trace shows the bitmap and the carried values at each hop", () =>
   site.visit(placed, async (page) => {
     await drawn(page);
     assert.deepEqual(await bitmaps(page), ["001", "011", "111"]);
-    const values = await page.locator(".hops .values").allTextContents();
+    const values = await page.locator(".hops .live").allTextContents();
     assert(values[0] && values[1] && values[0] !== values[1] && !values[2], values.join("|"));
+    const [read, written] = await Promise.all(
+      [".hops .read", ".hops .written"].map((kind) => page.locator(kind).allTextContents()),
+    );
+    assert.deepEqual(read.map(Boolean), [false, true, true]);
+    assert.deepEqual(written.map(Boolean), [true, true, false]);
     await page.getByText("The program finishes on c, at hop 3.").waitFor();
 
     await press(page, "Pick in the drawing");

@@ -49,14 +49,15 @@ static const Bits *random_placement(const Problem *problem, int seed) {
 }
 
 static Audit *audit_of(const Problem *problem, const Bits *held) {
-    static const bool all[TINY_SWITCHES] = {true, true, true, true, true, true, true};
+    Bits *all = NEW_ARRAY(test_arena, Bits, TINY_SWITCHES);
+    memset(all, ~0, TINY_SWITCHES * sizeof(Bits));
     return audit_create(test_arena,
                         (AuditSubject){.topology = problem->topology,
                                        .traffic = &problem->traffic,
                                        .segments = &problem->segments,
                                        .wanted = bits_below((int)problem->segments.count),
                                        .held = held,
-                                       .admits = all,
+                                       .admitted = all,
                                        .max_hops = problem->max_hops,
                                        .tries_failures = true});
 }

@@ -52,8 +52,8 @@ static void add_time(Arena *arena, json_t *object, const char *key, int64_t mill
 }
 
 json_t *job_to_json(Arena *arena, const JobRecord *job) {
-    json_t *object = json_pack("{ss ss sI}", "id", job->id, "state", job_state_name(job->state),
-                               "attempts", (json_int_t)job->attempts);
+    json_t *object = json_pack("{ss ss ss sI}", "id", job->id, "kind", job->kind, "state",
+                               job_state_name(job->state), "attempts", (json_int_t)job->attempts);
     add_time(arena, object, "created", job->created_at);
     add_time(arena, object, "started", job->started_at);
     add_time(arena, object, "ended", job->ended_at);
@@ -66,8 +66,12 @@ json_t *job_to_json(Arena *arena, const JobRecord *job) {
     if (job->state == JOB_DONE) {
         const char *path = job_path(arena, job);
         json_object_update_new(object, json_loads(job->report, 0, NULL));
-        json_object_set_new(object, "plan", json_sprintf("%s/plan", path));
-        json_object_set_new(object, "bundle", json_sprintf("%s/bundle.tar.gz", path));
+        if (string_equal(job->kind, KIND_PARETO)) {
+            json_object_set_new(object, "frontier", json_sprintf("%s/frontier", path));
+        } else {
+            json_object_set_new(object, "plan", json_sprintf("%s/plan", path));
+            json_object_set_new(object, "bundle", json_sprintf("%s/bundle.tar.gz", path));
+        }
     }
     return object;
 }
@@ -144,6 +148,10 @@ Reply send_plan(Request *request) {
 
 Reply send_bundle(Request *request) {
     return send_result(request, PART_BUNDLE, "application/gzip");
+}
+
+Reply send_frontier(Request *request) {
+    return send_result(request, PART_FRONTIER, "application/json");
 }
 
 Reply send_job_topology(Request *request) {

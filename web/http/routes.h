@@ -22,6 +22,9 @@ Reply send_plan(Request *request);
 Reply send_bundle(Request *request);
 Reply send_bundle_file(Request *request);
 Reply send_job_topology(Request *request);
+Reply send_frontier(Request *request);
+
+Reply check_job(Request *request);
 
 Reply store_topology(Request *request);
 Reply list_topologies(Request *request);

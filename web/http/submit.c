@@ -2,9 +2,11 @@
 #include <ctype.h>
 
 #include "job/job.h"
-#include "web/http/job_text.h"
+#include "web/encode.h"
+#include "web/http/form_job.h"
 #include "web/http/jobs.h"
 #include "web/http/routes.h"
+#include "web/job_text.h"
 #include "web/problem.h"
 
 #define STORED_PREFIX "stored:"
@@ -16,6 +18,7 @@ typedef struct {
     Arena *arena; // goes before the request waits, since a parsed job is large
     Diagnostics *diagnostics;
     const JsonDocument *document;
+    const char *kind;
     const char *sent; // the job's text
     FileList parts;
     const JobRecord *job; // once it is in the store
@@ -63,8 +66,7 @@ static Reply read_job(Submission *submission) {
     return (Reply){0};
 }
 
-// The job gets a copy, so it still runs if the topology is deleted while it waits.
-static Reply attach_stored_topology(Submission *submission) {
+static Reply attach_stored_topology(Submission *submission, json_t *members) {
     const JsonDocument *document = submission->document;
     const json_t *topology = json_object_get(document->root, "topology");
     const char *name = json_string_value(topology);
@@ -80,8 +82,42 @@ static Reply attach_stored_topology(Submission *submission) {
                      "no stored topology has the id \"%s\"; GET /v1/topologies lists them", id);
         return refuse(submission, MHD_HTTP_UNPROCESSABLE_CONTENT);
     }
-    json_t *members = json_owned_by(submission->arena, json_loads(fragment->bytes, 0, NULL));
-    File input = job_text_merge(submission->arena, document, members);
+    json_object_update_new(members, json_loads(fragment->bytes, 0, NULL));
+    return (Reply){0};
+}
+
+static Reply attach_previous_plan(Submission *submission, json_t *members) {
+    const JsonDocument *document = submission->document;
+    const json_t *previous = json_object_get(document->root, "previous");
+    const char *id = json_string_value(previous);
+    if (!id || !id_is_well_formed(id) ||
+        json_object_get(json_object_get(document->root, "files"), id))
+        return (Reply){0};
+    Session *session = &submission->request->session;
+    const File *plan = jobs_read_part(session, id, PART_PLAN);
+    if (session->trouble)
+        return reply_missing(submission->request, "job");
+    if (!plan) {
+        report_error(submission->diagnostics, json_place(document, previous),
+                     "no job with the id \"%s\" has a plan; it must be done, and not deleted", id);
+        return refuse(submission, MHD_HTTP_UNPROCESSABLE_CONTENT);
+    }
+    const char *name = string_format(submission->arena, "jobs/%s/plan.json", id);
+    json_object_update_recursive(
+        members,
+        json_owned_by(submission->arena, json_pack("{ss s{so}}", "previous", name, "files", name,
+                                                   encode_file(submission->arena, *plan))));
+    return (Reply){0};
+}
+
+// The job gets copies, so it still runs if what it names is deleted while it waits.
+static Reply attach_stored(Submission *submission) {
+    json_t *members = json_owned_by(submission->arena, json_object());
+    Reply refusal = attach_stored_topology(submission, members);
+    if (refusal.status || (refusal = attach_previous_plan(submission, members)).status ||
+        !json_object_size(members))
+        return refusal;
+    File input = job_text_merge(submission->arena, submission->document, members);
     PUSH(submission->arena, &submission->parts, (File){PART_INPUT, input.bytes, input.length});
     return (Reply){0};
 }
@@ -93,7 +129,8 @@ static Reply find_earlier(Submission *submission, const char *key) {
     const File *text = earlier ? jobs_read_part(&request->session, earlier->id, PART_JOB) : NULL;
     if (!text)
         return request->session.trouble ? reply_missing(request, "job") : (Reply){0};
-    if (!string_equal(text->bytes, submission->sent))
+    if (!string_equal(text->bytes, submission->sent) ||
+        !string_equal(earlier->kind, submission->kind))
         return reply_error(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
                            "this Idempotency-Key came with a different job, %s", earlier->id);
     submission->job = earlier;
@@ -104,10 +141,11 @@ static Reply add_job(Submission *submission, const char *key) {
     Request *request = submission->request;
     Reply refusal = read_job(submission);
     if (!submission->sent || (refusal = find_earlier(submission, key)).status || submission->job ||
-        (refusal = attach_stored_topology(submission)).status)
+        (refusal = attach_stored(submission)).status)
         return refusal;
     int max_queued = request->api->options->max_queued;
-    submission->job = jobs_add(&request->session, &submission->parts, key, max_queued);
+    submission->job =
+        jobs_add(&request->session, submission->kind, &submission->parts, key, max_queued);
     // The same request may have come twice at once.
     if (submission->job || (refusal = find_earlier(submission, key)).status || submission->job)
         return refusal;
@@ -127,8 +165,13 @@ static Reply accept_job(Request *request, const JobRecord **job) {
     if (key && !is_sound_key(key))
         return reply_error(request, MHD_HTTP_BAD_REQUEST,
                            "an Idempotency-Key has 1 to %d ASCII characters", MAX_KEY_LENGTH);
+    const char *kind = request_query(request, "kind");
+    if (kind && !string_equal(kind, KIND_PLAN) && !string_equal(kind, KIND_PARETO))
+        return reply_error(request, MHD_HTTP_BAD_REQUEST, "\"kind\" is %s or %s", KIND_PLAN,
+                           KIND_PARETO);
     Arena *scratch = arena_child(request->arena);
-    Submission submission = {request, scratch, .diagnostics = diagnostics_create(scratch)};
+    Submission submission = {request, scratch, .diagnostics = diagnostics_create(scratch),
+                             .kind = kind ? kind : KIND_PLAN};
     if (request->body.length > LARGE_BODY_BYTES)
         take_turn(request, scratch);
     Reply refusal = add_job(&submission, key);

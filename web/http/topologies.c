@@ -1,14 +1,15 @@
 // The routes under /v1/topologies.
 #include "job/to_json.h"
 #include "topologies/generators.h"
+#include "topologies/values.h"
 #include "web/encode.h"
+#include "web/http/errand.h"
 #include "web/http/multipart.h"
 #include "web/http/routes.h"
 #include "web/log.h"
 #include "web/work/channel.h"
-#include "web/work/runner.h"
 
-enum { MAX_READING_SECONDS = 60, MAX_NAME_BYTES = 255 };
+enum { MAX_NAME_BYTES = 255 };
 
 typedef struct {
     const char *source; // a generator, or the file's name
@@ -75,18 +76,16 @@ static Reply reply_stored(const Request *request, const TopologyRecord *topology
                    string_format(request->arena, "/v1/topologies/%s", topology->id)};
 }
 
-static Reply read_and_store(Request *request, Arena *scratch, const Upload *upload) {
-    JobLimits limits = crew_status(request->api->crew).options->limits;
-    limits.seconds = MIN(limits.seconds, MAX_READING_SECONDS);
-    Runner runner = {.limits = &limits};
-    Run run = runner_begin(scratch, &runner, upload->file, upload->source);
-    while (run.state == RUN_GOING && !request->api->is_closing)
-        run_follow(&run, NULL, 1);
-    runner_stop(&runner);
-    if (run.state == RUN_GOING)
-        return reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE, "the server is shutting down");
-    if (run.state != RUN_DONE)
-        return reply_problem(request, json_loads(run.report, 0, NULL));
+static Reply read_and_store(Request *request, Arena *scratch, const Upload *upload,
+                            bool is_preview) {
+    File task[] = {upload->file, {"source", upload->source, strlen(upload->source)}};
+    Run run;
+    Reply refusal =
+        run_errand(request, scratch, (FileList){task, COUNT_OF(task), COUNT_OF(task)}, &run);
+    if (refusal.status)
+        return refusal;
+    if (is_preview)
+        return reply_part(request, &run);
     File forms[] = {[TOPOLOGY_FRAGMENT] = job_fragment(scratch, upload),
                     [TOPOLOGY_NODE_LINK] = run.parts.at[0]};
     const TopologyRecord *topology = topologies_add(&request->session, run.report, forms);
@@ -96,12 +95,15 @@ static Reply read_and_store(Request *request, Arena *scratch, const Upload *uplo
 
 Reply store_topology(Request *request) {
     Upload upload = {0};
+    const char *preview = request_query(request, "preview");
+    Truth is_preview = preview ? text_truth(preview) : TRUTH_FALSE;
+    if (is_preview == TRUTH_UNCLEAR)
+        return reply_error(request, MHD_HTTP_BAD_REQUEST, "\"preview\" is true or false");
     Reply reply = read_upload(request, &upload);
     if (!upload.source)
         return reply;
     Arena *scratch = arena_child(request->arena);
-    take_turn(request, scratch);
-    reply = read_and_store(request, scratch, &upload);
+    reply = read_and_store(request, scratch, &upload, is_preview);
     arena_destroy(scratch);
     return reply;
 }

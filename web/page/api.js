@@ -74,19 +74,15 @@ export const encodePath = (name) => name.split("/").map(encodeURIComponent).join
 /** @param {string} id @param {string} [rest] */
 export const jobPath = (id, rest = "") => `v1/jobs/${encodeURIComponent(id)}${rest}`;
 
-/** @param {string} text @returns {Promise<JobState>} */
-export const submitJob = (text) =>
-  requestJson("v1/jobs", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: text,
-  });
+/** @param {string} path @param {string} body */
+export const postJson = (path, body) =>
+  requestJson(path, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 
-/** @param {string} id */
-const topologyPath = (id) => `v1/topologies/${encodeURIComponent(id)}`;
+/** @param {string} text @param {JobState["kind"]} [kind] @returns {Promise<JobState>} */
+export const submitJob = (text, kind = "plan") => postJson(`v1/jobs?kind=${kind}`, text);
 
 /** @param {string} id @returns {Promise<NodeLink>} */
-export const storedTopology = (id) => requestJson(topologyPath(id));
+export const storedTopology = (id) => requestJson(`v1/topologies/${encodeURIComponent(id)}`);
 
 /**
  * Has the server read a topology, so that the page needs no reader of its own.
@@ -94,10 +90,7 @@ export const storedTopology = (id) => requestJson(topologyPath(id));
  * @param {string} [name] The file's name.
  * @returns {Promise<NodeLink>}
  */
-export async function readTopology(body, name) {
-  const query = name === undefined ? "" : `?${new URLSearchParams({ name })}`;
-  const stored = await requestJson(`v1/topologies${query}`, { method: "POST", body });
-  // The job carries its own copy, so a preview leaves nothing on the server.
-  await request(topologyPath(stored.id), { method: "DELETE" });
-  return stored;
+export function readTopology(body, name) {
+  const query = new URLSearchParams({ preview: "true", ...(name !== undefined && { name }) });
+  return requestJson(`v1/topologies?${query}`, { method: "POST", body });
 }

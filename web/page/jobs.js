@@ -25,7 +25,10 @@ function jobCells(job, remove) {
     job.created && new Date(job.created).toLocaleString(),
     statusBadge(job),
     job.cost !== undefined && number(job.cost),
-    clipped(job.error?.detail ?? job.reason ?? job.progress?.phase ?? "", 90),
+    clipped(
+      job.error?.detail ?? job.reason ?? job.progress?.phase ?? (job.frontier ? "trade-offs" : ""),
+      90,
+    ),
     button(isActive(job) ? "Cancel" : "Delete", remove, {
       class: "quiet",
       "data-key": `x${job.id}`,

@@ -43,6 +43,8 @@ interface NodeLink {
     target: string | number;
     cost?: number;
     reverse_cost?: number;
+    source_port?: number;
+    down?: boolean;
   }[];
 }
 
@@ -56,6 +58,9 @@ interface Problem {
 
 interface JobState {
   id: string;
+  kind: "plan" | "pareto";
+  plan?: string;
+  frontier?: string;
   state: "queued" | "running" | "done" | "failed" | "cancelled";
   created?: string;
   status?: Plan["status"];
@@ -124,4 +129,40 @@ interface Plan {
   exposed?: Pair[];
   unrouted_count: number;
   unrouted: Pair[];
+}
+
+type PairFault = "exposed" | "late" | "split_state" | "unrouted";
+type Findings = Record<PairFault, (Pair & { path?: string[]; program?: string })[]> &
+  Record<`${PairFault}_count`, number>;
+
+interface NamedLink {
+  source: string;
+  target: string;
+  source_port: number;
+}
+
+interface Check extends Findings {
+  valid: boolean;
+  down: { links: NamedLink[]; switches: string[] };
+  flaws: { kind: string; switch?: string; detail: string }[];
+  failures?: {
+    links: number;
+    switches: number;
+    exposing: number;
+    effects: (Findings & { link?: NamedLink; switch?: string })[];
+  };
+}
+
+interface FrontierPoint {
+  resource_units: number;
+  mean_hops: number;
+  copies: number;
+  switches_used: number;
+  settings: Job;
+}
+
+interface Frontier {
+  status: Plan["status"];
+  reason?: string;
+  points: FrontierPoint[];
 }

@@ -2,12 +2,13 @@
 // all before it, so a released step never changes: a change is a new step at the end.
 #include "web/store/driver.h"
 
-extern const char SCHEMA_1[], SCHEMA_1_POSTGRES[];
+extern const char SCHEMA_1[], SCHEMA_1_POSTGRES[], SCHEMA_2[];
 
 static const struct {
     const char *shared, *postgres;
 } STEPS[] = {
     {SCHEMA_1, SCHEMA_1_POSTGRES},
+    {SCHEMA_2, NULL},
 };
 
 void schema_upgrade(Session *session, const Driver *driver) {

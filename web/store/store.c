@@ -6,7 +6,7 @@
 enum { ID_LENGTH = 30, REMOVAL_BATCH = 1000 };
 
 #define JOB_COLUMNS                                                                                \
-    "id, state, attempts, losses, created_at, started_at, ended_at, progress, report"
+    "id, state, attempts, losses, created_at, started_at, ended_at, progress, report, kind"
 #define IS_STILL_CLAIMED "id = $1 AND attempts = $2 AND state = 'running'"
 #define BACK_TO_QUEUE "state = 'queued', started_at = NULL, lease_until = NULL, progress = NULL"
 #define ENDED_NOW "ended_at = p4span_now(), lease_until = NULL, progress = NULL"
@@ -56,7 +56,7 @@ static const JobRecord *job_from_row(Session *session, const Value *row) {
                      row[2].integer, row[3].integer,
                      row[4].integer, row[5].integer,
                      row[6].integer, row[7].bytes,
-                     row[8].bytes};
+                     row[8].bytes,   row[9].bytes};
     return arena_copy(session->arena, &job, sizeof job);
 }
 
@@ -74,16 +74,17 @@ static void add_parts(Session *session, const char *id, const FileList *parts) {
               text_value(id), text_value(part->name), blob_value(*part));
 }
 
-const JobRecord *jobs_add(Session *session, const FileList *parts, const char *key,
-                          int max_queued) {
+const JobRecord *jobs_add(Session *session, const char *kind, const FileList *parts,
+                          const char *key, int max_queued) {
     const char *id = id_create(session->arena);
     session_begin(session);
-    Rows added = QUERY(session,
-                       "INSERT INTO p4span_jobs (id, state, idempotency_key, created_at) "
-                       "SELECT $1, 'queued', $2, p4span_now() "
-                       "WHERE (SELECT count(*) FROM p4span_jobs WHERE state = 'queued') < $3 "
-                       "ON CONFLICT (idempotency_key) DO NOTHING RETURNING " JOB_COLUMNS,
-                       text_value(id), text_value(key), integer_value(max_queued));
+    Rows added =
+        QUERY(session,
+              "INSERT INTO p4span_jobs (id, state, idempotency_key, created_at, kind) "
+              "SELECT $1, 'queued', $2, p4span_now(), $4 "
+              "WHERE (SELECT count(*) FROM p4span_jobs WHERE state = 'queued') < $3 "
+              "ON CONFLICT (idempotency_key) DO NOTHING RETURNING " JOB_COLUMNS,
+              text_value(id), text_value(key), integer_value(max_queued), text_value(kind));
     if (added.count)
         add_parts(session, id, parts);
     if (!session_end(session) || !added.count)
@@ -145,7 +146,7 @@ void jobs_remove_older(Session *session, double seconds) {
     QUERY(session, sql, integer_value((int64_t)(seconds * 1000)), integer_value(REMOVAL_BATCH));
 }
 
-static const File *read_input(Session *session, const char *id) {
+const File *jobs_read_input(Session *session, const char *id) {
     const File *input = jobs_read_part(session, id, PART_INPUT);
     return input ? input : jobs_read_part(session, id, PART_JOB);
 }
@@ -162,7 +163,7 @@ const JobRecord *jobs_claim(Session *session, File *input) {
     const JobRecord *claim =
         first_job(session, QUERY(session, sql, integer_value(LEASE_SECONDS * 1000)));
     session->is_fleeting = false;
-    const File *part = claim ? read_input(session, claim->id) : NULL;
+    const File *part = claim ? jobs_read_input(session, claim->id) : NULL;
     if (!part)
         return NULL;
     *input = *part;

@@ -13,6 +13,11 @@ enum { LEASE_SECONDS = 5 };
 #define PART_PLAN "plan"
 #define PART_BUNDLE "bundle"
 #define PART_TOPOLOGY "topology"
+#define PART_FRONTIER "frontier"
+
+// A job's kind is also the name of its task.
+#define KIND_PLAN "plan"
+#define KIND_PARETO "pareto"
 
 typedef enum { JOB_QUEUED, JOB_RUNNING, JOB_DONE, JOB_FAILED, JOB_CANCELLED } JobState;
 enum { JOB_STATE_COUNT = JOB_CANCELLED + 1 };
@@ -23,6 +28,7 @@ typedef struct {
     int64_t attempts, losses;
     int64_t created_at, started_at, ended_at; // milliseconds since 1970; 0 for not yet
     const char *progress, *report;            // JSON, or NULL
+    const char *kind;
 } JobRecord;
 
 typedef VEC(const JobRecord *) JobRecords;
@@ -45,11 +51,14 @@ typedef struct {
 
 // The job is on disk when this returns. Adds nothing if the queue is full, or if `key`, which may
 // be NULL, is another job's.
-const JobRecord *jobs_add(Session *session, const FileList *parts, const char *key, int max_queued);
+const JobRecord *jobs_add(Session *session, const char *kind, const FileList *parts,
+                          const char *key, int max_queued);
 const JobRecord *jobs_find(Session *session, const char *id);
 const JobRecord *jobs_find_by_key(Session *session, const char *key);
 JobRecords jobs_list(Session *session, Page page);
 const File *jobs_read_part(Session *session, const char *id, const char *part);
+// PART_INPUT if it has that, and otherwise PART_JOB.
+const File *jobs_read_input(Session *session, const char *id);
 void jobs_count(Session *session, int64_t counts[JOB_STATE_COUNT]);
 // Only a job that has not ended can be cancelled, and only one that has can be removed.
 const JobRecord *jobs_cancel(Session *session, const char *id);

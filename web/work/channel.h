@@ -4,9 +4,10 @@
 
 #include "base/base.h"
 
-// To the runner: the task's input, then its settings as JSON.
-#define MESSAGE_PLAN "plan"
-#define MESSAGE_READ_TOPOLOGY "read-topology"
+// To the runner: the task's inputs, then its settings as JSON. A job's task is named after its
+// kind.
+#define MESSAGE_READ_TOPOLOGY "read-topology" // the file, and its name or a generator
+#define MESSAGE_CHECK "check"                 // the job, its plan, and the request's body
 
 // From the runner: JSON, and after MESSAGE_DONE the parts of the result.
 #define MESSAGE_PROGRESS "progress"

@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 
 #include "web/log.h"
-#include "web/work/channel.h"
 #include "web/work/runner.h"
 
 // A job that keeps losing its worker may be what kills them.
@@ -114,9 +113,9 @@ static void do_job(Arena *arena, Crew *crew, Runner *runner, const JobRecord *cl
     Attempt attempt = {crew, claim, .run = {arena, runner, .started = clock_seconds()}};
     UPDATE_STATUS(crew, busy_workers++);
     watch_start(&attempt.watch, database_events(crew->database), claim->id);
-    input.name = MESSAGE_PLAN;
+    input.name = claim->kind;
     if (claim->losses < MAX_LOSSES)
-        attempt.run = runner_begin(arena, runner, input, NULL);
+        attempt.run = runner_begin(arena, runner, (FileList){&input, 1, 1});
     else
         run_fail(&attempt.run,
                  string_format(arena,

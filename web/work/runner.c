@@ -86,30 +86,33 @@ static void note_death(Run *run) {
         run->state = RUN_LOST;
 }
 
-static File encode_settings(Arena *arena, const JobLimits *limits, const char *source) {
+static File encode_settings(Arena *arena, const JobLimits *limits) {
     json_t *controllers = json_array();
     EACH (controller, limits->controllers)
         json_array_append_new(controllers, text_to_json(*controller));
     return encode_json(arena, "settings",
-                       json_pack("{si si so ss?}", "seconds", limits->seconds, "memory_mib",
-                                 limits->memory_mib, "controllers", controllers, "source", source));
+                       json_pack("{si si so}", "seconds", limits->seconds, "memory_mib",
+                                 limits->memory_mib, "controllers", controllers));
 }
 
 static struct pollfd channel_of(const Runner *runner) {
     return (struct pollfd){.fd = runner->channel, .events = POLLIN};
 }
 
-Run runner_begin(Arena *arena, Runner *runner, File input, const char *source) {
+Run runner_begin(Arena *arena, Runner *runner, FileList task) {
     Run run = {arena, runner, .started = clock_seconds()};
     struct pollfd channel = channel_of(runner);
     if (runner->process && poll(&channel, 1, 0) != 0) // it died while idle
         runner_stop(runner);
     int failure = runner->process ? 0 : start(runner);
-    File message[] = {input, encode_settings(arena, runner->limits, source)};
+    FileList message = {0};
+    EACH (input, task)
+        PUSH(arena, &message, *input);
+    PUSH(arena, &message, encode_settings(arena, runner->limits));
     if (failure) {
         run_fail(&run, string_format(arena, "cannot start a process: %s", strerror(failure)));
         run.state = RUN_LOST;
-    } else if (!channel_send(runner->channel, message, COUNT_OF(message))) {
+    } else if (!channel_send(runner->channel, message.at, message.count)) {
         note_death(&run);
     }
     return run;

@@ -31,8 +31,8 @@ typedef struct {
     FileList parts;
 } Run;
 
-// `input` is named after the task, as in channel.h. `source` is only for a topology.
-Run runner_begin(Arena *arena, Runner *runner, File input, const char *source);
+// `task` has the inputs that channel.h lists.
+Run runner_begin(Arena *arena, Runner *runner, FileList task);
 // Follows the run until it ends, `seconds` pass, or `watch`, which may be NULL, has an event.
 void run_follow(Run *run, const Watch *watch, double seconds);
 // Ends the run as failed.

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "job/pipeline.h"
+#include "job/pareto.h"
 #include "job/to_json.h"
 #include "web/archive.h"
 #include "web/encode.h"
@@ -13,21 +13,12 @@
 #include "web/store/store.h"
 #include "web/web.h"
 #include "web/work/channel.h"
+#include "web/work/task.h"
 
 enum { CHANNEL = STDIN_FILENO, MAX_WARNINGS = 100 };
 static const double SECONDS_BETWEEN_REPORTS = 0.2;
 
-typedef struct {
-    Arena *arena;
-    Diagnostics *diagnostics;
-    File input;
-    const json_t *settings;
-    FileList reply; // the first is kept for the report
-    const char *phase;
-    double reported_at;
-} Task;
-
-static void add_part(Task *task, File part) {
+void task_add_part(Task *task, File part) {
     PUSH(task->arena, &task->reply, part);
 }
 
@@ -77,11 +68,11 @@ static json_t *summarise_plan(const Plan *plan) {
     return report;
 }
 
-static json_t *plan_job(Task *task) {
+// With no folder, the job can read only the files that came with it.
+JobRequest task_job_request(Task *task) {
     Arena *arena = task->arena;
-    // With no folder, the job can read only the files that came with it.
     JobRequest request = {
-        .source = source_create(arena, "job.json", task->input.bytes, task->input.length),
+        .source = source_create(arena, "job.json", task->inputs[0].bytes, task->inputs[0].length),
         .started = clock_seconds(),
         .max_seconds = json_number_value(json_object_get(task->settings, "seconds")),
         .on_progress = report_progress,
@@ -91,39 +82,59 @@ static json_t *plan_job(Task *task) {
     size_t index;
     json_array_foreach (json_object_get(task->settings, "controllers"), index, controller)
         PUSH(arena, &request.controllers, json_string_value(controller));
+    return request;
+}
+
+static json_t *plan_job(Task *task) {
+    Arena *arena = task->arena;
+    JobRequest request = task_job_request(task);
     const Outcome *outcome = job_run(arena, &request, task->diagnostics);
     Text archive = {.arena = arena};
     if (!outcome || !archive_pack(&outcome->bundle, &archive, task->diagnostics))
         return NULL;
     const File *plan = &outcome->bundle.at[0];
-    add_part(task, (File){PART_PLAN, plan->bytes, plan->length});
-    add_part(task, (File){PART_BUNDLE, archive.bytes, archive.length});
-    add_part(task, encode_json(arena, PART_TOPOLOGY, network_to_json(arena, outcome->job)));
+    task_add_part(task, (File){PART_PLAN, plan->bytes, plan->length});
+    task_add_part(task, (File){PART_BUNDLE, archive.bytes, archive.length});
+    task_add_part(task, encode_json(arena, PART_TOPOLOGY, network_to_json(arena, outcome->job)));
     return summarise_plan(outcome->plan);
+}
+
+static json_t *find_frontier(Task *task) {
+    Arena *arena = task->arena;
+    JobRequest request = task_job_request(task);
+    const Pareto *pareto = pareto_run(arena, &request, DEFAULT_POINTS, task->diagnostics);
+    if (!pareto)
+        return NULL;
+    json_t *frontier = pareto_to_json(pareto), *report = json_copy(frontier);
+    json_object_del(report, "points");
+    task_add_part(task, encode_json(arena, PART_FRONTIER, frontier));
+    task_add_part(task, encode_json(arena, PART_TOPOLOGY, network_to_json(arena, pareto->job)));
+    return report;
 }
 
 // The source is a generator, or the name of the input.
 static json_t *read_topology(Task *task) {
     Arena *arena = task->arena;
-    const char *source = json_string_value(json_object_get(task->settings, "source"));
+    const char *source = task->inputs[1].bytes;
     Files files = {0};
-    files_supply(arena, &files, (File){source, task->input.bytes, task->input.length});
+    files_supply(arena, &files, (File){source, task->inputs[0].bytes, task->inputs[0].length});
     const Topology *topology = topology_load(arena, &files, source, (Place){0}, task->diagnostics);
     if (!topology)
         return NULL;
-    add_part(task,
-             encode_json(arena, PART_TOPOLOGY, json_incref(topology_to_json(arena, topology))));
+    task_add_part(
+        task, encode_json(arena, PART_TOPOLOGY, json_incref(topology_to_json(arena, topology))));
     return json_pack("{ss sI sI}", "name", source, "switch_count",
                      (json_int_t)topology->nodes.count, "link_count",
                      (json_int_t)topology->links.count);
 }
 
-// A task returns its report, or NULL after an error.
 static const struct {
     const char *name;
     json_t *(*run)(Task *task);
 } TASKS[] = {
-    {MESSAGE_PLAN, plan_job},
+    {KIND_PLAN, plan_job},
+    {KIND_PARETO, find_frontier},
+    {MESSAGE_CHECK, check_plan},
     {MESSAGE_READ_TOPOLOGY, read_topology},
 };
 
@@ -146,9 +157,9 @@ static void limit_memory(rlim_t bytes) {
 static void run_task(void *context) {
     Task *task = context;
     json_t *report = NULL;
-    add_part(task, (File){0});
+    task_add_part(task, (File){0});
     for (size_t i = 0; i < COUNT_OF(TASKS); i++)
-        if (string_equal(task->input.name, TASKS[i].name))
+        if (string_equal(task->inputs[0].name, TASKS[i].name))
             report = TASKS[i].run(task);
     if (!report)
         return;
@@ -160,8 +171,8 @@ static bool answer(Arena *arena, const FileList *message) {
     Task task = {
         .arena = arena,
         .diagnostics = diagnostics_create(arena),
-        .input = message->at[0],
-        .settings = json_owned_by(arena, json_loads(message->at[1].bytes, 0, NULL)),
+        .inputs = message->at,
+        .settings = json_owned_by(arena, json_loads(LAST(*message).bytes, 0, NULL)),
         .phase = "",
     };
     limit_memory(json_integer_value(json_object_get(task.settings, "memory_mib")) << 20);

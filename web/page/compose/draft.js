@@ -10,7 +10,7 @@ import {
 import { formatJob, parseJob } from "../json.js";
 
 /** The keys of a job that name one file. A file may also be named by another, or by none. */
-export const ROLES = ["program", "model", "base", "entries", "topology", "inventory"];
+export const ROLES = ["program", "model", "base", "entries", "topology", "inventory", "previous"];
 const RIVALS = ["program", "model", "segments"];
 const STORED = "stored:";
 
@@ -21,6 +21,12 @@ export const draft = { job: {} };
 export function startFrom(job, example) {
   draft.job = job;
   draft.example = example;
+}
+
+/** Goes to the form, with a copy of the job in it. @param {Job} job */
+export function openDraft(job) {
+  startFrom(structuredClone(job));
+  location.hash = "#/";
 }
 
 /** @returns {Promise<Record<string, string[]>>} The names of each example's files. */

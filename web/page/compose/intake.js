@@ -15,6 +15,7 @@ const PROGRAM_KEYS = ["entries", "forwarding", "include_dirs", "defines", "auto_
 const KINDS = [
   { role: "program", text: /^[^/\n]*\)\s*main\s*;/m },
   { name: /\.(p4|p4h|h|md|py)$/i },
+  { role: "previous", text: /^\{\s*"format"\s*:\s*\d+,\s*"status"/ },
   { role: "topology", text: /^[^\n]*\bsource\b[^\n]*\btarget\b/i },
   { role: "inventory", name: /\.[ct]sv$/i },
   { role: "model", name: /\.onnx$/i, text: /^tree\r?\n|"(learner|trees|features)"\s*:/ },

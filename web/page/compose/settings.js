@@ -1,6 +1,6 @@
 // Capacities, weights and options. A control that is left empty leaves its key out of the job.
 import { html } from "../dom.js";
-import { card, choice, field, hint } from "../widgets.js";
+import { button, card, choice, field, hint } from "../widgets.js";
 import { draft, setKey, stringsIn } from "./draft.js";
 
 /** @import { Attributes } from "../dom.js" */
@@ -9,6 +9,8 @@ import { draft, setKey, stringsIn } from "./draft.js";
 const WEIGHTS = { copies: "Per copy", resources: "Per resource unit", hops: "Per mean hop" };
 const BASES = { "": "none", "builtin:l2": "Ethernet switch", "builtin:ipv4": "IPv4 router" };
 const UNFINISHED = { "": "default", drop: "drop", forward: "forward" };
+const SURVIVE = { "": "no failure", link: "any link failure", switch: "any switch failure" };
+const COVERAGE = { "": "every pair", max: "as much as fits" };
 // A marker such as "@!stage, 3!@". Those that start with these words state no need.
 const NEED = /@!\s*(?!(?:slice|s|end|e|previous|pre)\s*,)([a-z]\w*)\s*,\s*[\d.]+\s*!@/gi;
 
@@ -78,6 +80,21 @@ export function capacityCard(form) {
   );
 }
 
+/** @param {Form} form */
+export const previousCard = (form) =>
+  typeof draft.job.previous === "string" &&
+  card(
+    "Replanning",
+    hint(
+      "As few switches as possible will differ from ",
+      html("code", {}, draft.job.previous),
+      ".",
+    ),
+    button("Plan afresh instead", () => form.change(() => setKey("previous", undefined)), {
+      class: "link",
+    }),
+  );
+
 export const weightsCard = () =>
   card(
     "Cost",
@@ -126,6 +143,8 @@ export function optionsCard() {
       numberOption("time_limit", "Time limit, s", { placeholder: "10" }),
       numberOption("min_switches", "Fewest switches", { placeholder: "1", min: 1, step: 1 }),
       choiceOption("unfinished", "If unfinished", UNFINISHED),
+      choiceOption("survive", "Survive", SURVIVE),
+      choiceOption("coverage", "Cover", COVERAGE),
       choiceOption("base", "Base program", BASES),
       field("Control to slice", control),
     ),

@@ -9,11 +9,11 @@ import { draft, fetchTopology, jobText, listExamples, topologySource } from "./d
 import { editJob } from "./editor.js";
 import { filesCard } from "./files.js";
 import { droppedUploads, takeUploads } from "./intake.js";
-import { capacityCard, optionsCard, weightsCard } from "./settings.js";
+import { capacityCard, optionsCard, previousCard, weightsCard } from "./settings.js";
 import { togglePicked, trafficCard } from "./traffic.js";
 
-/** @type {((form: Form) => HTMLElement)[]} */
-const CARDS = [filesCard, trafficCard, capacityCard, weightsCard, optionsCard];
+/** @type {((form: Form) => HTMLElement | false)[]} */
+const CARDS = [previousCard, filesCard, trafficCard, capacityCard, weightsCard, optionsCard];
 
 export class Form {
   /** @type {Network | undefined} */
@@ -73,7 +73,11 @@ export class Form {
 
   #draw() {
     const actions = row(
-      button("Plan", () => this.#submit(), { class: "primary wide", "data-key": "plan" }),
+      button("Plan", () => this.#submit("plan"), { class: "primary wide", "data-key": "plan" }),
+      button("Trade-offs", () => this.#submit("pareto"), {
+        "data-key": "pareto",
+        title: "Plans that trade resources against hops",
+      }),
       button("Edit as JSON", () => editJob(this), { "data-key": "json" }),
     );
     redraw(
@@ -121,13 +125,14 @@ export class Form {
     fill(this.#stage, legend(ENDS_LEGEND), this.#view.element);
   }
 
-  async #submit() {
+  /** @param {JobState["kind"]} kind */
+  async #submit(kind) {
     // What a number field cannot read would otherwise be left out of the job without a word.
     const inputs = [...this.#cards.querySelectorAll("input")];
     if (this.#isSubmitting || !inputs.every((input) => input.reportValidity())) return;
     this.#isSubmitting = true;
     try {
-      location.hash = `#/jobs/${(await submitJob(jobText())).id}`;
+      location.hash = `#/jobs/${(await submitJob(jobText(), kind)).id}`;
     } catch (error) {
       this.#complain(error);
     }

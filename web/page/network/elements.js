@@ -179,6 +179,7 @@ export function stylesheet(linkCount) {
     ],
     [".level", { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" }],
     ["edge.route", stroke("accent")],
+    ["edge.down", { ...stroke("caution"), "line-style": "dashed" }],
     ["edge.at-fault", stroke("bad")],
     ["node.route", { ...halo("accent"), "underlay-opacity": 0.15 }],
     ["node.at-fault", { ...halo("bad"), "border-color": colour("bad") }],

@@ -15,6 +15,7 @@ import { shapeOf } from "./shape.js";
  * @property {(node: Switch) => string} describe What the status line says of a switch.
  * @property {Switch[][]} [paths] Their switches are never grouped.
  * @property {"route" | "at-fault"} [pathClass]
+ * @property {Switch[][]} [downLinks] Each as its two ends.
  */
 
 const ZOOM_STEP = 1.5;
@@ -127,8 +128,8 @@ export class NetworkView {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     if (!this.#scene || !width) return;
     this.#drawnSize = this.#size();
-    const { lookOf, paths = [], pathClass = "route" } = this.#scene;
-    const apart = new Set(paths.flat());
+    const { lookOf, paths = [], pathClass = "route", downLinks = [] } = this.#scene;
+    const apart = new Set([...paths, ...downLinks].flat());
     /** @param {Switch} node */
     const likeness = (node) =>
       apart.has(node) ? node.id : JSON.stringify([node.role, lookOf(node)]);
@@ -146,6 +147,7 @@ export class NetworkView {
       this.#graph.elements().remove();
       this.#graph.style(stylesheet(linkCount));
       this.#graph.add(elements);
+      for (const ends of downLinks) this.#markPath(ends, "down");
       for (const path of paths) this.#markPath(path, pathClass);
     });
     const { switches, linkCount: allLinks } = this.#network;

@@ -1,5 +1,5 @@
 // A job without a placement: the paths and switches at fault, and the changes that would help.
-import { startFrom } from "../compose/draft.js";
+import { openDraft } from "../compose/draft.js";
 import { html } from "../dom.js";
 import { orderedKey } from "../json.js";
 import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
@@ -12,13 +12,7 @@ const MOST_PATHS = 20;
 const MOST_SWITCHES = 50;
 
 /** @param {string} label @param {Job} job */
-function tryButton(label, job) {
-  function open() {
-    startFrom(structuredClone(job));
-    location.hash = "#/";
-  }
-  return button(label, open, { class: "primary" });
-}
+const tryButton = (label, job) => button(label, () => openDraft(job), { class: "primary" });
 
 /** The job with more capacity where the conflict asks for it.
  * @param {Placement} placement @param {[string, Amounts][]} extras @returns {Job} */
@@ -64,6 +58,9 @@ function remedies(placement) {
         "to",
         scope_of.map((id) => placement.tag(id)),
       ),
+    plan.status === "infeasible" &&
+      job.coverage !== "max" &&
+      tryButton("Cover as much as fits", { ...job, coverage: "max" }),
     plan.status === "unknown" &&
       tryButton(`Edit a copy with ${seconds} seconds`, { ...job, time_limit: seconds }),
   ].filter(Boolean);

@@ -11,24 +11,17 @@ import { Trace } from "./trace.js";
 
 const MOST_KINDS = 40;
 
-/** @param {Placement} placement @param {Switch} node */
-const caption = (placement, node) =>
-  placement
-    .held(node)
-    .map(({ id }) => `S${id}`)
-    .join(" ");
-
 /** @param {Placement} placement @param {Switch[]} path @returns {import("../network/view.js").Scene} */
 const sceneOf = (placement, path) => ({
   paths: [path],
   lookOf: (node) => ({
-    caption: caption(placement, node),
+    caption: placement.caption(node),
     classes: endsOf(placement.ends, node).join(" "),
     slices: placement.slices(node),
   }),
   describe: (node) =>
     [
-      caption(placement, node) || "no segment",
+      placement.caption(node) || "no segment",
       ...placement
         .usage(node)
         .map(({ name, used, capacity }) => `${name} ${number(used)} of ${number(capacity)}`),
@@ -39,9 +32,7 @@ const sceneOf = (placement, path) => ({
  * @param {Placement} placement @param {(members: Switch[]) => void} show */
 function holdersCard(placement, show) {
   const holders = placement.network.switches.filter((node) => placement.held(node).length);
-  const kinds = [
-    ...groupBy(holders, (node) => `${caption(placement, node)} ${node.role}`).values(),
-  ];
+  const kinds = [...groupBy(holders, (node) => `${placement.caption(node)} ${node.role}`).values()];
   const items = kinds.slice(0, MOST_KINDS).map((members) => {
     const [first] = members;
     const noun = `${first.role} switches`.trim();

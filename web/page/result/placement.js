@@ -45,6 +45,13 @@ export class Placement {
     return ids.map((id) => this.plan.segments[Number(this.indexOf.get(id))]);
   }
 
+  /** @param {Switch} node */
+  caption(node) {
+    return this.held(node)
+      .map(({ id }) => `S${id}`)
+      .join(" ");
+  }
+
   /** Each resource that the program needs, with what the switch has and uses. @param {Switch} node */
   usage(node) {
     const capacities = new Map(Object.entries(node.capacity));

@@ -42,13 +42,25 @@ function bitmap(placement, { finished }) {
   return html("span", { class: "bitmap" }, bits.reverse());
 }
 
-/** @param {Placement} placement @param {Hop} hop @param {boolean} isFirst */
-function values(placement, hop, isFirst) {
-  const codes = placement.carried(hop).map(({ name, writers }) => {
-    const isFresh = isFirst || hop.ran.some(({ id }) => writers.includes(id));
-    return html("code", { class: isFresh && "fresh", title: isFresh && "set here" }, name);
-  });
-  return html("span", { class: "values" }, codes);
+/** What the switch reads from the header and writes to it, and what is live as the packet leaves.
+ * @param {Placement} placement @param {Hop} hop @param {Hop} [previous] */
+function values(placement, hop, previous) {
+  /** @param {number[]} ids */
+  const anyRan = (ids) => hop.ran.some(({ id }) => ids.includes(id));
+  const live = placement.carried(hop);
+  const groups = {
+    read: previous ? placement.carried(previous).filter(({ readers }) => anyRan(readers)) : [],
+    written: live.filter(({ writers }) => !previous || anyRan(writers)),
+    live,
+  };
+  return Object.entries(groups).map(([label, fields]) =>
+    html(
+      "span",
+      { class: `values ${label}` },
+      fields.length > 0 && html("small", {}, label),
+      fields.map(({ name }) => html("code", {}, name)),
+    ),
+  );
 }
 
 /** Where the values lie in the header's metadata words. @param {Placement} placement @param {Hop} hop */
@@ -197,7 +209,7 @@ export class Trace {
         { class: "row hint" },
         hop.ran.length ? ["runs", hop.ran.map(({ id }) => placement.tag(id))] : "only forwards",
       ),
-      hasHeader && [bitmap(placement, hop), values(placement, hop, index === 0)],
+      hasHeader && [bitmap(placement, hop), values(placement, hop, this.#hops[index - 1])],
     ];
     const attributes = {
       "aria-current": index === this.#hopIndex && "step",

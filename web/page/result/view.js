@@ -1,14 +1,16 @@
 // A job's own page: its progress while it runs, and then its plan or its error.
 import { jobPath, request, requestJson, requestText } from "../api.js";
-import { startFrom } from "../compose/draft.js";
+import { openDraft } from "../compose/draft.js";
 import { fill, html } from "../dom.js";
 import { cancelJob, isActive } from "../jobs.js";
 import { parseJob } from "../json.js";
 import { Network } from "../network/model.js";
 import { jobTexts, problemView } from "../problem.js";
 import { action, card, counted, hint, number, row, save, statusBadge } from "../widgets.js";
+import { checkCard } from "./check.js";
 import { conflictView } from "./conflict.js";
 import { figures, hopsCard, remarks } from "./figures.js";
+import { frontierView } from "./frontier.js";
 import { placedView } from "./placed.js";
 import { Placement } from "./placement.js";
 import { segmentsCard } from "./segments.js";
@@ -17,6 +19,7 @@ import { segmentsCard } from "./segments.js";
  * @typedef {object} Result
  * @property {string} id
  * @property {Placement} placement
+ * @property {NodeLink} topology
  * @property {AbortSignal} signal Ends the view.
  */
 /** @typedef {(result: Result) => import("../dom.js").Child} Panel */
@@ -28,17 +31,16 @@ const charts = (result) => html("div", { class: "halves" }, segmentsCard(result)
 
 /** From the top of the page down. @type {Record<"placed" | "unplaced", Panel[]>} */
 const PANELS = {
-  placed: [figures, placedView, charts, remarks],
+  placed: [figures, placedView, checkCard, charts, remarks],
   unplaced: [conflictView, segmentsCard, remarks],
 };
 
 /** @param {JobState} state */
 function heading(state) {
   const { id } = state;
-  async function edit() {
-    startFrom(parseJob(await requestText(jobPath(id, "/job"))));
-    location.hash = "#/";
-  }
+  /** @param {Job} [changes] */
+  const edit = async (changes) =>
+    openDraft({ ...parseJob(await requestText(jobPath(id, "/job"))), ...changes });
   /** @param {string} name @param {string} rest */
   const download = async (name, rest) =>
     save(name, await (await request(jobPath(id, rest))).blob());
@@ -52,8 +54,9 @@ function heading(state) {
     ),
     row(
       isActive(state) && action("Cancel", () => cancelJob(id)),
-      action("Edit a copy", edit),
-      state.state === "done" && action("plan.json", () => download("plan.json", "/plan")),
+      action("Edit a copy", () => edit()),
+      state.cost !== undefined && action("Replan", () => edit({ previous: id })),
+      state.plan && action("plan.json", () => download("plan.json", "/plan")),
       state.cost !== undefined &&
         action("Download bundle", () => download(`p4span-${id}.tar.gz`, "/bundle.tar.gz"), {
           class: "primary",
@@ -63,9 +66,10 @@ function heading(state) {
 }
 
 /** @param {JobState} state */
-function progressPhrase({ state, progress }) {
+function progressPhrase({ state, kind, progress }) {
   if (!progress) return state === "queued" ? "Waiting for a worker." : "Starting.";
   const { phase, cost, lower_bound } = progress;
+  if (kind === "pareto") return "Exploring the trade-offs, until the job's time limit at most.";
   return typeof cost === "number"
     ? `${phase}: the best plan so far costs ${number(cost)}, and none is below ${number(lower_bound ?? 0)}.`
     : `${phase}: no plan yet.`;
@@ -104,19 +108,34 @@ const warningList = (warnings, textOf) =>
 export async function showJob(main, id, signal) {
   document.title = `Job ${id} · p4span`;
   const state = await followToEnd(main, id, signal);
-  const [text, plan, topology] = await Promise.all([
+  const [text, plan, frontier, topology] = await Promise.all([
     requestText(jobPath(id, "/job"), { signal }),
-    state.state === "done" && requestJson(jobPath(id, "/plan"), { signal }),
-    state.state === "done" && requestJson(jobPath(id, "/topology"), { signal }),
+    state.plan && requestJson(jobPath(id, "/plan"), { signal }),
+    state.frontier && requestJson(jobPath(id, "/frontier"), { signal }),
+    state.plan && requestJson(jobPath(id, "/topology"), { signal }),
   ]);
   const job = parseJob(text);
   const textOf = jobTexts(job.files, text);
+  if (frontier) {
+    fill(
+      main,
+      heading(state),
+      warningList(state.warnings ?? [], textOf),
+      frontierView(job, frontier),
+    );
+    return;
+  }
   if (!plan) {
     const why = state.error ? problemView(state.error, textOf) : hint("This job was cancelled.");
     fill(main, heading(state), why);
     return;
   }
-  const result = { id, placement: new Placement(job, plan, new Network(topology)), signal };
+  const result = {
+    id,
+    placement: new Placement(job, plan, new Network(topology)),
+    topology,
+    signal,
+  };
   fill(
     main,
     heading(state),
