@@ -1,12 +1,20 @@
 #include "cli/comparison.h"
 
+#include "job/rollout_verification.h"
+#include "job/to_json.h"
 #include "verify/capture.h"
 
-const NetworkUnderTest *read_job_and_bundle(Invocation *call) {
+enum { MOST_NAMES = 12 };
+
+static const Job *read_job(Invocation *call) {
     const Source *source = read_operand(call);
-    const Job *job = source ? job_read(call->arena, source, path_folder(call->arena, call->operand),
-                                       (Strings){0}, call->diagnostics)
-                            : NULL;
+    return source ? job_read(call->arena, source, path_folder(call->arena, call->operand),
+                             (Strings){0}, call->diagnostics)
+                  : NULL;
+}
+
+const NetworkUnderTest *read_job_and_bundle(Invocation *call) {
+    const Job *job = read_job(call);
     Files bundle = {.folder = call->second_operand};
     return job ? verification_prepare(call->arena, job, &bundle, call->diagnostics) : NULL;
 }
@@ -51,13 +59,20 @@ static void say_result(Invocation *call, const Verification *result, bool is_emu
         say(call, "%s", *line);
 }
 
+static bool read_capture(Invocation *call, VerifyOptions *options) {
+    const char *capture = option_value(call, OPTION_PCAP);
+    if (!capture)
+        return true;
+    P4Packets *packets = NEW(call->arena, P4Packets);
+    options->packets = packets;
+    return capture_read(call->arena, capture, packets, call->diagnostics);
+}
+
 ExitStatus run_comparison(Invocation *call, const NetworkUnderTest *network,
                           const struct Emulator *emulator) {
-    const char *capture = option_value(call, OPTION_PCAP);
-    P4Packets packets = {0};
-    if (capture && !capture_read(call->arena, capture, &packets, call->diagnostics))
+    VerifyOptions options = {.emulator = emulator};
+    if (!read_capture(call, &options))
         return failure_status(call);
-    VerifyOptions options = {capture ? &packets : NULL, emulator};
     const Verification *result = verify_network(call->arena, network, &options, call->diagnostics);
     if (!result)
         return failure_status(call);
@@ -66,4 +81,44 @@ ExitStatus run_comparison(Invocation *call, const NetworkUnderTest *network,
     else
         say_result(call, result, emulator);
     return result->failure ? EXIT_FAULT : EXIT_DONE;
+}
+
+static json_t *rollout_to_json(Arena *arena, const RolloutVerification *rollout) {
+    json_t *updated = rollout->updated.count ? json_array() : NULL;
+    EACH (id, rollout->updated)
+        json_array_append_new(updated, text_to_json(*id));
+    json_t *object = verification_to_json(arena, rollout->result);
+    json_object_set_new(object, "rollout",
+                        json_pack("{sI sI so*}", "waves", (json_int_t)rollout->waves, "steps",
+                                  (json_int_t)rollout->steps, "failed_with_new", updated));
+    return json_incref(object);
+}
+
+static void say_rollout(Invocation *call, const RolloutVerification *rollout) {
+    Arena *arena = call->arena;
+    if (rollout->updated.count)
+        say(call, "In mid-rollout, with only these switches new: %s.",
+            listed(arena, &rollout->updated, MOST_NAMES));
+    say_result(call, rollout->result, false);
+    if (!rollout->result->failure)
+        say_row(
+            call, "rollout", "%s of %s",
+            counted(arena, (double)rollout->steps, "half-finished state", "half-finished states"),
+            counted(arena, (double)rollout->waves, "wave", "waves"));
+}
+
+ExitStatus run_rollout_comparison(Invocation *call, const char *old_folder) {
+    const Job *job = read_job(call);
+    VerifyOptions options = {0};
+    RolloutVerification rollout;
+    if (!job || !read_capture(call, &options) ||
+        !verify_rollout(call->arena, job, &(Files){.folder = old_folder},
+                        &(Files){.folder = call->second_operand}, &options, &rollout,
+                        call->diagnostics))
+        return failure_status(call);
+    if (option_value(call, OPTION_JSON))
+        say_json(call, rollout_to_json(call->arena, &rollout));
+    else
+        say_rollout(call, &rollout);
+    return rollout.result->failure ? EXIT_FAULT : EXIT_DONE;
 }

@@ -13,6 +13,8 @@ enum { OPTION_PCAP, OPTION_JSON, COMPARISON_OPTIONS };
 
 // Reads the job and the bundle that the operands name.
 MUST_CHECK const NetworkUnderTest *read_job_and_bundle(Invocation *call);
+// Verifies the bundle and each step of its rollout from `old_folder`, and prints the result.
+ExitStatus run_rollout_comparison(Invocation *call, const char *old_folder);
 // Runs the comparison and prints its result. `emulator` may be NULL.
 ExitStatus run_comparison(Invocation *call, const NetworkUnderTest *network,
                           const struct Emulator *emulator);

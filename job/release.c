@@ -60,13 +60,22 @@ void release_record(Outcome *outcome, Bits required) {
                                   switch_digests(job->topology, generated)));
 }
 
-static Bits read_segment_ids(const StoredPlan *plan, const json_t *ids) {
+static Bits read_segment_ids(const Segments *segments, const json_t *ids) {
     Bits set = 0;
     for (size_t i = 0; i < json_array_size(ids); i++) {
-        int index = segments_find(&plan->segments, (int)json_number_value(json_array_get(ids, i)));
+        int index = segments_find(segments, (int)json_number_value(json_array_get(ids, i)));
         set |= index < 0 ? 0 : bit(index);
     }
     return set;
+}
+
+Bits plan_required_segments(const json_t *plan, const Segments *segments) {
+    const json_t *required = json_object_get(plan, REQUIRED_KEY);
+    if (required)
+        return read_segment_ids(segments, required);
+    const char *choice = json_string_value(json_object_get(plan, "unfinished"));
+    bool drops = choice && string_equal(choice, unfinished_name(UNFINISHED_DROP));
+    return drops ? bits_below((int)segments->count) : 0;
 }
 
 static void read_program(Release *release, const json_t *program) {
@@ -75,7 +84,8 @@ static void read_program(Release *release, const json_t *program) {
     if (id < 1 || id > MAX_PROGRAMS)
         return;
     int index = (int)id - 1;
-    release->program_segments[index] = read_segment_ids(plan, json_object_get(program, "segments"));
+    release->program_segments[index] =
+        read_segment_ids(&plan->segments, json_object_get(program, "segments"));
     const json_t *ingress = json_object_get(program, "ingress");
     for (size_t i = 0; i < json_array_size(ingress); i++) {
         const char *name = json_string_value(json_array_get(ingress, i));
@@ -110,10 +120,7 @@ const Release *release_read(Arena *arena, const StoredPlan *plan) {
     bool is_stated = version >= 1 && version <= UINT8_MAX;
     release->version = is_stated ? (int)version : UNSTATED_VERSION;
     release->form = is_stated && form ? strtoull(form, NULL, 16) : 0;
-    const json_t *required = json_object_get(root, REQUIRED_KEY);
-    release->required = required
-                            ? read_segment_ids(plan, required)
-                            : bits_below(plan->drops_unfinished ? (int)plan->segments.count : 0);
+    release->required = plan_required_segments(root, &plan->segments);
     return release;
 }
 

@@ -18,6 +18,8 @@ typedef struct {
 // Adds to the outcome's members what release_read needs of its generated code.
 void release_record(Outcome *outcome, Bits required);
 const Release *release_read(Arena *arena, const StoredPlan *plan);
+// The segments without which the plan's switches let no packet reach a host.
+Bits plan_required_segments(const json_t *plan, const Segments *segments);
 
 typedef enum {
     CHANGE_NONE,

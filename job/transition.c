@@ -25,7 +25,7 @@ static Ints find_new_ports(Arena *arena, const Transition *transition, int node)
     const StoredSwitch *stored =
         stored_switch(transition->releases[AGE_OLD]->plan, job->topology->nodes.at[node].id);
     Ints ports = {0};
-    if (!transition->generated || !stored || !stored->program)
+    if (!job->slicing || !stored || !stored->program)
         return ports;
     EACH (port, job->ports[node])
         if (!has_port(stored, port->port))

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const Job *job;
-    const Generated *generated; // NULL for a job without code
+    const Generated *generated; // if NULL, its header is taken to carry whatever is needed
     const Release *releases[AGES];
     bool shares_layout;
     Bits edited; // the segments whose code or entries change

@@ -1,16 +1,8 @@
 #include "job/verification.h"
 
 #include "job/bundle.h"
+#include "job/release.h"
 #include "job/to_json.h"
-
-typedef struct {
-    Arena *arena;
-    Diagnostics *diagnostics;
-    const Files *files;
-    const JsonDocument *plan;
-    VEC(const Source *) sources; // those that have been read
-    Map source_index;
-} BundleReader;
 
 // The file that `entry[key]` of plan.json names.
 static const Source *read_named(BundleReader *reader, const json_t *entry, const char *key) {
@@ -28,16 +20,12 @@ static const Source *read_named(BundleReader *reader, const json_t *entry, const
     return reader->sources.at[index];
 }
 
-static bool read_switch(BundleReader *reader, const Job *job, size_t node, SwitchUnderTest *into) {
-    const char *id = job->topology->nodes.at[node].id;
+bool bundle_read_switch(BundleReader *reader, const char *id, SwitchUnderTest *into) {
     const json_t *entry = json_object_get(json_object_get(reader->plan->root, "switches"), id);
     if (!json_is_object(entry))
         return FAIL(reader->diagnostics,
                     json_key_place(reader->plan, reader->plan->root, "switches"),
                     "the bundle has nothing for the job's switch '%s'; plan the job again", id);
-    into->original = job->software[node]->slicing->program;
-    into->entries = &job->software[node]->entries;
-    into->forwarding = &job->forwarding[node];
     into->program = read_named(reader, entry, "program");
     into->commands = into->program ? read_named(reader, entry, "entries") : NULL;
     return into->commands;
@@ -67,6 +55,49 @@ static bool read_plan(BundleReader *reader) {
                 "\"fabric_mtu\" must be a number");
 }
 
+// The job decides, and where it leaves the choice to p4span, the plan.
+static Bits required_segments(const BundleReader *reader, const Job *job) {
+    Bits planned = plan_required_segments(reader->plan->root, &job->segments), required = 0;
+    EACH (program, job->programs) {
+        if (program->unfinished == UNFINISHED_UNSTATED)
+            required |= program->segments & planned;
+        else if (program->unfinished == UNFINISHED_DROP)
+            required |= program->segments;
+    }
+    return required;
+}
+
+static void waive_other_programs(Arena *arena, const Job *job, SwitchUnderTest *switches) {
+    size_t count = job->topology->nodes.count;
+    Bits *admitted = NEW_ARRAY(arena, Bits, count);
+    EACH (program, job->programs)
+        EACH (flow, program->traffic.flows)
+            EACH (node, flow->from)
+                admitted[*node] |= program->segments;
+    for (size_t node = 0; node < count; node++)
+        if (admitted[node])
+            switches[node].waived = bits_below((int)job->segments.count) & ~admitted[node];
+}
+
+static const SwitchUnderTest *read_switches(BundleReader *reader, const Job *job) {
+    SwitchUnderTest *switches =
+        NEW_ARRAY(reader->arena, SwitchUnderTest, job->topology->nodes.count);
+    Bits required = required_segments(reader, job);
+    for (size_t node = 0; node < job->topology->nodes.count; node++) {
+        const Software *software = job->software[node];
+        if (!software)
+            continue;
+        switches[node] = (SwitchUnderTest){.original = software->slicing->program,
+                                           .entries = &software->entries,
+                                           .forwarding = &job->forwarding[node],
+                                           .required = required};
+        if (!bundle_read_switch(reader, job->topology->nodes.at[node].id, &switches[node]))
+            return NULL;
+    }
+    waive_other_programs(reader->arena, job, switches);
+    return switches;
+}
+
 NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files *bundle,
                                        Diagnostics *diagnostics) {
     if (!job->slicing) {
@@ -75,12 +106,9 @@ NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files
         return NULL;
     }
     BundleReader reader = {.arena = arena, .diagnostics = diagnostics, .files = bundle};
-    if (!read_plan(&reader))
+    const SwitchUnderTest *switches = read_plan(&reader) ? read_switches(&reader, job) : NULL;
+    if (!switches)
         return NULL;
-    SwitchUnderTest *switches = NEW_ARRAY(arena, SwitchUnderTest, job->topology->nodes.count);
-    for (size_t node = 0; node < job->topology->nodes.count; node++)
-        if (job->software[node] && !read_switch(&reader, job, node, &switches[node]))
-            return NULL;
     NetworkUnderTest *network = NEW(arena, NetworkUnderTest);
     double mtu = json_number_value(json_object_get(reader.plan->root, "fabric_mtu"));
     *network = (NetworkUnderTest){
@@ -90,11 +118,11 @@ NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files
         .switches = switches,
         .cpu_port = job->cpu_port,
         .header_bytes = (int)MAX(MIN(mtu, UINT16_MAX), HOST_MTU) - HOST_MTU,
-        .drops_unfinished = job->unfinished == UNFINISHED_UNSTATED
-                                ? plan_says(&reader, "unfinished", "drop")
-                                : job->unfinished == UNFINISHED_DROP,
         .is_inside_ip = plan_says(&reader, "encapsulation", "ip"),
     };
+    EACH (program, job->programs)
+        PUSH(arena, &network->programs,
+             (ProgramUnderTest){program->id, program->segments, &program->traffic});
     for (int index = 0; index < (int)job->segments.count; index++)
         if (job->slicing->facts[index].state.count)
             network->stateful |= bit(index);

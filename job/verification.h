@@ -4,6 +4,18 @@
 #include "job/job.h"
 #include "verify/verify.h"
 
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Files *files;
+    const JsonDocument *plan;
+    VEC(const Source *) sources; // those that have been read
+    Map source_index;
+} BundleReader;
+
+// Sets the switch's `program` and `commands`.
+MUST_CHECK bool bundle_read_switch(BundleReader *reader, const char *id, SwitchUnderTest *into);
+
 // What the job means and what the bundle runs. A caller may change single switches afterwards.
 MUST_CHECK NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files *bundle,
                                                   Diagnostics *diagnostics);

@@ -13,7 +13,7 @@ typedef struct {
 static Trial start_trial(Lab *lab, const Course *course, P4Packet packet) {
     if (lab->emulator && lab->devices.count > lab->emulator->most_switches)
         lab_reset(lab);
-    Bits skipped = course->is_admitted ? 0 : lab->all_segments;
+    Bits skipped = course->is_admitted ? lab_waived(lab, course->nodes.at[0]) : lab->all_segments;
     return (Trial){.arena = arena_child(lab->arena),
                    .lab = lab,
                    .departure = {course, packet, ++lab->result.sent, skipped}};
@@ -70,6 +70,12 @@ static bool check_runs(const Trial *trial) {
                             "segment %d runs on %s for a packet that no host sent to an ingress "
                             "switch",
                             segment_id(trial, visit->ran), lab_name(lab, visit->node));
+        Bits unasked = visit->ran & trial->departure.skipped;
+        if (unasked)
+            return lab_fail(lab, VERDICT_WRONG,
+                            "segment %d runs on %s for a packet from a switch that is not an "
+                            "ingress of its program",
+                            segment_id(trial, unasked), lab_name(lab, visit->node));
         lab->segments_run[BUNDLE] |= visit->ran;
     }
     return true;
@@ -103,8 +109,9 @@ static bool fail_delivery(const Trial *trial, Side side, const Delivery *deliver
 
 static bool must_be_dropped(const Trial *trial, Side side, const Delivery *delivery) {
     const Lab *lab = trial->lab;
-    return last_visit(trial, side, delivery)->finished != lab->all_segments &&
-           lab->network->drops_unfinished && delivery->frame.port != lab->network->cpu_port;
+    const Visit *last = last_visit(trial, side, delivery);
+    return !bits_include(last->finished, lab->network->switches[last->node].required) &&
+           delivery->frame.port != lab->network->cpu_port;
 }
 
 // Compares the frames that leave with just these segments finished.
@@ -219,11 +226,14 @@ static const Visit *find_early_exit(const Trial *trial) {
 // Such a frame has the effects of the segments that ran.
 static bool check_early_exit(Trial *trial, Bits finished) {
     Lab *lab = trial->lab;
-    if (lab->emulator && finished && !lab->emulated_part)
-        lab->emulated_part = finished;
-    if (lab->emulator && finished && finished != lab->emulated_part)
+    Bits ran = finished & ~trial->departure.skipped;
+    // What is due for the program itself is always compared.
+    bool may_pass = lab->emulator && ran && !bits_include(finished, lab->program->segments);
+    if (may_pass && !lab->emulated_part)
+        lab->emulated_part = ran;
+    if (may_pass && ran != lab->emulated_part)
         return true;
-    trial->departure.skipped = lab->all_segments & ~finished;
+    trial->departure.skipped = lab->all_segments & ~ran;
     return travel_afresh(trial) && check_deliveries(trial, finished);
 }
 
@@ -271,9 +281,13 @@ static bool judge(Trial *trial, bool *is_delivered) {
     }
     if (!check_runs(trial) || !check_deliveries(trial, lab->all_segments))
         return false;
-    EACH (delivery, bundle->deliveries)
-        *is_delivered |= last_visit(trial, BUNDLE, delivery)->finished == lab->all_segments;
-    if (!check_way(trial, *is_delivered))
+    bool is_finished = false;
+    EACH (delivery, bundle->deliveries) {
+        Bits finished = last_visit(trial, BUNDLE, delivery)->finished;
+        is_finished |= finished == lab->all_segments;
+        *is_delivered |= bits_include(finished, lab->program->segments);
+    }
+    if (!check_way(trial, is_finished))
         return false;
     const Visit *early = find_early_exit(trial);
     if (early && !check_early_exit(trial, early->finished))
@@ -292,19 +306,22 @@ static bool end_trial(Trial *trial, bool has_passed) {
     return has_passed;
 }
 
-static bool check_refusal(Lab *lab, const Course *course, const Visit *visit) {
+static bool check_refusal(Lab *lab, const Visit *visit, Counter counter) {
+    static const char *const refused[] = {
+        [COUNTER_FORGED] = "a host's frame that claims to have p4span's header",
+        [COUNTER_MISMATCHED] = "a header with another version, program id or size",
+        [COUNTER_EARLY] = "a packet before its entries are loaded"};
     if (visit->out.count)
         return lab_fail(lab, VERDICT_WRONG, "%s lets through %s", lab_name(lab, visit->node),
-                        course->is_unloaded ? "a packet before its entries are loaded"
-                                            : "a host's frame that claims to have p4span's header");
-    return course->is_unloaded || check_counted(lab, visit, COUNTER_FORGED, true);
+                        refused[counter]);
+    return check_counted(lab, visit, counter, true);
 }
 
-bool expect_drop(Lab *lab, const Course *course, P4Packet packet) {
+bool expect_drop(Lab *lab, const Course *course, P4Packet packet, Counter counter) {
     Trial trial = start_trial(lab, course, packet);
     bool has_passed = travel(&trial, BUNDLE);
     EACH (visit, trial.journeys[BUNDLE].visits)
-        has_passed = has_passed && check_refusal(lab, course, visit);
+        has_passed = has_passed && check_refusal(lab, visit, counter);
     return end_trial(&trial, has_passed);
 }
 
@@ -314,7 +331,7 @@ bool compare_packet(Lab *lab, const Course *course, P4Packet packet, bool *is_de
     if (is_inside_ip && !frame_is_routable(packet))
         return true;
     if (is_inside_ip ? frame_has_service_protocol(packet) : frame_has_service_type(packet))
-        return expect_drop(lab, course, packet);
+        return expect_drop(lab, course, packet, COUNTER_FORGED);
     Trial trial = start_trial(lab, course, packet);
     bool has_passed = judge(&trial, is_delivered);
     lab->result.delivered += *is_delivered;

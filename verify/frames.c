@@ -64,6 +64,11 @@ static const IpFormat *ip_format(P4Packet frame) {
     return fits && ether_type(frame) == format->ether_type ? format : NULL;
 }
 
+size_t frame_header_offset(P4Packet frame) {
+    const IpFormat *format = ip_format(frame);
+    return IP_AT + (format ? format->header_bytes : 0);
+}
+
 static size_t header_length(const IpFormat *format, const uint8_t *ip) {
     return format == &IPV4 ? 4 * (size_t)(ip[0] & 15) : format->header_bytes;
 }

@@ -11,6 +11,8 @@ bool frame_has_service_type(P4Packet frame);
 P4Packet frame_with_service_type(Arena *arena, P4Packet frame);
 
 bool frame_has_service_protocol(P4Packet frame);
+// Where p4span's header starts, in a frame that has it.
+size_t frame_header_offset(P4Packet frame);
 // Whether it is IPv4 or IPv6 with the right version, lengths and header checksum, and may leave
 // its link.
 bool frame_is_routable(P4Packet frame);

@@ -2,13 +2,15 @@
 
 #include "verify/frames.h"
 
-enum { MOST_EXTRA_VISITS = 300 };
+enum { MOST_EXTRA_VISITS = 300, V1MODEL_DROP_PORT = 511 };
 
 // Packets are far enough apart to keep meters green, and no two hops have the same time.
 static const uint64_t PACKET_MICROSECONDS = 1000003, HOP_MICROSECONDS = 1237;
 
-const char *const COUNTER_NAMES[] = {
-    [COUNTER_FORGED] = "p4span_forged", [COUNTER_UNFINISHED] = "p4span_unfinished"};
+const char *const COUNTER_NAMES[] = {[COUNTER_FORGED] = "p4span_forged",
+                                     [COUNTER_MISMATCHED] = "p4span_mismatched",
+                                     [COUNTER_EARLY] = "p4span_early",
+                                     [COUNTER_UNFINISHED] = "p4span_unfinished"};
 
 typedef struct {
     Arena *arena;
@@ -19,11 +21,12 @@ typedef struct {
     // Of the current visit.
     int index;
     const Outline *outline;
-    bool is_steered;
-    int segment;         // the last that was seen to start
-    bool is_loading;     // none of its own statements has been seen yet
-    bool is_dropped;     // by unmarked code, for good
-    bool is_for_the_cpu; // unmarked code said so
+    bool is_steered, skips_some;
+    bool is_dropped_by_segment; // kept only where it skips some
+    int segment;                // the last that was seen to start
+    bool is_loading;            // none of its own statements has been seen yet
+    bool is_dropped;            // by unmarked code, for good
+    bool is_for_the_cpu;        // unmarked code said so
 } Traveller;
 
 static int owner_of(const Traveller *traveller, const P4Stmt *statement) {
@@ -89,8 +92,28 @@ static void take_note(Traveller *traveller, const P4Event *event) {
     PUSH(arena, &traveller->journey->notes, note);
 }
 
-static void observe(void *context, const P4Event *event) {
+static bool cancels_drop(const P4Event *event) {
+    const char *field = event->kind == P4_EVENT_WRITE ? strrchr(event->name, '.') : NULL;
+    if (field && string_equal(field, ".egress_spec"))
+        return port_in(event->value) != V1MODEL_DROP_PORT;
+    return field && string_equal(field, ".drop_ctl") && !(event->value.bytes[0] & 1);
+}
+
+// To the interpreter, only the segments that it skips are marked, so steering overrules the others.
+static P4Event with_other_segments_marked(Traveller *traveller, P4Event event) {
+    event.is_marked |=
+        event.caller && traveller->outline->serves_segment[event.caller->range.first];
+    if (event.kind == P4_EVENT_DROP && event.is_marked)
+        traveller->is_dropped_by_segment = traveller->is_steered;
+    else if (cancels_drop(&event))
+        traveller->is_dropped_by_segment = false;
+    return event;
+}
+
+static void observe(void *context, const P4Event *seen) {
     Traveller *traveller = context;
+    P4Event marked = traveller->skips_some ? with_other_segments_marked(traveller, *seen) : *seen;
+    const P4Event *event = &marked;
     if (traveller->side == REFERENCE)
         goals_note(&traveller->lab->goals, event);
     follow_segments(traveller, event);
@@ -171,12 +194,14 @@ static bool run_switch(Traveller *traveller, Visit *visit) {
 
     traveller->outline = outline;
     traveller->is_steered = run.is_steered;
+    traveller->skips_some = skips_some;
+    traveller->is_dropped_by_segment = false;
     traveller->is_loading = traveller->is_dropped = traveller->is_for_the_cpu = false;
     if (!interpret(traveller, device.interpreted, &run, visit))
         return false;
     traveller->journey->is_void |=
         traveller->is_for_the_cpu && stop.steered_port != lab->network->cpu_port;
-    if (traveller->is_dropped || device.real)
+    if (traveller->is_dropped || traveller->is_dropped_by_segment || device.real)
         visit->out.count = 0;
     return !device.real ||
            lab->emulator->process(traveller->arena, device.real, visit->in, &visit->out);
@@ -249,7 +274,8 @@ bool journey_make(Arena *arena, Lab *lab, Side side, const Departure *departure,
     Traveller traveller = {
         .arena = arena, .lab = lab, .side = side, .departure = departure, .journey = journey};
     const Ints *nodes = &departure->course->nodes;
-    add_visit(&traveller, (Visit){.node = nodes->at[0], .parent = -1, .in = departure->packet}, 0);
+    add_visit(&traveller, (Visit){.node = nodes->at[0], .parent = -1, .in = departure->packet},
+              lab_waived(lab, nodes->at[0]));
     for (; traveller.index < (int)journey->visits.count; traveller.index++) {
         if (traveller.index > (int)nodes->count + MOST_EXTRA_VISITS) {
             journey->visits.count = traveller.index;

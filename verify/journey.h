@@ -27,7 +27,13 @@ typedef struct {
     Place place;
 } Note;
 
-typedef enum { COUNTER_FORGED, COUNTER_UNFINISHED, COUNTERS } Counter;
+typedef enum {
+    COUNTER_FORGED,
+    COUNTER_MISMATCHED,
+    COUNTER_EARLY,
+    COUNTER_UNFINISHED,
+    COUNTERS
+} Counter;
 
 extern const char *const COUNTER_NAMES[COUNTERS];
 

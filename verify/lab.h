@@ -48,7 +48,8 @@ typedef struct {
     Diagnostics *diagnostics;
     const NetworkUnderTest *network;
     const Emulator *emulator;
-    Routes *routes;
+    Routes *routes;                  // of all the traffic
+    const ProgramUnderTest *program; // the one whose traffic is being sent
     Wiring *wiring;
     Setup **setup_of; // by node; NULL for one that runs no P4
     VEC(Setup *) setups;
@@ -87,6 +88,11 @@ const char *lab_path_name(const Lab *lab, const Ints *nodes);
 int lab_host_port(const Lab *lab, int node, int wanted);
 static inline int lab_usual_port(const Lab *lab, int node) {
     return lab->setup_of[node]->host_ports.at[0];
+}
+
+// The segments that are finished as soon as the switch admits a packet.
+static inline Bits lab_waived(const Lab *lab, int node) {
+    return lab->network->switches[node].waived;
 }
 
 // The segments that are finished once the bundle's switch has seen a packet.

@@ -31,6 +31,7 @@ static void add_egress_control(Outline *outline, const P4Decl *control) {
         add_egress_control(outline, outline->program->tokens.at[token].refers);
 }
 
+// On TNA, steering overrules a drop in egress too.
 // Packages call their parameters for it "eg", "egress", "egress_deparser" and so on.
 static void find_egress(Outline *outline) {
     EACH (decl, outline->program->declarations) {
@@ -51,6 +52,7 @@ static Outline *start_outline(Arena *arena, const P4Program *program, const char
                          .name = name,
                          .owner = ints_filled(arena, count, OWNER_UNMARKED),
                          .marked = NEW_ARRAY(arena, bool, count),
+                         .serves_segment = NEW_ARRAY(arena, bool, count),
                          .is_guard = NEW_ARRAY(arena, bool, count),
                          .drops_for_good = NEW_ARRAY(arena, bool, count)};
     visit_bodies(&program->declarations, find_jumps, outline);
@@ -67,6 +69,16 @@ static void set_owner(Outline *outline, P4Range range, int owner) {
         outline->held |= bit(owner);
 }
 
+static void set_serves_segment(Outline *outline, P4Range range) {
+    for (int token = range.first; token <= range.last; token++) {
+        outline->serves_segment[token] = true;
+        const P4Decl *used = outline->program->tokens.at[token].refers;
+        if (used && (used->kind == P4_DECL_INSTANCE || used->kind == P4_DECL_CONTROL) &&
+            !outline->serves_segment[used->range.first])
+            set_serves_segment(outline, used->range);
+    }
+}
+
 const Outline *outline_original(Arena *arena, const P4Program *program, const Segments *segments,
                                 Diagnostics *diagnostics) {
     Markers markers = {0};
@@ -76,9 +88,11 @@ const Outline *outline_original(Arena *arena, const P4Program *program, const Se
         return NULL;
     diagnostics->warnings.count = warnings;
     Outline *outline = start_outline(arena, program, "the original program");
-    EACH (region, markers.regions)
+    EACH (region, markers.regions) {
+        set_serves_segment(outline, region->range);
         set_owner(outline, region->range,
                   segments_find(segments, markers.segments.at[region->segment].id));
+    }
     return outline;
 }
 

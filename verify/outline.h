@@ -12,8 +12,9 @@ typedef struct {
     const char *name;
     // By token.
     int *owner;
-    bool *marked;   // it is not unmarked code
-    bool *is_guard; // an `if` starts here, whose first arm is a generated program's segment
+    bool *marked;         // it is not unmarked code
+    bool *serves_segment; // of an original: it is in a segment, or a control that one applies
+    bool *is_guard;       // an `if` starts here, whose first arm is a generated program's segment
     // An unmarked drop here is not one for want of a route, which steering would undo: it is in
     // egress, or in a block that ends with `exit` or `return`.
     bool *drops_for_good;

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     Lab *lab;
     Arena *arena;
+    Routes *routes;
     Paths *chosen;
     VEC(Prefix) prefixes; // the first is empty
     Map prefix_index;
@@ -97,18 +98,19 @@ static bool choose_sequences(Chooser *chooser) {
 
 static bool choose_from(Chooser *chooser, Scopes *scopes, int source) {
     Lab *lab = chooser->lab;
-    chooser->paths = routes_from(lab->routes, source);
+    chooser->paths = routes_from(chooser->routes, source);
     if (!chooser->paths)
         return FAIL(lab->diagnostics, (Place){0}, "there are too many paths from '%s' to list",
                     lab_name(lab, source));
     return choose_sequences(chooser) && scopes_check_source(scopes, chooser->paths);
 }
 
-bool paths_for_sequences(Lab *lab, Paths *chosen) {
-    Chooser chooser = {.lab = lab, .arena = arena_child(lab->arena), .chosen = chosen};
+bool paths_for_sequences(Lab *lab, Routes *routes, Paths *chosen) {
+    Chooser chooser = {
+        .lab = lab, .arena = arena_child(lab->arena), .routes = routes, .chosen = chosen};
     PUSH(chooser.arena, &chooser.prefixes, (Prefix){0});
     Scopes scopes = {.lab = lab, .arena = chooser.arena};
-    const Ints *sources = routes_sources(lab->routes);
+    const Ints *sources = routes_sources(routes);
     bool goes_on = scopes_check_global(lab);
     for (size_t i = 0; goes_on && i < sources->count; i++)
         goes_on = choose_from(&chooser, &scopes, sources->at[i]);

@@ -5,9 +5,9 @@
 
 enum { MAX_SEQUENCE_PREFIXES = 1000000 };
 
-// An in-out path for each sequence of kinds of switch. It checks the scopes of state on the way,
-// since that takes every path too.
-MUST_CHECK bool paths_for_sequences(Lab *lab, Paths *chosen);
+// An in-out path of the routes for each sequence of kinds of switch. It checks the scopes of state
+// on the way, since that takes every path too.
+MUST_CHECK bool paths_for_sequences(Lab *lab, Routes *routes, Paths *chosen);
 typedef struct {
     Ints nodes;
     const Crossing *last_crossing; // since links may be parallel

@@ -19,10 +19,16 @@ static void add_holder(Holders *holders, int node) {
         holders->second = node;
 }
 
+// A segment that moves has two copies in mid-rollout.
+static bool has_scope(const Lab *lab, int segment, StateScope scope) {
+    return lab->network->segments->at[segment].scope == scope && !lab->network->is_owed &&
+           bits_has(lab->program->segments, segment);
+}
+
 bool scopes_check_global(Lab *lab) {
     const Segments *segments = lab->network->segments;
     EACH (segment, *segments) {
-        if (segment->scope != SCOPE_GLOBAL)
+        if (!has_scope(lab, (int)(segment - segments->at), SCOPE_GLOBAL))
             continue;
         Holders holders = NO_HOLDERS;
         for (int node = 0; node < (int)lab->network->topology->nodes.count; node++)
@@ -74,7 +80,7 @@ bool scopes_check_source(Scopes *scopes, const InOutPaths *paths) {
     const Segments *segments = scopes->lab->network->segments;
     bool is_right = true;
     for (int index = 0; is_right && index < (int)segments->count; index++) {
-        if (segments->at[index].scope != SCOPE_PER_PAIR)
+        if (!has_scope(scopes->lab, index, SCOPE_PER_PAIR))
             continue;
         Arena *scratch = arena_child(scopes->arena);
         is_right =

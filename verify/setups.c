@@ -140,13 +140,14 @@ static bool add_switch(SetupReader *reader, int node, bool is_ingress) {
     if (!bundle)
         return false;
     const Ints *ports = wiring_fabric_ports(lab->wiring, node);
-    uintptr_t key[] = {(uintptr_t)reference, (uintptr_t)bundle, is_ingress,
+    uintptr_t role = number_of(reader, (Bits[]){input->waived, input->past}, 2 * sizeof(Bits));
+    uintptr_t key[] = {(uintptr_t)reference, (uintptr_t)bundle, is_ingress, role,
                        number_of(reader, ports->at, ports->count * sizeof(int))};
     int next = (int)lab->setups.count;
     int index = map_intern(reader->scratch, &reader->setup_index, key, sizeof key, next);
     if (index == next) {
         uint64_t kind[] = {(uintptr_t)reference->outline, (uintptr_t)bundle->outline, is_ingress,
-                           hash_common_entries(reader, input, bundle)};
+                           role, hash_common_entries(reader, input, bundle)};
         Setup *setup = NEW(reader->arena, Setup);
         *setup = (Setup){.images = {[REFERENCE] = reference, [BUNDLE] = bundle},
                          .index = index,

@@ -12,6 +12,7 @@ typedef struct {
     Lab *lab;
     P4Packets samples;
     P4Packets forgeries; // frames that only switches may send
+    P4Packets strangers; // such frames with another version, program id or size
     size_t amount;       // how many of either to send
     size_t repeats;
     Map seen;
@@ -47,12 +48,39 @@ static bool send_samples(Checker *checker, const Course *course, int port) {
     return true;
 }
 
-static bool expect_drops(Checker *checker, const Course *course, const P4Packets *packets) {
+static bool expect_drops(Checker *checker, const Course *course, const P4Packets *packets,
+                         Counter counter) {
     lab_reset(checker->lab);
     for (size_t i = 0; i < MIN(packets->count, checker->amount); i++)
         if (!expect_drop(checker->lab, course,
-                         stock_from_host(checker->lab, course->nodes.at[0], packets->at[i])))
+                         stock_from_host(checker->lab, course->nodes.at[0], packets->at[i]),
+                         counter))
             return false;
+    return true;
+}
+
+// The header starts with the version, the program id and two counts.
+static void add_strangers(Checker *checker, P4Packet frame) {
+    enum { PROGRAM_ID_AT = 1, FIXED_BYTES = 4 };
+    Lab *lab = checker->lab;
+    size_t header = frame_header_offset(frame);
+    for (size_t i = 0; i < FIXED_BYTES && header + FIXED_BYTES <= frame.length; i++) {
+        uint8_t *bytes = arena_copy(lab->arena, frame.bytes, frame.length);
+        bytes[header + i] = i == PROGRAM_ID_AT ? 0 : bytes[header + i] + 1;
+        PUSH(lab->arena, &checker->strangers, (P4Packet){0, bytes, frame.length});
+    }
+}
+
+static bool check_strangers(Checker *checker, const Course *course) {
+    Lab *lab = checker->lab;
+    const Ints *ports = wiring_fabric_ports(lab->wiring, course->nodes.at[0]);
+    lab_reset(lab);
+    for (size_t i = 0; ports->count && i < MIN(checker->strangers.count, checker->amount); i++) {
+        P4Packet packet = checker->strangers.at[i];
+        packet.port = ports->at[0];
+        if (!expect_drop(lab, course, packet, COUNTER_MISMATCHED))
+            return false;
+    }
     return true;
 }
 
@@ -68,8 +96,11 @@ static bool collect_forgeries(Checker *checker, const Ints *path) {
             !journey_make(lab->arena, lab, BUNDLE, &departure, &tagged))
             return false;
         if (plain.visits.count > 1 && tagged.visits.count > 1 &&
-            tagged.visits.at[1].in.length > plain.visits.at[1].in.length)
+            tagged.visits.at[1].in.length > plain.visits.at[1].in.length) {
             PUSH(lab->arena, &checker->forgeries, tagged.visits.at[1].in);
+            if (!checker->strangers.count)
+                add_strangers(checker, tagged.visits.at[1].in);
+        }
     }
     return true;
 }
@@ -80,14 +111,16 @@ static bool check_entry(Checker *checker, Ints nodes, bool is_ingress) {
     Course course = course_to_host(lab, nodes);
     course.is_admitted = false;
     int cpu_port = lab->network->cpu_port;
-    if (!expect_drops(checker, &course, &checker->forgeries) ||
+    if (!expect_drops(checker, &course, &checker->forgeries, COUNTER_FORGED) ||
+        !check_strangers(checker, &course) ||
         (cpu_port >= 0 && !send_samples(checker, &course, cpu_port)))
         return false;
     course.is_admitted = is_ingress;
     if (!send_samples(checker, &course, -1))
         return false;
     course.is_unloaded = true;
-    return expect_drops(checker, &course, is_ingress ? &checker->samples : &checker->forgeries);
+    return expect_drops(checker, &course, is_ingress ? &checker->samples : &checker->forgeries,
+                        COUNTER_EARLY);
 }
 
 static bool check_entries(Checker *checker) {
@@ -122,7 +155,7 @@ static bool check_ports(Checker *checker) {
 // Packets leave each switch of the path for the CPU, and for a host before they have finished.
 static bool check_exits(Checker *checker, const Ints *path) {
     Lab *lab = checker->lab;
-    Bits finished = 0;
+    Bits finished = lab_waived(lab, path->at[0]);
     for (size_t count = 1; count <= path->count; count++) {
         int node = path->at[count - 1];
         finished = lab_finished(lab, node, finished);
@@ -138,20 +171,28 @@ static bool check_exits(Checker *checker, const Ints *path) {
     return true;
 }
 
-bool treatments_check(Lab *lab, const Paths *paths, const P4Packets *samples) {
+static Checker start_checker(Lab *lab, const P4Packets *samples) {
     Checker checker = {.lab = lab, .amount = SIZE_MAX};
     size_t count = MIN(samples->count, MOST_SAMPLES);
     for (size_t i = 0; i < count; i++)
         PUSH(lab->arena, &checker.samples, samples->at[i * samples->count / count]);
-    if (count)
+    return checker;
+}
+
+bool treatments_check_exits(Lab *lab, const Paths *paths, const P4Packets *samples) {
+    Checker checker = start_checker(lab, samples);
+    EACH (path, *paths)
+        if (!check_exits(&checker, path))
+            return false;
+    return true;
+}
+
+bool treatments_check_ports(Lab *lab, const Paths *paths, const P4Packets *samples) {
+    Checker checker = start_checker(lab, samples);
+    if (samples->count)
         PUSH(lab->arena, &checker.forgeries, frame_with_service_type(lab->arena, samples->at[0]));
     const Ints *longest = paths->at;
     EACH (path, *paths)
         longest = path->count > longest->count ? path : longest;
-    if (!collect_forgeries(&checker, longest))
-        return false;
-    EACH (path, *paths)
-        if (!check_exits(&checker, path))
-            return false;
-    return check_entries(&checker) && check_ports(&checker);
+    return collect_forgeries(&checker, longest) && check_entries(&checker) && check_ports(&checker);
 }

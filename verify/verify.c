@@ -13,6 +13,7 @@ enum { FEWEST_PER_PATH = 4, VARIED_PACKETS = 32, VARIED_BYTES = 60 };
 
 typedef struct {
     Lab *lab;
+    Routes *routes; // of the lab's current program
     Paths paths;
     bool is_generated;
     P4Packets stock;
@@ -52,7 +53,7 @@ static bool send_share(Campaign *campaign, const Course *course, size_t share,
 }
 
 static bool some_segment_is_cut_off(const Lab *lab) {
-    return lab->segments_run[REFERENCE] & ~lab->segments_run[BUNDLE];
+    return lab->segments_run[REFERENCE] & ~lab->segments_run[BUNDLE] & lab->program->segments;
 }
 
 // Packets are made for the first switch, so all that reach a segment may be lost further on, as
@@ -97,7 +98,7 @@ static bool build_up_state(Campaign *campaign, const Course *course, const P4Pac
 static bool has_new_situation(Campaign *campaign, const Ints *path) {
     Lab *lab = campaign->lab;
     size_t known = campaign->situations.count;
-    Bits finished = 0;
+    Bits finished = lab_waived(lab, path->at[0]);
     EACH (node, *path) {
         bool is_first = node == path->at;
         bool is_routed = !is_first && wiring_between(lab->wiring, node[-1], *node)->routers;
@@ -109,10 +110,10 @@ static bool has_new_situation(Campaign *campaign, const Ints *path) {
 }
 
 static bool check_finishes(Lab *lab, const Ints *path) {
-    Bits finished = 0;
+    Bits finished = lab_waived(lab, path->at[0]);
     EACH (node, *path)
         finished = lab_finished(lab, *node, finished);
-    int left = bits_next(lab->all_segments & ~finished, 0);
+    int left = bits_next(lab->program->segments & ~finished, 0);
     return left < 0 || lab_fail(lab, VERDICT_WRONG,
                                 "segment %d never runs on the path %s: no program there has it, "
                                 "under its guard, after the segments that it follows",
@@ -139,9 +140,14 @@ static bool steer_along(Campaign *campaign, const Ints *path) {
 }
 
 static bool steer_along_paths(Campaign *campaign) {
-    EACH (path, campaign->paths)
-        if (!steer_along(campaign, path))
+    const Lab *lab = campaign->lab;
+    const NetworkUnderTest *network = lab->network;
+    EACH (path, campaign->paths) {
+        bool is_owed =
+            !network->is_owed || network->is_owed(network->context, lab->program->id, path);
+        if (is_owed && !steer_along(campaign, path))
             return false;
+    }
     return true;
 }
 
@@ -177,7 +183,7 @@ static bool send_crossbred(Campaign *campaign, const Course *course, size_t shar
 
 static bool follow_forwarding(Campaign *campaign) {
     Lab *lab = campaign->lab;
-    const Ints *sources = routes_sources(lab->routes);
+    const Ints *sources = routes_sources(campaign->routes);
     size_t share = campaign->is_generated ? share_among(campaign, sources->count)
                                           : MAX(campaign->stock.count, 1);
     EACH (source, *sources) {
@@ -192,9 +198,8 @@ static bool follow_forwarding(Campaign *campaign) {
     return true;
 }
 
-static bool check_tested(const Campaign *campaign) {
-    Lab *lab = campaign->lab;
-    if (!campaign->survivors.count && !lab->result.forwarded)
+static bool check_tested(Lab *lab, const P4Packets *survivors) {
+    if (!survivors->count && !lab->result.forwarded)
         return lab_fail(lab, VERDICT_UNTESTED, "no packet was delivered, so nothing was compared");
     if (lab->result.has_forwarding && !lab->result.forwarded)
         return lab_fail(lab, VERDICT_UNTESTED,
@@ -210,16 +215,39 @@ static bool check_tested(const Campaign *campaign) {
                         : "no packet reached it");
 }
 
-static bool run_campaign(Lab *lab, const VerifyOptions *options) {
-    Campaign campaign = {.lab = lab, .is_generated = !options->packets};
-    if (!lab_open(lab) || !paths_for_sequences(lab, &campaign.paths))
+// Sends one program's traffic. What leaves the job's paths is promised nothing in mid-rollout.
+static bool run_campaign(Campaign *campaign, const ProgramUnderTest *program) {
+    Lab *lab = campaign->lab;
+    lab->program = program;
+    lab->emulated_part = 0;
+    campaign->routes = routes_create(lab->arena, lab->network->topology, program->traffic);
+    campaign->paths = (Paths){0};
+    if (!paths_for_sequences(lab, campaign->routes, &campaign->paths))
         return false;
-    lab->result.sequences = campaign.paths.count;
-    if (!lab->result.sequences)
+    lab->result.sequences += campaign->paths.count;
+    if (!campaign->paths.count)
         return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
-    return stock_gather(lab, options->packets, &campaign.stock) && steer_along_paths(&campaign) &&
-           (!lab->result.has_forwarding || follow_forwarding(&campaign)) &&
-           treatments_check(lab, &campaign.paths, &campaign.survivors) && check_tested(&campaign);
+    if (!steer_along_paths(campaign))
+        return false;
+    return lab->network->is_owed ||
+           ((!lab->result.has_forwarding || follow_forwarding(campaign)) &&
+            treatments_check_exits(lab, &campaign->paths, &campaign->survivors));
+}
+
+static bool run_campaigns(Lab *lab, const VerifyOptions *options) {
+    Campaign campaign = {.lab = lab, .is_generated = !options->packets};
+    if (!lab_open(lab))
+        return false;
+    if (!routes_sources(lab->routes)->count)
+        return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
+    if (!stock_gather(lab, options->packets, &campaign.stock))
+        return false;
+    EACH (program, lab->network->programs)
+        if (!run_campaign(&campaign, program))
+            return false;
+    return lab->network->is_owed ||
+           (treatments_check_ports(lab, &campaign.paths, &campaign.survivors) &&
+            check_tested(lab, &campaign.survivors));
 }
 
 const Verification *verify_network(Arena *arena, const NetworkUnderTest *network,
@@ -229,7 +257,7 @@ const Verification *verify_network(Arena *arena, const NetworkUnderTest *network
                  .diagnostics = diagnostics,
                  .network = network,
                  .emulator = options->emulator};
-    bool has_result = run_campaign(lab, options) || lab->result.failure;
+    bool has_result = run_campaigns(lab, options) || lab->result.failure;
     arena_destroy(lab->episode);
     for (GoalKind kind = 0; kind < GOAL_KINDS; kind++)
         lab->result.coverage[kind] = goals_coverage(arena, &lab->goals, kind);

@@ -13,18 +13,30 @@ typedef struct {
     const P4Program *original;              // with its markers; NULL for a node that runs no P4
     const P4Commands *entries, *forwarding; // of the original: for all its switches, and this one
     const Source *program, *commands;       // what is deployed; switches may share these
+    Bits waived;   // of an ingress switch: the segments of the programs that it is no ingress of
+    Bits required; // it drops a packet that would reach a host with one of these unfinished
+    uint64_t past; // in mid-rollout: differs between switches that `is_owed` tells apart
 } SwitchUnderTest;
 
 typedef struct {
+    int id;
+    Bits segments;
+    const Traffic *traffic; // on whose paths those must finish
+} ProgramUnderTest;
+
+typedef struct {
     const Topology *topology;
-    const Traffic *traffic;
+    const Traffic *traffic; // of all the programs
+    VEC(ProgramUnderTest) programs;
     const Segments *segments;
     Bits stateful;                   // the segments that use a register or meter
     const SwitchUnderTest *switches; // by node
     int cpu_port;                    // negative if there is none
     int header_bytes;                // the most that a frame may grow between switches
-    bool drops_unfinished;
     bool is_inside_ip; // the header travels inside IP packets, so other frames are not compared
+    // Set in mid-rollout. Packets then go only along the paths for which it is true.
+    bool (*is_owed)(const void *context, int program_id, const Ints *path);
+    const void *context;
 } NetworkUnderTest;
 
 typedef struct {
