@@ -70,8 +70,9 @@ static bool find_order(Rollout *rollout, double deadline) {
             rollout->order.waves = order.waves;
         else
             rollout->order = order;
-        // No two neighbours on a path can then differ in age, so there is nothing to narrow.
-        if (order.status == ORDER_NONE && !transition->shares_layout)
+        // No two switches on a path can then differ in age, so there is little to narrow.
+        if (order.status == ORDER_NONE && !transition->shares_layout &&
+            witnesses.count >= MOST_PLAIN_WITNESSES)
             return switch_all_at_once(rollout);
     }
 }

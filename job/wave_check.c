@@ -2,9 +2,6 @@
 
 #include <limits.h>
 
-// Beyond these, a path is kept only if it has a switch that no other has.
-enum { MOST_PLAIN_WITNESSES = 256 };
-
 // A packet under the old plan, under the new, and as it can be during some of the waves.
 typedef struct {
     Probe under[AGES], now;

@@ -8,6 +8,8 @@
 
 // The number of the one wave that may disrupt traffic. Other numbers need not all be in use.
 enum { DISRUPTIVE_WAVE = MAX_SWITCHES + 1, MOST_DISRUPTED_LISTED = 1000 };
+// Beyond these, a harmed path is kept only if it has a switch that no other has.
+enum { MOST_PLAIN_WITNESSES = 256 };
 
 // A path that some order has been seen to harm.
 typedef struct {

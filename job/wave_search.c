@@ -2,7 +2,7 @@
 // over the sets of its switches that are new.
 #include "job/wave_search.h"
 
-enum { MOST_WITNESS_RUNS = 300000 };
+enum { MOST_WITNESS_RUNS = 300000, LARGEST_EXACT_SPLIT = 10 };
 
 // The ages that a switch may have, as a set.
 typedef enum { PHASE_OLD = 1 << AGE_OLD, PHASE_NEW = 1 << AGE_NEW, PHASE_EITHER = 3 } Phase;
@@ -149,20 +149,86 @@ static Ints move_while_safe(Search *search, Ints *nodes, Phase phase) {
     return moved;
 }
 
+// A group that has no safe order, in three parts. The first and the last are safe sequences.
+typedef struct {
+    Ints early, stuck, late;
+} Split;
+
+static Ints reversed(Arena *arena, Ints nodes) {
+    Ints backwards = {0};
+    for (size_t i = nodes.count; i-- > 0;)
+        PUSH(arena, &backwards, nodes.at[i]);
+    return backwards;
+}
+
+static Split split_greedily(Search *search, const Ints *group) {
+    Split split = {
+        .stuck = {arena_copy(search->arena, group->at, group->count * sizeof(int)), group->count}};
+    split.early = move_while_safe(search, &split.stuck, PHASE_NEW);
+    set_phases(search, &split.stuck, PHASE_NEW);
+    split.late = reversed(search->arena, move_while_safe(search, &split.stuck, PHASE_OLD));
+    return split;
+}
+
+// By set of places in the group: the last to move, on a safe way on which just those move from one
+// phase to the other; -1 if there is no such way.
+static const int *find_safe_moves(Search *search, const Ints *group, Phase from, Phase to) {
+    int sets = 1 << group->count, *last = ints_filled(search->arena, sets, -1);
+    last[0] = 0;
+    for (int set = 1; set < sets; set++) {
+        for (size_t place = 0; place < group->count; place++)
+            search->phases[group->at[place]] = set >> place & 1 ? to : from;
+        EACH_BIT (place, set) {
+            if (last[set & ~(1 << place)] < 0)
+                continue;
+            last[set] = try_phase(search, group->at[place], to) ? place : -1;
+            break;
+        }
+    }
+    return last;
+}
+
+// The moves that lead to the set, from the last back to the first.
+static Ints trace_moves(Arena *arena, const Ints *group, const int *last, int set) {
+    Ints nodes = {0};
+    for (; set; set &= ~(1 << last[set]))
+        PUSH(arena, &nodes, group->at[last[set]]);
+    return nodes;
+}
+
+static Split split_exactly(Search *search, const Ints *group) {
+    Arena *arena = search->arena;
+    const int *forward = find_safe_moves(search, group, PHASE_OLD, PHASE_NEW);
+    const int *backward = find_safe_moves(search, group, PHASE_NEW, PHASE_OLD);
+    int all = (1 << group->count) - 1, best_early = 0, best_late = 0;
+    for (int early = 0; early <= all; early++) {
+        for (int late = all & ~early; forward[early] >= 0; late = (late - 1) & ~early) {
+            if (backward[late] >= 0 &&
+                bits_count(early | late) > bits_count(best_early | best_late)) {
+                best_early = early;
+                best_late = late;
+            }
+            if (!late)
+                break;
+        }
+    }
+    Split split = {.early = reversed(arena, trace_moves(arena, group, forward, best_early)),
+                   .late = trace_moves(arena, group, backward, best_late)};
+    EACH_BIT (place, all & ~(best_early | best_late))
+        PUSH(arena, &split.stuck, group->at[place]);
+    return split;
+}
+
 // As many as can go safely come before the disruptive wave, or after it.
 static void narrow_disruption(Search *search, const Ints *group) {
-    Ints stuck = {arena_copy(search->arena, group->at, group->count * sizeof(int)), group->count,
-                  0};
-    Ints early = move_while_safe(search, &stuck, PHASE_NEW);
-    set_phases(search, &early, PHASE_OLD);
-    cut_into_waves(search, &early, 0);
-    set_phases(search, &stuck, PHASE_NEW);
-    Ints undone = move_while_safe(search, &stuck, PHASE_OLD), late = {0};
-    for (size_t i = undone.count; i-- > 0;)
-        PUSH(search->arena, &late, undone.at[i]);
-    cut_into_waves(search, &late, DISRUPTIVE_WAVE + 1);
-    EACH (node, stuck)
+    Split split = group->count <= LARGEST_EXACT_SPLIT ? split_exactly(search, group)
+                                                      : split_greedily(search, group);
+    set_phases(search, group, PHASE_OLD);
+    cut_into_waves(search, &split.early, 0);
+    set_phases(search, &split.stuck, PHASE_NEW);
+    EACH (node, split.stuck)
         search->order.waves[*node] = DISRUPTIVE_WAVE;
+    cut_into_waves(search, &split.late, DISRUPTIVE_WAVE + 1);
 }
 
 static void note_status(Search *search, OrderStatus status, Ints nodes, const Witness *witness) {

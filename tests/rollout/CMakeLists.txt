@@ -1,0 +1,1 @@
+p4span_tests(job_helpers)
