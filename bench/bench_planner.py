@@ -1,11 +1,11 @@
-"""The whole `p4span plan` command: on usual jobs, at scale, and as programs grow."""
+"""The whole `p4span plan` command: on usual jobs, at scale, as programs grow, and replanning."""
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from measure import duration, print_table, time_p4span
-from planner_jobs import job
+from planner_jobs import Job, job
 
 INFEASIBLE = 3
 
@@ -69,7 +69,54 @@ def rows(cases: Iterable[Case], scratch: Path) -> Iterator[list[object]]:
         ]
 
 
+def changed_jobs(deployed: Job, plan: Job) -> Iterator[tuple[str, Job]]:
+    """What can happen to a deployed `isp:1` forest, and the other promises on that job."""
+    topology = deployed["topology"]
+    holder = next(
+        name for name, switch in plan["switches"].items()
+        if name.startswith("metro") and switch["segments"]
+    )
+    failed = next(link for link in topology["links"] if holder in link.values())
+    links = [link for link in topology["links"] if link != failed]
+    replan = {**deployed, "previous": "deployed/plan.json"}
+    yield "replan, a link fails", {**replan, "topology": {**topology, "links": links}}
+    yield "replan, a switch loses its room", {
+        **replan, "switches": {holder: {"capacity": {"stage": 2}}}
+    }
+    programs = [
+        {"name": "forest", "segments": replan.pop("segments")},
+        {"name": "xgboost", "segments": job("isp:1", "xgboost", "up", 5, 5)["segments"]},
+    ]
+    yield "replan, xgboost is added, capacity 8", {
+        **replan, "programs": programs, "capacity": {"stage": 8, "memory": 8}
+    }
+    for kind in ("link", "switch"):
+        yield f'`"survive": "{kind}"`', {**deployed, "survive": kind}
+    yield '`"coverage": "max"`, capacity 3-4', job("isp:1", "forest", "up", 3, 4, coverage="max")
+
+
+def change_rows(scratch: Path) -> Iterator[list[object]]:
+    def run(spec: Job, folder: str) -> tuple[Job, float]:
+        (scratch / "job.json").write_text(json.dumps(spec))
+        timing = time_p4span("plan", scratch / "job.json", "-o", scratch / folder)
+        return json.loads((scratch / folder / "plan.json").read_text()), timing.seconds
+
+    deployed = job("isp:1", "forest", "up", 5, 5)
+    for name, spec in changed_jobs(deployed, run(deployed, "deployed")[0]):
+        plan, seconds = run(spec, "bundle")
+        yield [
+            name,
+            plan["status"],
+            len(plan["replan"]["reprogrammed"]) if "replan" in plan else "",
+            f"{plan['coverage']['share']:.1%}" if "coverage" in plan else "",
+            duration(seconds),
+        ]
+
+
 def main(scratch: Path) -> None:
+    print_table(
+        ["`isp:1`, forest, up", "status", "reprogrammed", "covered", "time"], change_rows(scratch)
+    )
     headings = ["job", "paths", "status", "cost", "gap", "time", "memory"]
     for cases in (USUAL, LARGE, LONG):
         # A child's peak memory counts what it shares with this script, which swamps a small job's.

@@ -8,6 +8,20 @@
 // Of the time that is left: for a first look at covering everything, and for the most coverage.
 static const double TRIAL_SHARE = 0.2, COVERAGE_SHARE = 0.6;
 
+enum { MAX_WAIVABLE_PAIRS = 250000 };
+
+static size_t count_pairs(Arena *arena, const Problem *problem) {
+    Tenants tenants = problem_tenants(arena, problem);
+    size_t count = 0;
+    EACH (tenant, tenants) {
+        Routes *routes = routes_create(arena, problem->topology, &tenant->traffic);
+        const Ints *sources = routes_sources(routes);
+        EACH (source, *sources)
+            count += routes_destinations(routes, *source)->count;
+    }
+    return count;
+}
+
 static int compare_pairs(const void *left, const void *right) {
     const Pair *a = left, *b = right;
     return a->from != b->from ? a->from - b->from : a->to - b->to;
@@ -78,6 +92,14 @@ Outcome coverage_search(Arena *kept, Arena *arena, const Problem *problem,
         plan->covered = plan->most_covered = 1;
         return replan_search(arena, problem, automaton,
                              model_placement(arena, whole.model, whole.held), plan, watch);
+    }
+    if (count_pairs(arena, problem) > MAX_WAIVABLE_PAIRS) {
+        plan->reason = string_format(kept,
+                                     "No plan was found that covers all the traffic, and "
+                                     "\"coverage\": \"max\" chooses among at most %d pairs. Narrow "
+                                     "the traffic, or plan without it to see what is lacking.",
+                                     MAX_WAIVABLE_PAIRS);
+        return (Outcome){.cost = INFINITY};
     }
     const Automaton *waivable = automaton_build_waivable(arena, problem, watch);
     if (!waivable)

@@ -4,6 +4,6 @@
 #include "planner/search.h"
 
 // The outcome's model is of the covered pairs. It has no plan if none of any demand can be covered.
-// Sets the plan's figures on coverage, with what they need in `kept`.
+// Sets the plan's figures on coverage, or its `reason` for too many pairs, in `kept`.
 Outcome coverage_search(Arena *kept, Arena *arena, const Problem *problem,
                         const Automaton *automaton, Plan *plan, Watch *watch);

@@ -52,6 +52,8 @@ static bool check_traffic(Arena *scratch, const Problem *problem, const Automato
 
 static bool give_up(Arena *arena, Plan *plan, const Watch *watch) {
     plan->status = PLAN_UNKNOWN;
+    if (plan->reason)
+        return true;
     plan->reason = string_format(
         arena, "%s while %s, before a plan was found or ruled out. %s",
         watch->cancelled ? "The job was stopped" : "The time limit ran out", watch->progress.phase,
