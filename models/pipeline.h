@@ -22,7 +22,8 @@ typedef struct {
     const char *name;
     VEC(Variable) keys;
     bool is_ternary;       // else exact. The first entry that matches wins
-    VEC(Action *) actions; // a miss runs the first, with zeros
+    VEC(Action *) actions; // a miss runs the first,
+    int miss_value;        // with this for each parameter
     size_t bound;          // the most entries that any model within the bounds needs
     bool has_versions;
     size_t entry_count;
@@ -40,7 +41,7 @@ typedef struct {
     const char *name;
     const char *program, *checksum, *flow, *flow_register; // templates
     const char *drop, *reply;                              // statements
-    bool has_containers; // whether operands must fill containers of one size
+    bool is_hardware; // one operation a stage, on containers of one size
 } Target;
 
 typedef struct {

@@ -61,7 +61,7 @@ static void render_table(Text *out, const Table *table, const char *name) {
     const Action *first = table->actions.at[0];
     text_printf(out, " }\n    default_action = %s(", first->name);
     for (size_t i = 0; i < first->parameters.count; i++)
-        text_append(out, i ? ", 0" : "0");
+        text_printf(out, "%s%d", i ? ", " : "", table->miss_value);
     text_append(out, ");\n}\n");
 }
 
@@ -110,10 +110,30 @@ static const char *segments(Pipeline *p) {
     return text_string(&out);
 }
 
+// Tofino's compiler folds bare assignments into the next stage's, and then finds those too complex.
+// It leaves an action as it is.
+static Strings with_assignments_in_actions(Pipeline *p, const Strings *lines, int *actions) {
+    Strings kept = {0};
+    for (size_t i = 0; i < lines->count;) {
+        Action action = {0};
+        while (i < lines->count && string_starts_with(lines->at[i], "meta."))
+            PUSH(p->arena, &action.body, lines->at[i++]);
+        if (!action.body.count) {
+            PUSH(p->arena, &kept, lines->at[i++]);
+            continue;
+        }
+        action.name = NAME(p, "step_%d", (*actions)++);
+        text_append(&p->externs, "\n");
+        render_action(&p->externs, &action);
+        PUSH(p->arena, &kept, NAME(p, "%s();", action.name));
+    }
+    return kept;
+}
+
 static const char *header_fields(const Pipeline *p) {
     Text out = {.arena = p->arena};
     for (int i = 0; i < p->model->feature_count; i++) {
-        int bits = p->out->bits[i];
+        int bits = p->features[i].bits;
         if (bits % 8)
             text_printf(&out, "bit<%d> padding_%d;\n", 8 - bits % 8, i);
         text_printf(&out, "bit<%d> f%d;\n", bits, i);
@@ -133,6 +153,10 @@ static const char *parser_states(const Pipeline *p) {
 }
 
 void render_program(Pipeline *p) {
+    int actions = 0;
+    for (size_t i = 0; p->target->is_hardware && i < p->segments.count; i++)
+        EACH (stage, p->segments.at[i])
+            *stage = with_assignments_in_actions(p, stage, &actions);
     const char *headers = model_packet_headers_template;
     if (p->has_feature_header)
         headers = fill_blanks(p->arena, model_feature_headers_template,

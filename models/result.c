@@ -95,8 +95,9 @@ static void apply_threshold(Pipeline *p) {
     const char *least = action_parameter(p, action, 16);
     PUSH(p->arena, &action->body,
          NAME(p, "meta.shortfall = %s |-| %s;", least, confidence_variable(p).name));
+    table->miss_value = (int)lround(100 * p->options->threshold);
     if (!p->options->version) // a later version leaves the operator's setting alone
-        table_add(p, table, action, NULL, &(Wide){(Wide)lround(100 * p->options->threshold)});
+        table_add(p, table, action, NULL, &(Wide){(Wide)table->miss_value});
     pipeline_stage(p);
     pipeline_line(p, "if (meta.shortfall != 0) { meta.verdict = %d; }", UNDECIDED);
 }

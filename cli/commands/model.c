@@ -61,9 +61,10 @@ static bool take_earlier_options(Conversion *c, const char *folder) {
                 "this model was compiled without \"bounds\", so its program fits no other");
 }
 
-// What is not JSON is a string.
-static json_t *value_of(const char *word) {
-    json_t *value = json_loads(word, JSON_DECODE_ANY, NULL);
+// What is not JSON, or a number such as .8, is a string.
+static json_t *value_of(Arena *arena, const char *word) {
+    json_t *value = json_loads(string_format(arena, "%s%s", *word == '.' ? "0" : "", word),
+                               JSON_DECODE_ANY, NULL);
     return value ? value : text_to_json(word);
 }
 
@@ -87,11 +88,12 @@ static bool gather_options(Conversion *c) {
             json_object_set_new(c->stated, call->command->options[index].name,
                                 index == FEATURES || index == DROP
                                     ? list_of(call->arena, &call->values[index])
-                                    : value_of(option_value(call, index)));
+                                    : value_of(call->arena, option_value(call, index)));
     EACH (setting, call->values[SET]) {
         size_t length = strcspn(*setting, "=");
         if (!(*setting)[length] ||
-            json_object_setn_new(c->stated, *setting, length, value_of(*setting + length + 1)) != 0)
+            json_object_setn_new(c->stated, *setting, length,
+                                 value_of(call->arena, *setting + length + 1)) != 0)
             return FAIL(call->diagnostics, (Place){0}, "--set takes KEY=VALUE, not '%s'", *setting);
     }
     return true;
@@ -122,7 +124,8 @@ static bool check_same_program(const Conversion *c, const char *folder) {
     return earlier->text[same] == c->program[same] ||
            FAIL(c->call->diagnostics, (Place){earlier, same},
                 "the new model needs a program that differs here; it must have the same features, "
-                "classes and \"sum_bits\", and \"bounds\" must state the trees and their depth");
+                "classes, \"threshold\" and \"sum_bits\", and \"bounds\" must state the trees and "
+                "their depth");
 }
 
 static bool replace_file(Invocation *call, const char *folder, const char *name, const char *text) {

@@ -45,7 +45,8 @@ static Steps steps_down(const Pipeline *p, const Walk *walk) {
 static Action *new_test(Pipeline *p, Table *table, const Walk *walk, int feature) {
     Action *action = table_action(p, table, NAME(p, "test_%d", feature));
     Variable value = p->features[feature];
-    const char *cast = value.bits < walk->room.bits ? NAME(p, "(bit<%d>) ", walk->room.bits) : "";
+    bool is_narrow = value.bits < walk->room.bits && !p->target->is_hardware;
+    const char *cast = is_narrow ? NAME(p, "(bit<%d>) ", walk->room.bits) : "";
     action_set(p, action, walk->node);
     // Tofino can subtract from a parameter, but cannot subtract one.
     const char *least_right = action_parameter(p, action, walk->room.bits);
@@ -97,28 +98,15 @@ static Walk start_walk(Pipeline *p, const Forest *forest, size_t index) {
     return walk;
 }
 
-// Tofino's arithmetic takes whole containers of one size, so narrower features are copied first.
-static bool widen_features(Pipeline *p) {
-    int widest = container_bits(p->features, p->model->feature_count);
-    bool has_copied = false;
-    for (int i = 0; p->target->has_containers && i < p->model->feature_count; i++) {
-        if (p->features[i].bits == widest)
-            continue;
-        Variable wide = pipeline_variable(p, widest, NAME(p, "meta.wide_%d", i));
-        pipeline_line(p, "%s = (bit<%d>) %s;", wide.name, widest, p->features[i].name);
-        p->features[i] = wide;
-        has_copied = true;
-    }
-    return has_copied;
-}
-
 bool map_trees_by_depth(Pipeline *p, Sums *sums) {
     Forest forest;
     if (!forest_prepare(p, &forest, sums))
         return false;
     pipeline_step(p);
     sums_start(p, sums, forest.base);
-    bool stage_is_taken = widen_features(p);
+    Strings copies = widen_features(p);
+    EACH (copy, copies)
+        pipeline_line(p, "%s", *copy);
     size_t most = MIN(batch_capacity(p, p->options->stages - 1), TREES_SIDE_BY_SIDE);
     for (size_t first = 0; first < forest.trees.count && !pipeline_is_full(p); first += most) {
         VEC(Walk) walks = {0};
@@ -128,7 +116,7 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
             depth = MAX(depth, LAST(walks).depth);
         }
         for (int level = 0; level < depth && !pipeline_is_full(p); level++) {
-            if (first || level || stage_is_taken)
+            if (first || level || copies.count)
                 pipeline_step(p);
             EACH (walk, walks)
                 if (level < walk->depth)

@@ -7,6 +7,7 @@ enum {
     MAX_LAYER_WORDS = 4096,   // neurons times words of input
     MOST_CARRIED_BITS = 1024, // a layer that is counting more than this stays on one switch
     HIDDEN_WORD_BITS = 8,
+    SIGN_BIT = 0x8000,
 };
 
 typedef VEC(Variable) Words;
@@ -85,7 +86,7 @@ static void copy_counts(const LayerMapper *m) {
 
 static void add_counts(const LayerMapper *m) {
     Pipeline *p = m->p;
-    bool must_copy = p->target->has_containers && m->word_bits != 16;
+    bool must_copy = p->target->is_hardware && m->word_bits != 16;
     if (m->matches.count * m->word_bits <= MOST_CARRIED_BITS)
         pipeline_reserve(p, must_copy + 2 + batch_stages(m->inputs.count));
     if (must_copy)
@@ -101,19 +102,32 @@ static void add_counts(const LayerMapper *m) {
     batch_finish(&batch);
 }
 
+// A table packs the sums' signs into a word, since one operation takes only two sources.
+static void add_sign_table(Pipeline *p, Variable word, const Variable *sums, size_t count) {
+    Table *table = pipeline_table(p, word.name + strlen("meta."));
+    action_set(p, table_action(p, table, "set"), word);
+    for (size_t i = 0; i < count; i++)
+        PUSH(p->arena, &table->keys, sums[i]);
+    table->is_ternary = true;
+    table->bound = (size_t)low_ones((int)count);
+    for (Wide signs = 1; signs <= table->bound; signs++) {
+        Match keys[HIDDEN_WORD_BITS];
+        for (size_t i = 0; i < count; i++)
+            keys[i] = (Match){signs >> (count - 1 - i) & 1 ? SIGN_BIT : 0, SIGN_BIT};
+        table_add(p, table, table->actions.at[0], keys, &signs);
+    }
+}
+
 static Words gather_signs(const LayerMapper *m) {
     Pipeline *p = m->p;
     Words words = {0};
     pipeline_step(p);
     for (size_t first = 0; first < m->layer->count; first += HIDDEN_WORD_BITS) {
         size_t bits = MIN(m->layer->count - first, HIDDEN_WORD_BITS);
-        Text signs = {.arena = p->arena};
-        for (size_t i = first; i < first + bits; i++)
-            text_printf(&signs, "%s%s[15:15]", i > first ? " ++ " : "",
-                        m->sums.variables.at[i].name);
         const char *name = NAME(p, "meta.signs_%zu_%zu", m->number, words.count);
-        PUSH(p->arena, &words, pipeline_variable(p, (int)bits, name));
-        pipeline_line(p, "%s = %s;", name, text_string(&signs));
+        add_sign_table(p, pipeline_variable(p, HIDDEN_WORD_BITS, name),
+                       &m->sums.variables.at[first], bits);
+        PUSH(p->arena, &words, (Variable){name, (int)bits});
     }
     return words;
 }
@@ -134,6 +148,11 @@ static bool check_inputs(const LayerMapper *m) {
 }
 
 bool map_network(Pipeline *p, Sums *sums) {
+    Strings copies = widen_features(p);
+    if (copies.count) {
+        pipeline_step(p);
+        *pipeline_current_stage(p) = copies;
+    }
     Words inputs = {p->features, p->model->feature_count, 0};
     for (size_t number = 0; number < p->model->layers.count; number++) {
         LayerMapper m = {p, number, &p->model->layers.at[number], inputs,

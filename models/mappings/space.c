@@ -8,6 +8,19 @@ int container_bits(const Variable *variables, size_t count) {
     return bits;
 }
 
+Strings widen_features(Pipeline *p) {
+    int widest = container_bits(p->features, p->model->feature_count);
+    Strings copies = {0};
+    for (int i = 0; p->target->is_hardware && i < p->model->feature_count; i++) {
+        if (p->features[i].bits == widest)
+            continue;
+        const char *wide = pipeline_variable(p, widest, NAME(p, "meta.wide_%d", i)).name;
+        PUSH(p->arena, &copies, NAME(p, "%s = (bit<%d>) %s;", wide, widest, p->features[i].name));
+        p->features[i].name = wide;
+    }
+    return copies;
+}
+
 Box whole_space(const Pipeline *p) {
     int count = p->model->feature_count;
     Box box = {NEW_ARRAY(p->arena, uint32_t, count), NEW_ARRAY(p->arena, uint32_t, count)};

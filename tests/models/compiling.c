@@ -102,3 +102,11 @@ void assert_refused(const void *result, const char *reason) {
     assert_error_says(reason);
     test_diagnostics = diagnostics_create(test_arena);
 }
+
+void load_entries(const P4Program *program, P4Switch *device, const char *entries) {
+    P4Commands *commands = NEW(test_arena, P4Commands);
+    assert_succeeds(p4_read_commands(test_arena, program,
+                                     source_create(test_arena, "entries", entries, strlen(entries)),
+                                     commands, test_diagnostics) &&
+                    p4_switch_load(device, commands, test_diagnostics));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/model_rows.h"
+#include "p4lib/interpreter.h"
 #include "tests/job/fixtures.h"
 
 // These return NULL for a model that is refused.
@@ -16,6 +17,7 @@ ModelOptions options_of(const Model *model, const char *json);
 const CompiledModel *try_compile(const Model *model, const char *options);
 const CompiledModel *compile(const Model *model, const char *options);
 const Answer *answers_to(const Model *model, const char *options, const ModelRows *rows);
+void load_entries(const P4Program *program, P4Switch *device, const char *entries);
 // The rows that were saved with a fixture, labelled by its library's `predict`.
 ModelRows fixture_rows(const char *name, const Model *model, const char *options);
 // Every row of that many features of that many bits.

@@ -71,6 +71,8 @@ TEST(so_do_direct_trees_on_tna_with_features_of_mixed_widths) {
     // Tofino's compiler refuses a cast inside arithmetic, and subtracting a parameter.
     assert_null(strstr(compiled->program, "|-| (bit"));
     assert_null(strstr(compiled->program, "|-| value"));
+    // It also folds an assignment that is in no action into the test that follows.
+    assert_null(strstr(strstr(compiled->program, "route.apply()"), "meta.lead_0 ="));
 }
 
 TEST(so_do_trees_within_bounds) {
@@ -79,6 +81,8 @@ TEST(so_do_trees_within_bounds) {
 
 TEST(lookup_models_and_knn_agree) {
     check_fixtures(false, "");
+    check_fixture("bayes-16.json", ", 'target': 'tna'");
+    check_fixture("svm-pairs-8.json", ", 'target': 'tna'");
 }
 
 TEST(rounding_decides_some_of_the_fixtures_ties) {

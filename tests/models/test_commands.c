@@ -37,8 +37,8 @@ TEST(predict_prints_a_class_for_each_row_and_nothing_else) {
     write_file(folder, "rows.csv", "1400,6,40000,443\n200,17,40000,5004\n");
     Ending ending = p4span(folder, 0, "model " EXAMPLE "/forest.json -o out --predict rows.csv");
     assert_string_equal(ending.out, "bulk\nvoice\n");
-    ending =
-        p4span(folder, 0, "model " EXAMPLE "/forest.json -o out --predict rows.csv --threshold 1");
+    ending = p4span(folder, 0,
+                    "model " EXAMPLE "/forest.json -o out --predict rows.csv --threshold .999");
     assert_contains(ending.out, "?\n");
 }
 

@@ -13,11 +13,7 @@ typedef struct {
 } Switch;
 
 static void load(const Switch *s, const char *entries) {
-    P4Commands *commands = NEW(test_arena, P4Commands);
-    assert_succeeds(p4_read_commands(test_arena, s->program,
-                                     source_create(test_arena, "entries", entries, strlen(entries)),
-                                     commands, test_diagnostics) &&
-                    p4_switch_load(s->device, commands, test_diagnostics));
+    load_entries(s->program, s->device, entries);
 }
 
 static const CompiledModel *compile_for_target(const Model *model, const char *options) {
@@ -100,6 +96,13 @@ TEST(a_class_can_be_dropped_unless_the_answer_is_unsure) {
     assert_int_equal(send_ipv4(&s, (Ipv4){.length = 99}), 0);
     assert_int_equal(send_ipv4(&s, (Ipv4){.length = 100}), DROPPED);
     load(&s, "table_set_default threshold threshold_set 61");
+    assert_int_equal(send_ipv4(&s, (Ipv4){.length = 99}), 0);
+    assert_int_equal(send_ipv4(&s, (Ipv4){.length = 100}), 63);
+}
+
+TEST(a_switch_that_starts_on_a_later_version_has_the_threshold) {
+    Switch s =
+        start(stump(99), "'features': 'ipv4.length', 'threshold': 0.7, 'bounds': {}, 'version': 1");
     assert_int_equal(send_ipv4(&s, (Ipv4){.length = 99}), 0);
     assert_int_equal(send_ipv4(&s, (Ipv4){.length = 100}), 63);
 }
@@ -192,6 +195,7 @@ int main(void) {
         CASE(features_come_from_fields_and_the_class_goes_into_one),
         CASE(tagged_packets_are_classified_unless_vlan_is_off),
         CASE(a_class_can_be_dropped_unless_the_answer_is_unsure),
+        CASE(a_switch_that_starts_on_a_later_version_has_the_threshold),
         CASE(a_sure_answer_returns_to_the_sender_and_the_rest_go_on),
         CASE(flow_features_follow_each_flow),
         CASE(flows_that_share_a_slot_do_not_share_counts),
