@@ -105,28 +105,28 @@ static Footprint memory_of(Estimator *estimator, int first, int end) {
             leaf_at(estimator, step->state->first_leaf)->has_memory = true;
             object = step->state->decl;
         }
-        Footprint own = object ? footprint_of(object) : (Footprint){0};
-        sum = (Footprint){sum.sram + own.sram, sum.tcam + own.tcam};
+        if (object)
+            sum = footprint_add(sum, 1, footprint_of(object));
     }
     return sum;
 }
 
 // Returns the last stage that it reaches into.
 static int take_room(Estimator *estimator, int stage, Footprint left, bool is_table) {
-    estimator->total.sram += left.sram;
-    estimator->total.tcam += left.tcam;
+    estimator->total = footprint_add(estimator->total, 1, left);
     for (; stage < MAX_STAGES; stage++) {
         while (estimator->stages.count <= (size_t)stage)
             PUSH(estimator->arena, &estimator->stages, (Room){0});
         Room *room = &estimator->stages.at[stage];
         if (is_table && room->tables == TABLES_PER_STAGE)
             continue;
-        Footprint taken = {fmin(left.sram, STAGE_MEMORY.sram - room->used.sram),
-                           fmin(left.tcam, STAGE_MEMORY.tcam - room->used.tcam)};
-        room->used = (Footprint){room->used.sram + taken.sram, room->used.tcam + taken.tcam};
+        Footprint spare = footprint_add(STAGE_MEMORY, -1, room->used);
+        Footprint taken = {fmin(left.sram, spare.sram), fmin(left.tcam, spare.tcam),
+                           fmin(left.live_sram, spare.live_sram), fmin(left.alus, spare.alus)};
+        room->used = footprint_add(room->used, 1, taken);
         room->tables += is_table;
-        left = (Footprint){left.sram - taken.sram, left.tcam - taken.tcam};
-        if (left.sram == 0 && left.tcam == 0)
+        left = footprint_add(left, -1, taken);
+        if (left.sram + left.tcam + left.live_sram + left.alus == 0)
             break;
     }
     return stage;

@@ -48,6 +48,23 @@ TEST(registers_take_memory) {
     assert_true(memory > 0.5 && memory < 0.55);
 }
 
+TEST(a_stage_updates_four_registers) {
+    const char *locals = "register<bit<8>>(4) a; register<bit<8>>(4) b; register<bit<8>>(4) c;"
+                         "register<bit<8>>(4) d; register<bit<8>>(4) e;";
+#define FOUR_WRITES "a.write(0, 1); b.write(0, 1); c.write(0, 1); d.write(0, 1);"
+    assert_int_equal(estimate(locals, FOUR_WRITES).stages, 1);
+    assert_int_equal(estimate(locals, FOUR_WRITES "e.write(0, 1);").stages, 2);
+}
+
+TEST(a_direct_counter_is_as_long_as_its_table) {
+    Estimate counted = estimate("direct_counter(CounterType.packets_and_bytes) hits;"
+                                "table big { key = { meta.w0: exact; } actions = { NoAction; }"
+                                "counters = hits; size = 200000; }",
+                                "big.apply();");
+    assert_int_equal(counted.stages, 6);
+    assert_true(counted.memory > 2.5);
+}
+
 TEST(only_a_segment_without_resource_markers_needs_its_estimate_which_is_never_zero) {
     const Slicing *slicing =
         sample_slice((Sample){.ingress = SEGMENT(0, ";") SEGMENT(1, "// @!slots, 2!@\n;")});
@@ -68,6 +85,8 @@ int main(void) {
         CASE(stages_follow_the_depth_of_dependencies),
         CASE(a_large_table_spreads_over_stages),
         CASE(registers_take_memory),
+        CASE(a_stage_updates_four_registers),
+        CASE(a_direct_counter_is_as_long_as_its_table),
         CASE(only_a_segment_without_resource_markers_needs_its_estimate_which_is_never_zero),
         CASE(copying_a_value_from_the_first_switch_costs_stages),
     };
