@@ -41,8 +41,10 @@ typedef struct {
 typedef struct {
     VEC(SwitchSetup) switches;
     int cpu_port;
-    Ints program_ids; // by Segment.program; may be empty for one program, whose id is then 1
-    Bits required;    // a packet that would reach a host with one of these unfinished is dropped
+    // By Segment.program; may be empty for one program, whose id is then 1. A segment that follows
+    // another program's must itself follow all that comes before that one.
+    Ints program_ids;
+    Bits required; // a packet that would reach a host with one of these unfinished is dropped
     // Optional. The header that the network has now, which is kept if it suits these switches and
     // has no more than `max_header_bytes`, where that is not 0.
     const HeaderLayout *previous;

@@ -23,34 +23,18 @@ int deployed_ids(const Deployment *deployment, const Segments *segments) {
     return admission_at(deployment, segments, &(SwitchSetup){.is_ingress = true}).ids;
 }
 
-static bool fail_dependence(const Slicing *slicing, int segment, Bits others, const char *why,
-                            Diagnostics *diagnostics) {
-    const Segments *segments = &slicing->segments;
-    return FAIL(diagnostics, segments->at[segment].place,
-                "segment %d %s segment %d, whose program is not given the same packets: let both "
-                "programs' traffic enter at the same switches",
-                segments->at[segment].id, why, segments->at[bits_next(others, 0)].id);
-}
-
 bool admission_check(const Slicing *slicing, Admission admission, Diagnostics *diagnostics) {
-    const Segments *segments = &slicing->segments;
-    Bits waived = admission.waived;
+    const Segment *segments = slicing->segments.at;
     EACH (part, slicing->cut->parts)
         EACH (load, part->loads) {
             const CarriedValue *value = &slicing->cut->values.at[load->value];
-            if (!bits_has(waived, part->segment) && !value->from_first_switch &&
-                (value->writers & waived))
-                return fail_dependence(slicing, part->segment, value->writers & waived,
-                                       "needs a value from", diagnostics);
+            int writer = bits_next(value->writers & admission.waived, 0);
+            if (writer >= 0 && !value->from_first_switch &&
+                !bits_has(admission.waived, part->segment))
+                return FAIL(diagnostics, segments[part->segment].place,
+                            "segment %d needs %s from segment %d, whose program is not given the "
+                            "same packets: let both programs' traffic enter at the same switches",
+                            segments[part->segment].id, value->name, segments[writer].id);
         }
-    // A waived segment is finished from the start, so it cannot keep two others in order.
-    EACH_BIT (index, waived ? bits_below((int)segments->count) & ~waived : 0) {
-        Bits after = segments->at[index].after, kept = after & ~waived;
-        EACH_BIT (other, after & ~waived)
-            kept |= segments_before(segments, other);
-        if (segments_before(segments, index) & ~waived & ~kept)
-            return fail_dependence(slicing, index, after & waived, "is kept in order by",
-                                   diagnostics);
-    }
     return true;
 }

@@ -48,11 +48,13 @@ static bool check_default_is_harmless(Arena *arena, const Outcome *outcome,
                                       const JobProgram *program, Diagnostics *diagnostics) {
     const Job *job = outcome->job;
     const Slicing *slicing = job->slicing;
-    const PairList *exposed = &outcome->plan->exposed;
+    const PairList *exposed = &outcome->plan->exposed_of[program - job->programs.at];
     if (!exposed->count || !(slicing->can_drop || slicing->can_change_packets))
         return true;
     bool has_several = job->programs.count > 1;
-    report_error(diagnostics, job_key_place(job, has_several ? "programs" : "traffic"),
+    report_error(diagnostics,
+                 has_several ? json_place(job->document, program->json)
+                             : job_key_place(job, traffic_key(job)),
                  "%s program can %s packets, and those of %s%zu pair%s outside the planned traffic "
                  "would leave before it has finished: %s",
                  has_several ? "a" : "the", slicing->can_drop ? "drop" : "change",

@@ -126,20 +126,17 @@ static bool read_old_switch(Rehearsal *rehearsal, BundleReader *reader, int node
            read_old_entries(rehearsal, rehearsal->job->software[node], old);
 }
 
-static bool plan_serves(const Transition *transition, Age age, int program_id, const Ints *path) {
+// Whether the old plan serves the path. Its switches take a new link's ports for hosts'.
+static bool is_owed(const void *context, int program_id, const Ints *path) {
+    const Transition *transition = context;
     Probe probe = {0};
     EACH (node, *path) {
-        // The packet takes the cheapest link, and only a known one works at every step.
-        if (transition->roles[age][*node].is_passive ||
+        if (transition->roles[AGE_OLD][*node].is_passive ||
             (node > path->at && transition_links(transition, node[-1], *node) != bit(LINK_KNOWN)))
             return false;
-        probe = probe_hop(transition, program_id, probe, (Hop){*node, LINK_KNOWN}, age);
+        probe = probe_hop(transition, program_id, probe, (Hop){*node, LINK_KNOWN}, AGE_OLD);
     }
     return probe_leave(transition, program_id, probe) == FATE_SERVED;
-}
-
-static bool is_owed(const void *context, int program_id, const Ints *path) {
-    return plan_serves(context, AGE_OLD, program_id, path);
 }
 
 // Returns false if the step fails, or cannot be run.

@@ -1,6 +1,7 @@
 #include "job/verification.h"
 
 #include "job/bundle.h"
+#include "job/covered.h"
 #include "job/release.h"
 #include "job/to_json.h"
 
@@ -120,7 +121,8 @@ NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files
         .header_bytes = (int)MAX(MIN(mtu, UINT16_MAX), HOST_MTU) - HOST_MTU,
         .is_inside_ip = plan_says(&reader, "encapsulation", "ip"),
     };
-    EACH (program, job->programs)
+    const Job *covered = job_covered_by(arena, job, reader.plan->root);
+    EACH (program, covered->programs)
         PUSH(arena, &network->programs,
              (ProgramUnderTest){program->id, program->segments, &program->traffic});
     for (int index = 0; index < (int)job->segments.count; index++)

@@ -82,7 +82,8 @@ static bool search_switches(Gatherer *gatherer, bool of_ingress) {
 
 static void take_given(Gatherer *gatherer, const P4Packets *given) {
     Lab *lab = gatherer->lab;
-    int port = lab_usual_port(lab, routes_sources(lab->routes)->at[0]);
+    const Ints *sources = routes_sources(lab->routes);
+    int port = sources->count ? lab_usual_port(lab, sources->at[0]) : 0;
     EACH (packet, *given)
         PUSH(lab->arena, gatherer->stock, (P4Packet){port, packet->bytes, packet->length});
 }

@@ -14,7 +14,8 @@ enum { FEWEST_PER_PATH = 4, VARIED_PACKETS = 32, VARIED_BYTES = 60 };
 typedef struct {
     Lab *lab;
     Routes *routes; // of the lab's current program
-    Paths paths;
+    Paths paths;    // of the last program that had any
+    Bits due;       // the segments of the programs that had any
     bool is_generated;
     P4Packets stock;
     P4Packets survivors; // those that the first path to deliver any did deliver
@@ -198,13 +199,14 @@ static bool follow_forwarding(Campaign *campaign) {
     return true;
 }
 
-static bool check_tested(Lab *lab, const P4Packets *survivors) {
-    if (!survivors->count && !lab->result.forwarded)
+static bool check_tested(const Campaign *campaign) {
+    Lab *lab = campaign->lab;
+    if (!campaign->survivors.count && !lab->result.forwarded)
         return lab_fail(lab, VERDICT_UNTESTED, "no packet was delivered, so nothing was compared");
     if (lab->result.has_forwarding && !lab->result.forwarded)
         return lab_fail(lab, VERDICT_UNTESTED,
                         "the forwarding entries delivered no packet with the program finished");
-    int idle = bits_next(lab->all_segments & ~(lab->segments_run[BUNDLE] | lab->empty_segments), 0);
+    int idle = bits_next(campaign->due & ~(lab->segments_run[BUNDLE] | lab->empty_segments), 0);
     if (idle < 0)
         return true;
     const Segment *segment = &lab->network->segments->at[idle];
@@ -221,12 +223,15 @@ static bool run_campaign(Campaign *campaign, const ProgramUnderTest *program) {
     lab->program = program;
     lab->emulated_part = 0;
     campaign->routes = routes_create(lab->arena, lab->network->topology, program->traffic);
-    campaign->paths = (Paths){0};
-    if (!paths_for_sequences(lab, campaign->routes, &campaign->paths))
+    Paths paths = {0};
+    if (!paths_for_sequences(lab, campaign->routes, &paths))
         return false;
-    lab->result.sequences += campaign->paths.count;
-    if (!campaign->paths.count)
-        return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
+    // Best effort may leave a program without traffic.
+    if (!paths.count)
+        return true;
+    campaign->paths = paths;
+    campaign->due |= program->segments;
+    lab->result.sequences += paths.count;
     if (!steer_along_paths(campaign))
         return false;
     return lab->network->is_owed ||
@@ -236,18 +241,16 @@ static bool run_campaign(Campaign *campaign, const ProgramUnderTest *program) {
 
 static bool run_campaigns(Lab *lab, const VerifyOptions *options) {
     Campaign campaign = {.lab = lab, .is_generated = !options->packets};
-    if (!lab_open(lab))
-        return false;
-    if (!routes_sources(lab->routes)->count)
-        return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
-    if (!stock_gather(lab, options->packets, &campaign.stock))
+    if (!lab_open(lab) || !stock_gather(lab, options->packets, &campaign.stock))
         return false;
     EACH (program, lab->network->programs)
         if (!run_campaign(&campaign, program))
             return false;
+    if (!lab->result.sequences)
+        return FAIL(lab->diagnostics, (Place){0}, "the job's traffic has no path");
     return lab->network->is_owed ||
            (treatments_check_ports(lab, &campaign.paths, &campaign.survivors) &&
-            check_tested(lab, &campaign.survivors));
+            check_tested(&campaign));
 }
 
 const Verification *verify_network(Arena *arena, const NetworkUnderTest *network,

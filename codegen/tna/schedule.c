@@ -1,7 +1,7 @@
 // Which of a switch's segments run, as a function of the bitmap that arrives.
 //
 // Whatever has run has its predecessors finished, and a waived segment keeps no two others in order
-// (see admission_check). So a segment runs here, or ran before, just when those of its ancestors
+// (see Deployment). So a segment runs here, or ran before, just when those of its ancestors
 // that this switch cannot run are finished.
 #include <stdlib.h>
 

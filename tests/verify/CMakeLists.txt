@@ -5,7 +5,7 @@ if(NOT VERIFY_TEST_PYTHON)
   return()
 endif()
 
-foreach(name verify damage emulate export veth)
+foreach(name verify damage programs rollout emulate export veth)
   add_test(NAME verify_${name}
     COMMAND ${VERIFY_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(verify_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600

@@ -45,6 +45,19 @@ class BundleTest(unittest.TestCase):
         shutil.copytree(ROOT / "examples" / example, self.folder, dirs_exist_ok=True)
         self.change_job(**changes)
 
+    def use_two_programs(self, **changes):
+        """A firewall for all traffic, and a classifier for what leaf0 sends to the border."""
+        self.use("router-firewall")
+        job = self.read_json("job.json")
+        shutil.copytree(ROOT / "examples/classifier", self.folder / "sorter")
+        firewall = {key: job[key] for key in ("program", "entries", "traffic", "unfinished")}
+        sorter = {"program": "sorter/classifier.p4", "entries": "sorter/entries.txt",
+                  "traffic": [{"from": "leaf0", "to": "border"}], "unfinished": "forward"}
+        self.change_job(**{**dict.fromkeys(firewall), "capacity": {"stage": 7, "memory": 7},
+                           "programs": [{"name": "firewall", **firewall},
+                                        {"name": "sorter", "id": 3, **sorter}], **changes})
+        self.edit("job.json", '{"memory": 6}', '{"memory": 10}')
+
     def read_json(self, name):
         return json.loads((self.folder / name).read_text())
 

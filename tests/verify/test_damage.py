@@ -27,6 +27,22 @@ class Classifier(BundleTest):
         self.edit_program("gateway", "p4span.run_2 = true;", "")
         self.assertIn("port 3 of gateway sends other bytes", self.verify(1))
 
+    def test_a_check_of_the_header_left_out(self):
+        for check in "version != ", "program_id == ", "metadata_words != ", "bitmap_words != ":
+            with self.subTest(check=check):
+                self.plan("classifier")
+                self.edit_program("agg0", "p4span_header." + check,
+                                  "false && p4span_header." + check)
+                self.assertRegex(self.verify(1), "agg. (lets through a header with another version"
+                                                 "|does not count the packet in p4span_mismatched)")
+
+    def test_a_refusal_that_is_not_counted(self):
+        for counter in "p4span_mismatched", "p4span_early":
+            with self.subTest(counter=counter):
+                self.plan("classifier")
+                self.edit_program("agg0", counter + ".count(0);", "")
+                self.assertIn("does not count the packet in " + counter, self.verify(1))
+
     def test_two_fields_swapped(self):
         self.edit_program("agg0", "meta.service = meta.p4span.v0_service",
                           "meta.service = meta.p4span.v1_size")

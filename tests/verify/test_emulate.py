@@ -58,6 +58,13 @@ class Emulate(BundleTest):
         self.assert_nothing_is_left()
 
 
+class TwoPrograms(BundleTest):
+    def test_both_run_on_real_switches(self):
+        self.use_two_programs()
+        self.plan()
+        self.assertIn("Verified on simple_switch", self.p4span(0, "emulate", "job.json", "bundle"))
+
+
 if __name__ == "__main__":
     need_bmv2()
     unittest.main()
