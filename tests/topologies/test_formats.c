@@ -213,6 +213,8 @@ TEST(csv_loses_no_link_and_no_port) {
     assert_links(network("src,sport,dst,dport\na,5,b,6"), "a:5-b:6");
     assert_links(network("source,target\na,b\n\xEF\xBB\xBFSource,Target\nb,c"),
                  "a:1*-b:1* b:2*-c:1*");
+    assert_links(network("From;To;Metric;Reverse Metric\na;b;2;3,5"), "a:1*-b:1*=2/3.5");
+    assert_refused("from;to;Reverse Cost\na;b;1.200", "is ambiguous");
     assert_refused("A,B\nB,C\n", "net:1:1: error: 'B' is a switch, so this row may be a link");
     assert_refused("node1,node2\nnode1,node2\nnode2,node3\n", "'node2' is a switch");
     assert_links(network("src,dst\nsrc,s1\n"), "src:1*-s1:1*");

@@ -22,7 +22,7 @@ static const char *const ROLE_HEADINGS[] = {
 
 typedef struct {
     const char **keys; // the attribute that each column gives its link, or NULL
-    int ends[2], roles[2], cost;
+    int ends[2], roles[2], cost, reverse_cost;
 } Columns;
 
 static bool is_header(const Strings *cells) {
@@ -53,6 +53,10 @@ static Columns columns_of(Arena *arena, const Strings *headings) {
     }
     name_column(&columns, column_named(headings, "id"), NULL);
     name_column(&columns, columns.cost = column_named(headings, "cost weight metric"), "cost");
+    name_column(&columns,
+                columns.reverse_cost =
+                    column_named(headings, "reverse_cost reverse_weight reverse_metric"),
+                "reverse_cost");
     return columns;
 }
 
@@ -120,7 +124,9 @@ Topology *link_list_read(Arena *arena, Arena *scratch, const Source *source,
     Columns columns = columns_of(scratch, &table->header.cells);
     EACH (row, table->rows) {
         if (!add_end(draft, &columns, row, 0) || !add_end(draft, &columns, row, 1) ||
-            (columns.cost >= 0 && !table_check_number(table, row, columns.cost, diagnostics)))
+            (columns.cost >= 0 && !table_check_number(table, row, columns.cost, diagnostics)) ||
+            (columns.reverse_cost >= 0 &&
+             !table_check_number(table, row, columns.reverse_cost, diagnostics)))
             return NULL;
         json_t *link = draft_link(draft, source->text + row->place.offset,
                                   row->cells.at[columns.ends[0]], row->cells.at[columns.ends[1]]);
