@@ -92,7 +92,7 @@ def changed_jobs(deployed: Job, plan: Job) -> Iterator[tuple[str, Job]]:
     }
     for kind in ("link", "switch"):
         yield f'`"survive": "{kind}"`', {**deployed, "survive": kind}
-    yield '`"coverage": "max"`, capacity 3-4', job("isp:1", "forest", "up", 3, 4, coverage="max")
+    yield '`"coverage": "max"`, capacity 1-5', job("isp:1", "forest", "up", 1, 5, coverage="max")
 
 
 def change_rows(scratch: Path) -> Iterator[list[object]]:

@@ -235,20 +235,24 @@ static double pair_cost(const Exhaustive *exhaustive, const Bits *held, Pair pai
     return cost * exhaustive_path_weight(exhaustive, pair);
 }
 
+bool exhaustive_header_fits(const Problem *problem, const Bits *held) {
+    EACH (flow, problem->traffic.flows)
+        EACH (node, flow->from)
+            if (problem->header.values.count &&
+                !header_has_room(problem, held, run(problem, held[*node], 0, true)))
+                return false;
+    return true;
+}
+
 static double traffic_cost(const Exhaustive *exhaustive, const Bits *held) {
-    const Problem *problem = exhaustive->problem;
     double cost = 0;
     EACH (pair, exhaustive->pairs) {
         cost += pair_cost(exhaustive, held, *pair);
         if (isinf(cost))
             return INFINITY;
     }
-    EACH (flow, problem->traffic.flows)
-        EACH (node, flow->from)
-            if (problem->header.values.count &&
-                !header_has_room(problem, held, run(problem, held[*node], 0, true)))
-                return INFINITY;
-    return cost / exhaustive_volume(exhaustive);
+    return exhaustive_header_fits(exhaustive->problem, held) ? cost / exhaustive_volume(exhaustive)
+                                                             : INFINITY;
 }
 
 double exhaustive_cost(const Exhaustive *exhaustive, const Bits *held) {

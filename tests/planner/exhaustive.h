@@ -32,3 +32,4 @@ PathList exhaustive_pair_paths(const Exhaustive *exhaustive, Pair pair);
 double exhaustive_path_weight(const Exhaustive *exhaustive, Pair pair);
 // INFINITY if the switch cannot hold that.
 double exhaustive_switch_cost(const Exhaustive *exhaustive, int node, Bits held);
+bool exhaustive_header_fits(const Problem *problem, const Bits *held);

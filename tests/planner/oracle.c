@@ -195,6 +195,8 @@ static Verdict judge(const Oracle *oracle, const Bits *held, const uint64_t *exc
     EACH_BIT (index, problem_scoped_segments(oracle->problem, SCOPE_GLOBAL))
         if (copies_on(held, bits_below(oracle->node_count), index) > 1)
             verdict.cost = INFINITY;
+    if (!exhaustive_header_fits(oracle->problem, held))
+        verdict.cost = INFINITY;
     verdict.fits = isfinite(verdict.cost);
     double sum = 0, volume = 0;
     EACH (errand, oracle->errands) {

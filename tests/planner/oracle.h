@@ -9,7 +9,7 @@ typedef struct Oracle Oracle;
 // What a placement comes to. Pairs are a set for each tenant, with a bit for from * TINY_SWITCHES +
 // to.
 typedef struct {
-    bool fits; // the switches' capacities, the shares and the one copy of global state
+    bool fits; // the switches' capacities, the shares, the header and the one copy of global state
     uint64_t uncovered[MAX_PROGRAMS];
     double lost_demand;
     int reprogrammed;

@@ -28,6 +28,7 @@ static void deal_segments(Problem *problem, Random *random, int tenants) {
 static void add_tenants(TestJob *job, Random *random) {
     Problem *problem = &job->problem;
     int count = MIN(2 + random_below(random, 2), (int)problem->segments.count);
+    problem->header = (HeaderLimit){0};
     deal_segments(problem, random, count);
     for (int index = 0; index < count; index++) {
         Tenant tenant = {.name = "tenant", .traffic = problem->traffic};
@@ -71,7 +72,7 @@ static TestJob *job_with(int features, int seed) {
     Random random = {random_mix(seed)};
     TestJob *job = random_job_of(seed, MAX_PLACEMENT_BITS);
     Problem *problem = &job->problem;
-    problem->header = (HeaderLimit){0};
+
     if (features & TENANTS)
         add_tenants(job, &random);
     if (features & SURVIVE)
