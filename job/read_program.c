@@ -171,6 +171,7 @@ static bool prepare_merged(const Reader *reader, OwnPrograms *programs, const Ba
         software[i].slicing = slice_program(programs->at, compositions[i].program);
         if (!software[i].slicing)
             return false;
+        deal_segments(reader->job, &software[i].slicing->segments);
     }
     return check_bases_agree(reader, bases, compositions, software);
 }

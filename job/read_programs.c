@@ -154,13 +154,19 @@ static bool check_share(const Reader *reader) {
     return true;
 }
 
-// A packet that is not admitted to another program has its segments finished from the start. What
-// came before those must still be waited for.
-static void close_dependencies(Job *job) {
-    EACH (segment, job->segments) {
-        Bits foreign = segment->after & ~job->programs.at[segment->program].segments;
-        EACH_BIT (index, foreign)
-            segment->after |= segments_before(&job->segments, index);
+void deal_segments(const Job *job, const Segments *segments) {
+    EACH (program, job->programs)
+        EACH (segment, *segments)
+            if (job->programs.count == 1 ||
+                segment->id / SEGMENT_IDS_PER_PROGRAM == program->id - 1)
+                segment->program = (int)(program - job->programs.at);
+    // A packet that is not admitted to another program has its segments finished from the start.
+    // What came before those must still be waited for.
+    EACH (segment, *segments) {
+        Bits direct = segment->after;
+        EACH_BIT (index, direct)
+            if (segments->at[index].program != segment->program)
+                segment->after |= segments_before(segments, index);
     }
 }
 
@@ -182,18 +188,13 @@ static bool check_segment(const Reader *reader, const Segment *segment) {
 
 bool settle_programs(const Reader *reader) {
     Job *job = reader->job;
+    EACH (segment, job->segments)
+        job->programs.at[segment->program].segments |= bit((int)(segment - job->segments.at));
     EACH (program, job->programs) {
         Reader own = reader_for(reader, program);
         if (!check_share(&own))
             return false;
-        EACH (segment, job->segments) {
-            if (job->programs.count > 1 && segment->id / SEGMENT_IDS_PER_PROGRAM != program->id - 1)
-                continue;
-            segment->program = (int)(program - job->programs.at);
-            program->segments |= bit((int)(segment - job->segments.at));
-        }
     }
-    close_dependencies(job);
     EACH (segment, job->segments)
         if (!check_segment(reader, segment))
             return false;

@@ -126,6 +126,7 @@ bool read_segments(const Reader *reader) {
             if (program->id == id && !add_segments_of(&own, &all))
                 return false;
         }
+    deal_segments(reader->job, &all);
     reader->job->segments = all;
     return true;
 }

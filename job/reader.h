@@ -68,3 +68,5 @@ MUST_CHECK bool read_rules(const Reader *reader);
 
 // Refuses an id that the program's own file gives, if it would reach into the next program's.
 MUST_CHECK bool check_own_segment_id(const Reader *reader, int id);
+// Gives each segment its program, by its id.
+void deal_segments(const Job *job, const Segments *segments);

@@ -276,7 +276,9 @@ static bool add_pair(Builder *builder, Batch batch, int end) {
     batch.paths = in_out_paths_to(scratch, all, end);
     add_paths(builder, batch);
     int steps = batch.paths->graph.count;
-    if (all->has_demands)
+    if (batch.failure) // if it is new, `min_switches` leaves it out of the whole network
+        waiver.demand = 0;
+    else if (all->has_demands)
         waiver.demand = all->weights[end] * builder->pasts[steps - 1].walks;
     if (builder->waiver == fresh)
         PUSH(builder->arena, &builder->waivers, waiver);

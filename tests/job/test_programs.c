@@ -18,15 +18,19 @@ static const char *listing(const char *programs, const char *changes) {
         string_format(test_arena, "'segments': null, 'programs': [%s]%s", programs, changes));
 }
 
+static const Outcome *run_json(const json_t *job) {
+    char *text = json_dumps(job, 0);
+    arena_defer(test_arena, free, text);
+    return run_job(text);
+}
+
 static const Outcome *replan(const char *job, const Outcome *earlier) {
     json_t *root = parse_json(job);
     json_t *files = json_pack("{ss}", "plan.json", bundle_file(earlier, PLAN_FILE));
     json_object_update(files, json_object_get(root, "files"));
     json_object_set_new(root, "files", files);
     json_object_set_new(root, "previous", json_string("plan.json"));
-    char *text = json_dumps(root, 0);
-    arena_defer(test_arena, free, text);
-    return run_job(text);
+    return run_json(root);
 }
 
 static json_t *plan_of(const Outcome *outcome) {
@@ -144,6 +148,18 @@ TEST(programs_merge_into_one_for_each_switch) {
     assert_json(plan, "switches/c/segments", "[4000, 4001]");
 }
 
+TEST(programs_with_estimated_needs_are_told_apart_in_the_code) {
+    json_t *job = parse_json(program_job(
+        "'program': null, 'capacity': {'stage': 9}, 'verify': true, 'programs': ["
+        "{'name': 'one', 'program': 'two_steps.p4'},"
+        "{'name': 'two', 'program': 'bare.p4', 'traffic': [{'from': 'c', 'to': 'a'}]}]"));
+    char *bare = (char *)string_format(test_arena, "%s", read_file(".", SAMPLE_PROGRAM));
+    for (char *marker; (marker = strstr(bare, "@!stage, 1!@"));)
+        memset(marker, ' ', strlen("@!stage, 1!@"));
+    json_object_set_new(json_object_get(job, "files"), "bare.p4", json_string(bare));
+    assert_json(plan_of(run_json(job)), "verification/passed", "true");
+}
+
 TEST(mistakes_are_refused_with_their_place) {
     static const char *const cases[][3] = {
         {"", "", "from 1 to 8 programs"},
@@ -177,6 +193,7 @@ int main(void) {
         CASE(a_plan_that_survives_covers_the_way_around),
         CASE(best_effort_gives_up_the_least_demand),
         CASE(programs_merge_into_one_for_each_switch),
+        CASE(programs_with_estimated_needs_are_told_apart_in_the_code),
         CASE(mistakes_are_refused_with_their_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,7 +45,7 @@ static void add_errands(Arena *arena, Oracle *oracle, const Problem *part, int t
                          .pair = *pair,
                          .paths = exhaustive_pair_paths(exhaustive, *pair),
                          .weight = failure ? 0 : exhaustive_path_weight(exhaustive, *pair),
-                         .demand = pair_demand(&part->traffic, *pair)};
+                         .demand = failure ? 0 : pair_demand(&part->traffic, *pair)};
         EACH (path, errand.paths)
             for (int i = 0; i < path->length; i++)
                 errand.crossed |= bit(path->nodes[i]);
