@@ -168,6 +168,7 @@ static void take_digests(Generator *generator) {
     generated->segment_digests = NEW_ARRAY(generator->arena, Digest, count);
     EACH (at, generator->software) {
         generated->source += digest_program((*at)->slicing->program);
+        generated->unmarked += digest_unmarked(generator->arena, (*at)->slicing, &(*at)->entries);
         for (int index = 0; index < count; index++) {
             Digest *least = &generated->segment_digests[index];
             Digest digest =

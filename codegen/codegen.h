@@ -72,6 +72,7 @@ typedef struct {
     int version;
     Digest form;             // as in a HeaderLayout
     Digest source;           // of the programs that the switches' were made from
+    Digest unmarked;         // of their unmarked code, with its entries for all switches
     Digest *segment_digests; // by segment
     const struct Layout *layout;
 } Generated;

@@ -16,3 +16,5 @@ Digest digest_text(Digest digest, const char *text);
 Digest digest_program(const P4Program *program);
 // Of a segment's statements, the actions, tables and constants that they use, and their entries.
 Digest digest_segment(Arena *arena, const Slicing *slicing, const P4Commands *entries, int segment);
+// The same of the code outside the segments.
+Digest digest_unmarked(Arena *arena, const Slicing *slicing, const P4Commands *entries);

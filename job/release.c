@@ -54,8 +54,9 @@ void release_record(Outcome *outcome, Bits required) {
     json_object_set_new(outcome->members, REQUIRED_KEY,
                         segment_ids_to_json(&job->segments, required));
     json_object_set_new(outcome->members, DIGESTS_KEY,
-                        json_pack("{so so so so so}", "form", digest_to_json(generated->form),
-                                  "source", digest_to_json(generated->source), "segments", segments,
+                        json_pack("{so so so so so so}", "form", digest_to_json(generated->form),
+                                  "source", digest_to_json(generated->source), "unmarked",
+                                  digest_to_json(generated->unmarked), "segments", segments,
                                   "programs", program_digests(generated), "switches",
                                   switch_digests(job->topology, generated)));
 }
@@ -195,6 +196,14 @@ Bits releases_edited(const Release *old, const Release *new) {
             edited |= bit(index);
     }
     return edited;
+}
+
+Bits releases_edited_with_inputs(const Release *old, const Release *new) {
+    Bits readers = 0;
+    EACH (field, new->plan->header.fields)
+        readers |= field->from_first_switch ? field->readers : 0;
+    return have_equal(old->digests, new->digests, "unmarked") ? 0
+                                                              : readers & releases_edited(old, new);
 }
 
 Change release_change(const Release *old, const Release *new, const char *id) {

@@ -38,6 +38,9 @@ bool releases_share_layout(const Release *old, const Release *new);
 bool releases_share_source(const Release *old, const Release *new);
 // The new one's segments whose code or entries are not the old one's.
 Bits releases_edited(const Release *old, const Release *new);
+// Those of them that read the first switch's values, if unmarked code, which makes those, differs
+// too.
+Bits releases_edited_with_inputs(const Release *old, const Release *new);
 
 bool release_has_program(const Release *release, const StoredSwitch *stored);
 int release_admits(const Release *release, const StoredSwitch *stored);

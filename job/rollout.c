@@ -15,7 +15,7 @@ static const struct {
     [FATE_UNPROCESSED] = {"unfinished", "leave unfinished"},
     [FATE_DROPPED] = {"dropped", "be dropped"},
     [FATE_REPEATED] = {"repeated", "be processed twice"},
-    [FATE_MISREAD] = {"misread", "be misread between old and new segments"},
+    [FATE_MISREAD] = {"misread", "be misread between old and new code"},
 };
 
 typedef struct {

@@ -37,7 +37,8 @@ static bool age_matters(const Transition *transition, int node) {
     const Role *old = &transition->roles[AGE_OLD][node], *new = &transition->roles[AGE_NEW][node];
     return !transition->shares_layout || old->is_absent || old->is_passive ||
            old->held != new->held || old->admits != new->admits ||
-           (new->held & transition->edited) || transition->new_ports[node].count ||
+           (new->held & transition->edited) || (new->admits && transition->edited_with_inputs) ||
+           transition->new_ports[node].count ||
            transition->releases[AGE_OLD]->required != transition->releases[AGE_NEW]->required;
 }
 
@@ -51,6 +52,7 @@ const Transition *transition_create(Arena *arena, const Job *job, const Generate
         .releases = {old, new},
         .shares_layout = releases_share_layout(old, new),
         .edited = releases_edited(old, new),
+        .edited_with_inputs = releases_edited_with_inputs(old, new),
         .roles = {NEW_ARRAY(arena, Role, count), NEW_ARRAY(arena, Role, count)},
         .changes = NEW_ARRAY(arena, Change, count),
         .matters = NEW_ARRAY(arena, bool, count),
@@ -124,6 +126,10 @@ static Probe run_segments(const Transition *transition, Probe probe, int node, b
         return probe;
     Bits edited = probe.finished & ~before & transition->edited;
     probe.edited_run[probe.age] |= edited;
+    if (is_first && transition->edited_with_inputs)
+        probe.first_ages = 1U << probe.age;
+    if ((edited & transition->edited_with_inputs) && (probe.first_ages & ~(1U << probe.age)))
+        return (Probe){.fate = FATE_MISREAD};
     EACH_BIT (index, edited)
         if (segments_before(segments, index) & probe.edited_run[AGE_NEW - probe.age])
             return (Probe){.fate = FATE_MISREAD};

@@ -18,7 +18,8 @@ typedef struct {
     const Generated *generated; // if NULL, its header is taken to carry whatever is needed
     const Release *releases[AGES];
     bool shares_layout;
-    Bits edited; // the segments whose code or entries change
+    Bits edited;             // the segments whose code or entries change
+    Bits edited_with_inputs; // those that must have the first switch's age
     // By node.
     Role *roles[AGES];
     Change *changes;
@@ -56,7 +57,8 @@ typedef enum {
 typedef struct {
     Bits finished;
     Bits edited_run[AGES]; // the edited segments that ran, by the age of their switch
-    int64_t fate, age;     // the age is that of the last switch
+    uint64_t first_ages;    // a set: the first switch's, or none if that does not matter
+    uint32_t fate, age;     // the age is that of the last switch
 } Probe;
 
 // For a packet of the traffic of the program with that id.

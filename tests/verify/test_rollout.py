@@ -128,6 +128,15 @@ class Order(Replanned):
         rollout = self.replan()
         self.assertEqual((rollout["status"], rollout["disrupted"][0]["fate"]), ("none", "misread"))
 
+    def test_a_segment_must_not_mix_with_the_edited_source_of_its_input(self):
+        self.start("heavy-hitters")
+        self.edit("heavy-hitters.p4", "SCAVENGER; }", "SCAVENGER + 1; }")
+        self.assertEqual(self.replan()["status"], "safe")
+        self.edit("heavy-hitters.p4", "meta.zone = zone;", "meta.zone = zone + 1;")
+        self.assertEqual(self.replan()["status"], "none")
+        self.edit("heavy-hitters.p4", "SCAVENGER + 1; }", "SCAVENGER; }")
+        self.assertEqual(self.replan()["status"], "safe")
+
     def test_a_path_that_was_not_served_is_owed_nothing(self):
         self.start("classifier", traffic=[{"from": "edge0", "to": "gateway"}])
         rollout = self.replan(traffic=[{"from": "role:edge", "to": "gateway"}])
