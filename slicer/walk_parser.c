@@ -44,21 +44,20 @@ static bool singles_out_cpu(const Trace *trace, const P4Transition *transition, 
            !has_extracted(trace);
 }
 
-// The state that `select(resubmit_flag)` leads to for a packet that was not resubmitted, or NULL.
-static const P4Decl *first_pass_state(const Trace *trace, const P4Transition *transition,
-                                      const Ints *reads) {
+// The case of `select(resubmit_flag)` for a packet that was not resubmitted, or NONE.
+static int first_pass_case(const Trace *trace, const P4Transition *transition, const Ints *reads) {
     if (transition->subjects.count != 1 || !is_variable(transition->subjects.at[0]) ||
         reads->count != 1 ||
         reads->at[0] != trace_standard_leaf(trace, trace->architecture->resubmit_field))
-        return NULL;
+        return NONE;
     EACH (item, transition->cases) {
         int64_t key = 0;
         if (item->keys.at[0]->kind != P4_EXPR_DONT_CARE && !p4_constant(item->keys.at[0], &key))
-            return NULL;
+            return NONE;
         if (key == 0)
-            return item->state;
+            return (int)(item - transition->cases.at);
     }
-    return NULL;
+    return NONE;
 }
 
 static bool uses_value_set(const P4Transition *transition) {
@@ -74,9 +73,9 @@ static void walk_transition(Walker *walker, States *states, const P4Transition *
     Ints reads = {0};
     EACH (subject, transition->subjects)
         walk_reads(walker, *subject, &reads);
-    const P4Decl *only = first_pass_state(trace, transition, &reads);
-    if (only) {
-        int target = node_of(walker, states, only);
+    int only = first_pass_case(trace, transition, &reads);
+    if (only != NONE) {
+        int target = node_of(walker, states, transition->cases.at[only].state);
         PUSH(walker->arena, &trace->parse.at[walker->parse_node].next, target);
         return;
     }
