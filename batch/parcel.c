@@ -17,7 +17,7 @@ static const struct {
 } FILE_KEYS[] = {
     {"program", NULL, true},    {"base", EVERY_MEMBER, true},        {"model", "file", false},
     {"entries", NULL, false},   {"forwarding", EVERY_MEMBER, false}, {"topology", NULL, false},
-    {"inventory", NULL, false},
+    {"inventory", NULL, false}, {"previous", NULL, false},
 };
 
 typedef struct {
@@ -41,7 +41,7 @@ static void add_strings(Arena *arena, Field field, JsonValues *strings) {
             PUSH(arena, strings, field_item(field, i).value);
 }
 
-static void add_names(Arena *arena, json_t *job, size_t row, JsonValues *names) {
+static void add_own_names(Arena *arena, json_t *job, size_t row, JsonValues *names) {
     Field field = field_of(job, FILE_KEYS[row].key);
     const char *wanted = FILE_KEYS[row].member, *key;
     json_t *member;
@@ -51,11 +51,25 @@ static void add_names(Arena *arena, json_t *job, size_t row, JsonValues *names) 
             add_strings(arena, (Field){member, field.value, key}, names);
 }
 
+static void add_names(Arena *arena, json_t *job, size_t row, JsonValues *names) {
+    add_own_names(arena, job, row, names);
+    Field programs = field_of(job, "programs");
+    for (size_t i = 0; i < field_count(programs); i++)
+        add_own_names(arena, field_item(programs, i).value, row, names);
+}
+
+static void add_include_dirs(Arena *arena, json_t *job, JsonValues *folders) {
+    add_strings(arena, field_of(job, "include_dirs"), folders);
+    Field programs = field_of(job, "programs");
+    for (size_t i = 0; i < field_count(programs); i++)
+        add_strings(arena, field_of(field_item(programs, i).value, "include_dirs"), folders);
+}
+
 JsonValues job_paths(Arena *arena, json_t *job) {
     JsonValues paths = {0};
     for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++)
         add_names(arena, job, row, &paths);
-    add_strings(arena, field_of(job, "include_dirs"), &paths);
+    add_include_dirs(arena, job, &paths);
     return paths;
 }
 
@@ -104,12 +118,13 @@ static void pack_included(Packer *packer, const char *includer, const char *writ
     const char *name = string_copy(arena, written + 1, strcspn(written + 1, "\">\n"));
     if (*written == '"' && pack_file(packer, path_join(arena, path_folder(arena, includer), name)))
         return;
-    Field folders = field_of(packer->job, "include_dirs");
-    for (size_t i = 0; i < field_count(folders); i++) {
-        const char *folder = json_string_value(field_item(folders, i).value);
-        if (folder && pack_file(packer, path_join(arena, folder, name)))
+    JsonValues folders = {0};
+    add_include_dirs(arena, packer->job, &folders);
+    // Programs may each have their own file of that name.
+    bool takes_all = json_object_get(packer->job, "programs");
+    EACH (folder, folders)
+        if (pack_file(packer, path_join(arena, json_string_value(*folder), name)) && !takes_all)
             return;
-    }
 }
 
 // Reading the text, rather than preprocessing it, also serves a program that has errors. A

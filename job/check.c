@@ -1,7 +1,12 @@
 #include "job/check.h"
 
+#include <math.h>
+
 #include "job/check_switches.h"
+#include "job/covered.h"
 #include "job/outages.h"
+#include "job/search.h"
+#include "planner/exposure.h"
 
 enum { PAIRS_PER_FAILURE = 10 };
 
@@ -11,8 +16,9 @@ typedef struct {
     const CheckOptions *options;
     Check *check;
     FailureList down;
+    const Remains *remains;
     PlanMatch match;
-    const Bits *running; // by node: what it holds, unless it runs no P4
+    Bits *running;       // by node: what it holds, unless it runs no P4
     Bits *admitted;      // as in AuditSubject
     VEC(Audit *) audits; // by program
 } Checker;
@@ -72,8 +78,7 @@ static void excuse_listed(const Checker *checker, Audit *audit, const json_t *pa
                             node_named(checker, json_object_get(listed, "to"))});
 }
 
-static Audit *create_audit(const Checker *checker, const JobProgram *program) {
-    const Job *job = checker->check->job;
+static Audit *create_audit(const Checker *checker, const Job *job, const JobProgram *program) {
     const Remains *remains =
         remains_after(checker->arena, job->topology, &program->traffic, checker->down);
     AuditSubject subject = {
@@ -101,11 +106,48 @@ static bool follow_traffic(Checker *checker) {
     checker->admitted = NEW_ARRAY(checker->arena, Bits, check->topology->nodes.count);
     EACH (program, check->job->programs)
         admit(checker, program, checker->admitted);
-    EACH (program, check->job->programs) {
-        PUSH(checker->arena, &checker->audits, create_audit(checker, program));
+    const Job *covered = job_covered_by(checker->arena, check->job, checker->plan->document->root);
+    EACH (program, covered->programs) {
+        PUSH(checker->arena, &checker->audits, create_audit(checker, covered, program));
         if (!audit_network(LAST(checker->audits), &check->findings))
             return false;
     }
+    return true;
+}
+
+// A job need not say what becomes of unfinished packets only as long as there are none.
+static bool relies_on_no_exposure(const Checker *checker) {
+    const Job *job = checker->check->job;
+    bool is_unstated = false;
+    EACH (program, job->programs)
+        is_unstated |= program->unfinished == UNFINISHED_UNSTATED;
+    return is_unstated && job->slicing &&
+           (job->slicing->can_drop || job->slicing->can_change_packets) &&
+           !checker->check->findings.counts[PAIR_UNFINISHED];
+}
+
+static bool check_other_pairs(Checker *checker, Diagnostics *diagnostics) {
+    Arena *arena = checker->arena;
+    Check *check = checker->check;
+    Problem problem;
+    if (!relies_on_no_exposure(checker))
+        return true;
+    if (!job_problem(arena, check->job, &problem, diagnostics))
+        return false;
+    problem.topology = check->topology;
+    problem.traffic.routing = checker->remains->traffic.routing;
+    problem.deadline = INFINITY;
+    Plan plan = {.held = checker->running};
+    if (!exposure_find(arena, &problem, &plan))
+        return false;
+    if (plan.exposed.count)
+        PUSH(arena, &check->flaws,
+             (Flaw){"unfinished", NULL,
+                    string_format(
+                        arena,
+                        "the job does not choose \"unfinished\", and pairs outside its traffic "
+                        "can now leave unfinished: %s",
+                        pairs_phrase(arena, check->topology, &plan.exposed))});
     return true;
 }
 
@@ -135,14 +177,15 @@ const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
                        .match = stored_plan_match(arena, plan, job->topology, &job->segments)};
     if (!outages_find(arena, job->topology, &options->down, &checker.down, diagnostics))
         return NULL;
+    checker.remains = remains_after(arena, job->topology, &job->traffic, checker.down);
     *check = (Check){
         .job = job,
         .down = checker.down,
-        .topology = &remains_after(arena, job->topology, &job->traffic, checker.down)->topology,
+        .topology = &checker.remains->topology,
         .findings = {.arena = arena, .most_listed = MAX_LISTED_PAIRS},
     };
     check->flaws = check_switches(arena, job, check->topology, plan, &checker.match);
-    if (follow_traffic(&checker) &&
+    if (follow_traffic(&checker) && check_other_pairs(&checker, diagnostics) &&
         (!options->tries_links || try_failures(&checker, FAILURE_LINK, &check->links_tried)) &&
         (!options->tries_switches ||
          try_failures(&checker, FAILURE_SWITCH, &check->switches_tried)))

@@ -12,6 +12,11 @@ const Pareto *pareto_run(Arena *arena, const JobRequest *request, int most_point
     Problem problem;
     if (!job)
         return NULL;
+    if (job->is_best_effort) {
+        report_error(diagnostics, job_key_place(job, "coverage"),
+                     "a frontier is of plans that cover every pair; leave \"coverage\" out");
+        return NULL;
+    }
     Job afresh = *job;
     afresh.previous = NULL;
     if (!job_problem(arena, &afresh, &problem, diagnostics))

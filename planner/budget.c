@@ -56,13 +56,6 @@ static bool offer_trial(Search *search) {
     return true;
 }
 
-static Bits pieces_of(const Model *model, Bits segments) {
-    Bits pieces = 0;
-    EACH_BIT (piece, model->everything)
-        pieces |= model->pieces.at[piece].segments & segments ? bit(piece) : 0;
-    return pieces;
-}
-
 // The busiest switches hold what they do in the larger plan, as many as the budget allows. On a
 // large network that finds a plan long before the LP does.
 static void try_blends(Search *search, const Budget *budget) {
@@ -71,8 +64,8 @@ static void try_blends(Search *search, const Budget *budget) {
         size_t quiet = (least + most) / 2;
         for (size_t rank = 0; rank < order.count; rank++) {
             int node = order.at[rank];
-            search->trial[node] =
-                pieces_of(search->model, (rank < quiet ? budget->smaller : budget->larger)[node]);
+            search->trial[node] = model_pieces(
+                search->model, (rank < quiet ? budget->smaller : budget->larger)[node]);
         }
         if (offer_trial(search))
             most = quiet;

@@ -121,7 +121,7 @@ test("a binary model takes the program's place, and arrives unchanged", () =>
     await page.getByLabel("Use of tree.onnx").waitFor();
     await page.getByLabel("Base program").selectOption("builtin:l2");
     await page.getByLabel("Verify").check();
-    const [request] = await Promise.all([page.waitForRequest("**/v1/jobs"), press(page, "Plan")]);
+    const [request] = await Promise.all([page.waitForRequest("**/v1/jobs?*"), press(page, "Plan")]);
     const { program, model, entries, base, verify, files } = request.postDataJSON();
     assert.deepEqual(
       [program, model, entries, base, verify, files],

@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "planner/audit.h"
-#include "tests/planner/exhaustive.h"
+#include "tests/planner/oracle.h"
 #include "tests/planner/random_jobs.h"
+#include "tests/planner/two_tenants.h"
 
 enum { JOBS = 1500 };
 
@@ -186,6 +187,45 @@ TEST(each_failure_has_the_effect_of_routing_afresh) {
     assert_true(exposing[FAILURE_LINK] > 50 && exposing[FAILURE_SWITCH] > 10);
 }
 
+// Returns how many pairs the tenant's audit finds unfinished.
+static size_t compare_tenant(const Problem *problem, const Oracle *oracle, const Bits *held,
+                             int index) {
+    Bits admitted[TINY_SWITCHES] = {0};
+    EACH (tenant, problem->tenants)
+        EACH (flow, tenant->traffic.flows)
+            EACH (node, flow->from)
+                admitted[*node] |= tenant->segments;
+    const Tenant *tenant = &problem->tenants.at[index];
+    AuditSubject subject = {problem->topology,          &tenant->traffic, &problem->segments,
+                            .wanted = tenant->segments, .held = held,     .admitted = admitted};
+    Findings findings = no_findings();
+    assert_true(audit_network(audit_create(test_arena, subject), &findings));
+    PairSet found = pairs_with(&findings, PAIR_UNFINISHED);
+    int count = (int)problem->topology->nodes.count;
+    for (int cell = 0; cell < count * count; cell++) {
+        Pair pair = {cell / count, cell % count};
+        assert_int_equal(found.has[pair.from][pair.to],
+                         is_named(&tenant->traffic, pair) &&
+                             path_count(*problem, pair, tenant->traffic.min_switches) &&
+                             oracle_is_exposed(oracle, held, index, pair));
+    }
+    return findings.counts[PAIR_UNFINISHED];
+}
+
+TEST(a_program_waits_only_for_those_that_its_packets_are_admitted_to) {
+    size_t unfinished = 0;
+    for (int seed = 0; seed < JOBS; seed++) {
+        Problem *problem = &roomy_job(seed)->problem;
+        if (problem->segments.count < 2)
+            continue;
+        split_between_two_tenants(problem);
+        const Oracle *oracle = oracle_create(test_arena, problem);
+        for (int tenant = 0; oracle && tenant < 2; tenant++)
+            unfinished += compare_tenant(problem, oracle, random_placement(problem, seed), tenant);
+    }
+    assert_true(unfinished > 100);
+}
+
 TEST(a_failure_touches_only_the_sources_that_depend_on_it) {
     TestJob *job = job_with_switches(5, 1); // a square, with a tail on one corner
     for (int node = 0; node < 4; node++)
@@ -203,6 +243,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(an_audit_finds_what_listing_every_path_finds),
         CASE(each_failure_has_the_effect_of_routing_afresh),
+        CASE(a_program_waits_only_for_those_that_its_packets_are_admitted_to),
         CASE(a_failure_touches_only_the_sources_that_depend_on_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

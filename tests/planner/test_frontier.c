@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "planner/frontier.h"
-#include "tests/planner/exhaustive.h"
+#include "tests/planner/oracle.h"
 #include "tests/planner/random_jobs.h"
+#include "tests/planner/two_tenants.h"
 
 // The random problems' amounts are in halves.
 enum { JOBS = 400, MOST_HALVES = 256 };
@@ -11,9 +12,18 @@ enum { JOBS = 400, MOST_HALVES = 256 };
 typedef struct {
     const Problem *problem;
     const Exhaustive *exhaustive;
+    const Oracle *oracle; // in its place, for tenants and failures
     Bits held[TINY_SWITCHES];
     double fewest_hops[MOST_HALVES]; // by resource units
 } Listing;
+
+static double hops_of(const Listing *listing, const Bits *held) {
+    static const uint64_t none_excused[MAX_PROGRAMS];
+    if (!listing->oracle)
+        return exhaustive_cost(listing->exhaustive, held);
+    Verdict verdict = oracle_judge(listing->oracle, held, none_excused);
+    return verdict.fits ? verdict.cost : INFINITY;
+}
 
 // Negative if they do not fit.
 static double units_on(const Problem *problem, int node, Bits held) {
@@ -31,7 +41,7 @@ static void list_placements(Listing *listing, int node, double units) {
     const Problem *problem = listing->problem;
     if (node == (int)problem->topology->nodes.count) {
         double *fewest = &listing->fewest_hops[(int)(2 * units)];
-        *fewest = fmin(*fewest, exhaustive_cost(listing->exhaustive, listing->held));
+        *fewest = fmin(*fewest, hops_of(listing, listing->held));
         return;
     }
     for (Bits held = 0; held < bit((int)problem->segments.count); held++) {
@@ -59,7 +69,9 @@ static int compare_with_listing(Problem *problem) {
     problem->gap = 0;
     problem->deadline = clock_seconds() + 3600;
     Listing listing = {.problem = problem, .exhaustive = exhaustive_create(test_arena, problem)};
-    if (!(exhaustive_volume(listing.exhaustive) > 0))
+    bool is_plain = !problem->tenants.count && !problem->survives;
+    listing.oracle = is_plain ? NULL : oracle_create(test_arena, problem);
+    if (is_plain ? !(exhaustive_volume(listing.exhaustive) > 0) : !listing.oracle)
         return 0;
     for (int halves = 0; halves < MOST_HALVES; halves++)
         listing.fewest_hops[halves] = INFINITY;
@@ -77,7 +89,7 @@ static int compare_with_listing(Problem *problem) {
         const Plan *plan = frontier->plans.at[next++];
         assert_close(plan->resource_units, halves / 2.0);
         assert_close(plan->mean_hops, fewest);
-        assert_close(exhaustive_cost(listing.exhaustive, plan->held), fewest);
+        assert_close(hops_of(&listing, plan->held), fewest);
     }
     assert_int_equal(next, frontier->plans.count);
     return count_hollows(frontier);
@@ -90,6 +102,21 @@ TEST(the_frontier_is_that_of_all_placements) {
         hollows += seed % 4 ? 0 : compare_with_listing(&random_fabric(seed)->problem);
     }
     assert_true(hollows >= 5);
+}
+
+TEST(tenants_and_failures_bound_the_frontier_too) {
+    static const FailureKind link = FAILURE_LINK;
+    int hollows = 0;
+    for (int seed = 0; seed < JOBS / 4; seed++) {
+        Problem *problem = &(seed % 3 ? random_job_of(seed, 14) : random_fabric(seed))->problem;
+        problem->header = (HeaderLimit){0};
+        if (seed % 2 && problem->segments.count > 1)
+            split_between_two_tenants(problem);
+        else
+            problem->survives = &link;
+        hollows += compare_with_listing(problem);
+    }
+    assert_true(hollows >= 1);
 }
 
 // Each of five leaves may run the segment itself, or leave it to the hub.
@@ -111,6 +138,7 @@ TEST(a_frontier_that_is_cut_short_keeps_its_ends) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(the_frontier_is_that_of_all_placements),
+        CASE(tenants_and_failures_bound_the_frontier_too),
         CASE(a_frontier_that_is_cut_short_keeps_its_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

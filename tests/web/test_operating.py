@@ -122,6 +122,71 @@ class Checks(ServiceTest):
         backwards = self.check(changes={"traffic": [{"from": "c", "to": "a"}]})
         self.assertEqual(backwards["exposed_count"], 1)
 
+    def test_a_pair_outside_the_traffic_counts_only_if_the_job_made_no_choice(self):
+        topology = network("ab", "bc", "cd", "ax", ("xd", {"down": True}), "dh")
+        topology["nodes"][4]["role"] = "host"
+        job = {**LINE, "topology": topology, "traffic": [{"from": "a", "to": "c"}]}
+        del job["unfinished"]
+        self.deploy(job)
+        self.assertEqual(self.flaws(), set())
+        topology["links"][4]["down"] = False
+        self.assertEqual(self.flaws(topology=topology), {("unfinished", None)})
+
+    def test_each_program_is_checked_on_its_own_traffic_and_share(self):
+        segments = DETOUR["segments"]
+        programs = [{"name": "far", "segments": segments, "traffic": DETOUR["traffic"]},
+                    {"name": "near", "segments": segments, "traffic": {"from": "x", "to": "y"}}]
+        self.deploy({"programs": programs, "topology": DETOUR["topology"],
+                     "switches": DETOUR["switches"]})
+        self.assertEqual([pair["program"] for pair in self.check(down=["b"])["exposed"]], ["far"])
+        programs[1]["share"] = {"stage": 0.5}
+        self.assertEqual(self.flaws(programs=programs), {("capacity", "x")})
+
+    def test_what_best_effort_left_out_is_not_held_against_it(self):
+        self.deploy({**DETOUR, "coverage": "max", "traffic": {"from": ["a", "c"], "to": "d"}})
+        self.assertEqual(self.check()["exposed"], [])
+        self.assertEqual([pair["from"] for pair in self.check(down=["b"])["exposed"]], ["a"])
+        self.assertEqual(self.check(changes={"coverage": "all"})["exposed_count"], 1)
+
+    def test_a_plan_that_survives_passes_every_failure(self):
+        self.deploy({**DETOUR, "survive": "link"})
+        self.assertEqual(self.check(failures="link")["failures"]["exposing"], 0)
+
+
+class Replanning(ServiceTest):
+    def test_a_job_is_replanned_from_anothers_id(self):
+        self.serve()
+        first = self.plan(DETOUR)["id"]
+        stored = self.ask(201, "/v1/topologies", network("bc", "ax", "xy", "yc", "cd")).json["id"]
+        changed = {**DETOUR, "topology": f"stored:{stored}"}
+        second = self.plan({**changed, "previous": first})
+        diff = self.ask(200, second["diff"]).json
+        self.assertEqual({id: change["new"]["segments"] for id, change in diff["switches"].items()},
+                         {"x": [0]})
+        self.assertEqual(self.ask(200, f"{second['diff']}?from={first}").json, diff)
+        self.assertEqual(self.ask(200, second["plan"]).json["rollout"]["waves"], [["x"]])
+        self.assertIn("diff", self.plan({**changed, "previous": f"job:{first}"}))
+        self.ask(404, f"/v1/jobs/{first}/diff")
+        self.ask(204, f"/v1/jobs/{first}", method="DELETE")
+        self.assertTrue(self.ask(200, f"/v1/jobs/{second['id']}/check", {}).json["valid"])
+        self.ask(404, f"{second['diff']}?from={first}")
+        refusal = self.ask(422, "/v1/jobs", {**changed, "previous": first})
+        self.assertIn("has a plan", refusal.json["detail"])
+
+    def test_submit_sends_the_files_of_programs_and_the_previous_plan(self):
+        url = f"http://127.0.0.1:{self.serve().port}"
+        (self.folder / "inner").mkdir()
+        (self.folder / "inner/all.p4").write_text("const bit<8> UNUSED = 1;\n")
+        (self.folder / "outer.p4").write_text(LINE["files"]["classifier.p4"] + "#include <all.p4>\n")
+        job = {key: LINE[key] for key in ("topology", "capacity", "traffic", "unfinished")}
+        job["programs"] = [{"name": "only", "program": "outer.p4", "include_dirs": "inner"}]
+        for bundle, changes in [("old", {}), ("new", {"previous": "old/plan.json"})]:
+            (self.folder / "job.json").write_text(json.dumps({**job, **changes}))
+            subprocess.run([P4SPAN, "submit", "job.json", "-o", bundle, "--server", url],
+                           cwd=self.folder, check=True, capture_output=True)
+        plan = json.loads((self.folder / "new/plan.json").read_text())
+        self.assertEqual(plan["replan"]["reprogrammed"], [])
+
 
 class Frontiers(ServiceTest):
     def test_each_point_of_a_frontier_can_be_planned(self):

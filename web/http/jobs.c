@@ -66,6 +66,8 @@ json_t *job_to_json(Arena *arena, const JobRecord *job) {
     if (job->state == JOB_DONE) {
         const char *path = job_path(arena, job);
         json_object_update_new(object, json_loads(job->report, 0, NULL));
+        if (json_object_get(object, PART_DIFF))
+            json_object_set_new(object, "diff", json_sprintf("%s/diff", path));
         if (string_equal(job->kind, KIND_PARETO)) {
             json_object_set_new(object, "frontier", json_sprintf("%s/frontier", path));
         } else {

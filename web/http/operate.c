@@ -27,3 +27,20 @@ Reply check_job(Request *request) {
                    {"check.json", question.bytes, question.length}};
     return answer_with(request, (FileList){task, COUNT_OF(task), COUNT_OF(task)});
 }
+
+Reply send_diff(Request *request) {
+    const char *from = request_query(request, "from");
+    File result = {0};
+    Reply refusal = read_result(request, from ? PART_PLAN : PART_DIFF, &result);
+    if (refusal.status)
+        return refusal;
+    if (!from)
+        return reply_file("application/json", result);
+    const File *old =
+        id_is_well_formed(from) ? jobs_read_part(&request->session, from, PART_PLAN) : NULL;
+    if (!old)
+        return reply_missing(request, "plan to compare with");
+    File task[] = {{MESSAGE_DIFF, old->bytes, old->length},
+                   {"plan.json", result.bytes, result.length}};
+    return answer_with(request, (FileList){task, COUNT_OF(task), COUNT_OF(task)});
+}

@@ -36,6 +36,7 @@ static const Route ROUTES[] = {
     {"GET", "/v1/jobs/{id}/topology", send_job_topology, false},
     {"GET", "/v1/jobs/{id}/frontier", send_frontier, false},
     {"POST", "/v1/jobs/{id}/check", check_job, false},
+    {"GET", "/v1/jobs/{id}/diff", send_diff, false},
     {"POST", "/v1/topologies", store_topology, false},
     {"GET", "/v1/topologies", list_topologies, false},
     {"GET", "/v1/topologies/{id}", send_topology, false},

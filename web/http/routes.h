@@ -25,6 +25,7 @@ Reply send_job_topology(Request *request);
 Reply send_frontier(Request *request);
 
 Reply check_job(Request *request);
+Reply send_diff(Request *request);
 
 Reply store_topology(Request *request);
 Reply list_topologies(Request *request);

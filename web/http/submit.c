@@ -10,6 +10,7 @@
 #include "web/problem.h"
 
 #define STORED_PREFIX "stored:"
+#define JOB_PREFIX "job:"
 
 enum { MAX_KEY_LENGTH = 255, LARGE_BODY_BYTES = 1 << 20 };
 
@@ -90,8 +91,11 @@ static Reply attach_previous_plan(Submission *submission, json_t *members) {
     const JsonDocument *document = submission->document;
     const json_t *previous = json_object_get(document->root, "previous");
     const char *id = json_string_value(previous);
-    if (!id || !id_is_well_formed(id) ||
-        json_object_get(json_object_get(document->root, "files"), id))
+    if (!id || json_object_get(json_object_get(document->root, "files"), id))
+        return (Reply){0};
+    if (string_starts_with(id, JOB_PREFIX))
+        id += strlen(JOB_PREFIX);
+    else if (!id_is_well_formed(id))
         return (Reply){0};
     Session *session = &submission->request->session;
     const File *plan = jobs_read_part(session, id, PART_PLAN);

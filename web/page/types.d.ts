@@ -11,6 +11,8 @@ interface Flow {
 }
 
 interface Job {
+  programs?: Job[];
+  share?: Amounts;
   program?: string;
   model?: string;
   segments?: Partial<Segment>[];
@@ -61,6 +63,7 @@ interface JobState {
   kind: "plan" | "pareto";
   plan?: string;
   frontier?: string;
+  diff?: string;
   state: "queued" | "running" | "done" | "failed" | "cancelled";
   created?: string;
   status?: Plan["status"];
@@ -129,6 +132,32 @@ interface Plan {
   exposed?: Pair[];
   unrouted_count: number;
   unrouted: Pair[];
+  programs?: { name: string; id: number; segments: number[]; ingress: string[] }[];
+  replan?: { kept_programs: number[] };
+  rollout?: Rollout;
+  coverage?: { share: number; upper_bound: number };
+  uncovered?: (Pair & { program: number })[];
+}
+
+interface Rollout {
+  summary: string;
+  reason?: string;
+  waves: string[][];
+  disruptive_wave?: number;
+  disrupted?: Pair[];
+}
+
+interface SwitchChange {
+  change: "entries" | "reload" | "added" | "removed";
+  old: { segments: number[] } | null;
+  new: { segments: number[] } | null;
+  lost_registers: string[];
+}
+
+interface Diff {
+  summary: string;
+  header: { old_version: number | null; new_version: number | null };
+  switches: Record<string, SwitchChange>;
 }
 
 type PairFault = "exposed" | "late" | "split_state" | "unrouted";

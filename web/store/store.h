@@ -13,6 +13,7 @@ enum { LEASE_SECONDS = 5 };
 #define PART_PLAN "plan"
 #define PART_BUNDLE "bundle"
 #define PART_TOPOLOGY "topology"
+#define PART_DIFF "diff" // from the previous plan, if the job has one
 #define PART_FRONTIER "frontier"
 
 // A job's kind is also the name of its task.

@@ -7,6 +7,7 @@
 // To the runner: the task's inputs, then its settings as JSON. A job's task is named after its
 // kind.
 #define MESSAGE_READ_TOPOLOGY "read-topology" // the file, and its name or a generator
+#define MESSAGE_DIFF "diff"                   // the old plan and the new one
 #define MESSAGE_CHECK "check"                 // the job, its plan, and the request's body
 
 // From the runner: JSON, and after MESSAGE_DONE the parts of the result.

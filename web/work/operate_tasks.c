@@ -1,12 +1,15 @@
 // A runner's tasks on plans that are deployed.
 #include "job/check.h"
+#include "job/diff.h"
 #include "job/reader.h"
 #include "web/encode.h"
 #include "web/job_text.h"
+#include "web/store/store.h"
 #include "web/work/task.h"
 
-static const Source *source_of(const Task *task, File file) {
-    return source_create(task->arena, file.name, file.bytes, file.length);
+static const StoredPlan *read_plan(const Task *task, const char *name, File file) {
+    return stored_plan_read(task->arena, source_create(task->arena, name, file.bytes, file.length),
+                            task->diagnostics);
 }
 
 static bool read_failures(const Reader *reader, CheckOptions *options) {
@@ -22,8 +25,9 @@ static bool read_question(const Task *task, File text, CheckOptions *options, js
     static const char *const keys[] = {"down", "failures", "changes", NULL};
     if (!text.length)
         return true;
-    const JsonDocument *document =
-        json_document_parse(task->arena, source_of(task, text), task->diagnostics);
+    const JsonDocument *document = json_document_parse(
+        task->arena, source_create(task->arena, text.name, text.bytes, text.length),
+        task->diagnostics);
     if (!document)
         return false;
     if (!json_is_object(document->root))
@@ -60,13 +64,24 @@ json_t *check_plan(Task *task) {
     const Job *job = read_question(task, task->inputs[2], &options, &changes)
                          ? read_changed_job(task, changes)
                          : NULL;
-    const StoredPlan *plan =
-        job ? stored_plan_read(task->arena, source_of(task, task->inputs[1]), task->diagnostics)
-            : NULL;
+    const StoredPlan *plan = job ? read_plan(task, "plan.json", task->inputs[1]) : NULL;
     const Check *check =
         plan ? check_run(task->arena, job, plan, &options, task->diagnostics) : NULL;
     if (!check)
         return NULL;
     task_add_part(task, encode_json(task->arena, "check", check_to_json(check)));
     return json_object();
+}
+
+bool task_add_diff(Task *task, const StoredPlan *old, File new) {
+    const StoredPlan *plan = read_plan(task, "plan.json", new);
+    if (plan)
+        task_add_part(task, encode_json(task->arena, PART_DIFF,
+                                        json_incref(plan_diff(task->arena, old, plan))));
+    return plan;
+}
+
+json_t *compare_plans(Task *task) {
+    const StoredPlan *old = read_plan(task, "from/plan.json", task->inputs[0]);
+    return old && task_add_diff(task, old, task->inputs[1]) ? json_object() : NULL;
 }

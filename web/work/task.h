@@ -19,3 +19,6 @@ JobRequest task_job_request(Task *task);
 
 // operate_tasks.c
 json_t *check_plan(Task *task);
+json_t *compare_plans(Task *task);
+// Adds PART_DIFF to the reply.
+MUST_CHECK bool task_add_diff(Task *task, const StoredPlan *old, File new);

@@ -96,7 +96,13 @@ static json_t *plan_job(Task *task) {
     task_add_part(task, (File){PART_PLAN, plan->bytes, plan->length});
     task_add_part(task, (File){PART_BUNDLE, archive.bytes, archive.length});
     task_add_part(task, encode_json(arena, PART_TOPOLOGY, network_to_json(arena, outcome->job)));
-    return summarise_plan(outcome->plan);
+    const StoredPlan *previous = plan_has_placement(outcome->plan) ? outcome->job->previous : NULL;
+    if (previous && !task_add_diff(task, previous, *plan))
+        return NULL;
+    json_t *report = summarise_plan(outcome->plan);
+    if (previous)
+        json_object_set_new(report, PART_DIFF, json_true());
+    return report;
 }
 
 static json_t *find_frontier(Task *task) {
@@ -135,6 +141,7 @@ static const struct {
     {KIND_PLAN, plan_job},
     {KIND_PARETO, find_frontier},
     {MESSAGE_CHECK, check_plan},
+    {MESSAGE_DIFF, compare_plans},
     {MESSAGE_READ_TOPOLOGY, read_topology},
 };
 

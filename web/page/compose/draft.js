@@ -14,13 +14,27 @@ export const ROLES = ["program", "model", "base", "entries", "topology", "invent
 const RIVALS = ["program", "model", "segments"];
 const STORED = "stored:";
 
-/** @type {{job: Job, example?: string}} It outlives the view, so that going back loses nothing. */
-export const draft = { job: {} };
+/** The keys that each of several programs has for itself. */
+export const OWN_KEYS = [...RIVALS, "entries", "auto_slice", "traffic"];
+
+/** @type {{job: Job, example?: string, chosen: number}} It outlives the view, so that going back loses nothing. */
+export const draft = { job: {}, chosen: 0 };
+
+/** @returns {Job[]} None for a job with one program at its top level. */
+export const programs = () =>
+  [draft.job.programs ?? []].flat().filter((each) => Object(each) === each);
+
+/** The program that the form edits, which may be the job itself. */
+export const subject = () => programs()[draft.chosen] ?? programs()[0] ?? draft.job;
+
+/** @param {string} key */
+const ownerOf = (key) => (OWN_KEYS.includes(key) ? subject() : draft.job);
 
 /** @param {Job} job @param {string} [example] */
 export function startFrom(job, example) {
   draft.job = job;
   draft.example = example;
+  draft.chosen = 0;
 }
 
 /** Goes to the form, with a copy of the job in it. @param {Job} job */
@@ -73,25 +87,25 @@ const bodyOf = (content) =>
 
 /** Sets a key of the job, or removes it if the value is empty. @param {string} key @param {unknown} value */
 export function setKey(key, value) {
-  if (value === undefined || value === "" || value === false) delete draft.job[key];
-  else draft.job[key] = value;
+  if (value === undefined || value === "" || value === false) delete ownerOf(key)[key];
+  else ownerOf(key)[key] = value;
 }
 
 /** A model with options has its name under "file". @param {string} key @returns {unknown[]} */
-const namesUnder = (key) => [Object(draft.job[key]).file ?? draft.job[key]].flat();
+const namesUnder = (key) => [Object(ownerOf(key)[key]).file ?? ownerOf(key)[key]].flat();
 
 /** @param {string} name */
 export const roleOf = (name) => ROLES.find((role) => namesUnder(role).includes(name));
 
 /** @param {string} name @param {string | undefined} role */
 export function setRole(name, role) {
-  const { job } = draft;
   const before = roleOf(name);
   if (before) {
     const others = namesUnder(before).filter((each) => each !== name);
     setKey(before, others.length > 1 ? others : others[0]);
   }
   if (!role) return;
+  const job = ownerOf(role);
   if (RIVALS.includes(role)) for (const rival of RIVALS) delete job[rival];
   job[role] = role === "entries" && job.entries ? [job.entries, name].flat() : name;
 }

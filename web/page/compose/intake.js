@@ -84,7 +84,7 @@ const isJob = ({ name, content }) =>
   (name.endsWith(".json") &&
     typeof content === "string" &&
     /"(traffic|topology)"\s*:\s*[[{"]/.test(content) &&
-    /"(program|model|segments)"\s*:/.test(content));
+    /"(programs?|model|segments)"\s*:/.test(content));
 
 /** A file that was chosen without its folder takes the name that the job has for it.
  * @param {string} name @param {string[]} named */
@@ -98,7 +98,7 @@ function leaveExample(items) {
   const { job } = draft;
   const roles = items.filter(({ name }) => !job.files?.[name]).map(guessRole);
   const hasProgram = roles.includes("program") || roles.includes("model");
-  if (!draft.example || !(hasProgram || roles.includes("topology"))) return;
+  if (!draft.example || job.programs || !(hasProgram || roles.includes("topology"))) return;
   draft.example = undefined;
   const stale = hasProgram ? ["program", "model", ...PROGRAM_KEYS] : ["forwarding"];
   for (const key of stale) {

@@ -1,7 +1,7 @@
 // Capacities, weights and options. A control that is left empty leaves its key out of the job.
 import { html } from "../dom.js";
 import { button, card, choice, field, hint } from "../widgets.js";
-import { draft, setKey, stringsIn } from "./draft.js";
+import { draft, programs, setKey, stringsIn, subject } from "./draft.js";
 
 /** @import { Attributes } from "../dom.js" */
 /** @import { Form } from "./view.js" */
@@ -17,7 +17,7 @@ const NEED = /@!\s*(?!(?:slice|s|end|e|previous|pre)\s*,)([a-z]\w*)\s*,\s*[\d.]+
 /** Typing changes the job without redrawing the form, which would take the focus away.
  * @param {string} label @param {unknown} value @param {(value: number | undefined) => void} set
  * @param {Attributes} [attributes] */
-function numberField(label, value, set, attributes) {
+export function numberField(label, value, set, attributes) {
   const input = html("input", {
     type: "number",
     min: 0,
@@ -44,12 +44,13 @@ const amountField = (key, name, label, placeholder) =>
   );
 
 /** Those that the job states, and those that its segments need. */
-function resourceNames() {
-  const { capacity, files, segments } = draft.job;
+export function resourceNames() {
+  const { capacity, files } = draft.job;
+  const segments = [draft.job, ...programs()].flatMap((each) => each.segments ?? []);
   const marked = stringsIn(files).flatMap((text) => [...text.matchAll(NEED)]);
   const needed = [
     ...marked.map((match) => match[1].toLowerCase()),
-    ...[segments ?? []].flat().flatMap((segment) => Object.keys(segment?.needs ?? {})),
+    ...segments.flatMap((segment) => Object.keys(segment?.needs ?? {})),
   ];
   const stated = Object.keys(capacity ?? {});
   const folded = stated.map((name) => name.toLowerCase());
@@ -122,8 +123,9 @@ const choiceOption = (key, label, labels) =>
 
 export function optionsCard() {
   const { job } = draft;
+  const { auto_slice } = subject();
   const control = html("input", {
-    value: typeof job.auto_slice === "string" && job.auto_slice,
+    value: typeof auto_slice === "string" && auto_slice,
     placeholder: "by markers",
     spellcheck: "false",
     "data-key": "auto_slice",

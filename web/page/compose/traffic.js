@@ -2,7 +2,7 @@
 import { html } from "../dom.js";
 import { selectorList } from "../network/select.js";
 import { button, card, chip, clipped, counted, hint, row, suggestions } from "../widgets.js";
-import { draft } from "./draft.js";
+import { draft, setKey, subject } from "./draft.js";
 
 /** @import { Network, Switch } from "../network/model.js" */
 /** @import { Form } from "./view.js" */
@@ -17,7 +17,9 @@ const picking = { flow: 0, side: "from" };
 
 /** The job's flows, of which the form always shows one. @returns {Flow[]} */
 export function flows() {
-  const listed = [draft.job.traffic ?? []].flat().filter((flow) => flow instanceof Object);
+  const listed = [subject().traffic ?? structuredClone(draft.job.traffic) ?? []]
+    .flat()
+    .filter((flow) => flow instanceof Object);
   return listed.length ? listed : [{ from: [], to: [] }];
 }
 
@@ -25,7 +27,7 @@ export function flows() {
 function setSide(index, side, selectors) {
   const all = flows();
   all[index][side] = selectors.length === 1 ? selectors[0] : selectors;
-  draft.job.traffic = all;
+  setKey("traffic", all);
 }
 
 /** Adds the switches to the side being picked or, if it has them all, takes them out.
@@ -101,7 +103,7 @@ export function trafficCard(form) {
   const names = suggestions(network?.switches.map((node) => network.selectorOf(node)) ?? []);
   const all = flows();
   /** @param {Flow[]} traffic */
-  const set = (traffic) => form.change(() => (draft.job.traffic = traffic));
+  const set = (traffic) => form.change(() => setKey("traffic", traffic));
   const views = all.map((flow, index) =>
     html(
       "div",

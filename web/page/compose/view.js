@@ -9,11 +9,20 @@ import { draft, fetchTopology, jobText, listExamples, topologySource } from "./d
 import { editJob } from "./editor.js";
 import { filesCard } from "./files.js";
 import { droppedUploads, takeUploads } from "./intake.js";
+import { programsCard } from "./programs.js";
 import { capacityCard, optionsCard, previousCard, weightsCard } from "./settings.js";
 import { togglePicked, trafficCard } from "./traffic.js";
 
 /** @type {((form: Form) => HTMLElement | false)[]} */
-const CARDS = [previousCard, filesCard, trafficCard, capacityCard, weightsCard, optionsCard];
+const CARDS = [
+  previousCard,
+  filesCard,
+  programsCard,
+  trafficCard,
+  capacityCard,
+  weightsCard,
+  optionsCard,
+];
 
 export class Form {
   /** @type {Network | undefined} */

@@ -50,8 +50,9 @@ const attributesOf = (node) =>
   );
 
 /** The job's traffic, with a flow for each path that it lists. @param {Job} job @returns {Flow[]} */
-export const flowsOf = ({ traffic = [], paths = [] }) =>
+export const flowsOf = ({ traffic = [], paths = [], programs = [] }) =>
   [
+    ...[programs].flat().flatMap((program) => program?.traffic ?? []),
     ...[traffic].flat(),
     ...[paths].flat().map((path) => ({ from: path?.[0], to: path?.[path.length - 1] })),
   ].filter(Boolean);

@@ -78,10 +78,13 @@ export class Placement {
     return all.reduce((a, b) => (fullness(b) > fullness(a) ? b : a), []);
   }
 
-  /** Runs a packet along a path, by the rule of docs/plan.md. @param {Switch[]} path @returns {Hop[]} */
+  /** Runs a packet along a path, by the rule of docs/plan.md. The segments of programs that it is not
+   * admitted to count as finished. @param {Switch[]} path @returns {Hop[]} */
   walk(path) {
-    /** @type {Set<number>} */
-    const finished = new Set();
+    const others = (this.plan.programs ?? []).filter(
+      ({ ingress }) => !ingress.includes(path[0].id),
+    );
+    const finished = new Set(others.flatMap(({ segments }) => segments));
     return path.map((node, position) => {
       const held = this.held(node).filter((each) => position === 0 || !each.first_switch_only);
       /** @param {Segment} segment */

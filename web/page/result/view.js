@@ -7,6 +7,7 @@ import { parseJob } from "../json.js";
 import { Network } from "../network/model.js";
 import { jobTexts, problemView } from "../problem.js";
 import { action, card, counted, hint, number, row, save, statusBadge } from "../widgets.js";
+import { changesView, programsCard, uncoveredCard } from "./changes.js";
 import { checkCard } from "./check.js";
 import { conflictView } from "./conflict.js";
 import { figures, hopsCard, remarks } from "./figures.js";
@@ -20,6 +21,7 @@ import { segmentsCard } from "./segments.js";
  * @property {string} id
  * @property {Placement} placement
  * @property {NodeLink} topology
+ * @property {Diff} [diff] From the previous plan.
  * @property {AbortSignal} signal Ends the view.
  */
 /** @typedef {(result: Result) => import("../dom.js").Child} Panel */
@@ -31,7 +33,16 @@ const charts = (result) => html("div", { class: "halves" }, segmentsCard(result)
 
 /** From the top of the page down. @type {Record<"placed" | "unplaced", Panel[]>} */
 const PANELS = {
-  placed: [figures, placedView, checkCard, charts, remarks],
+  placed: [
+    figures,
+    uncoveredCard,
+    changesView,
+    programsCard,
+    placedView,
+    checkCard,
+    charts,
+    remarks,
+  ],
   unplaced: [conflictView, segmentsCard, remarks],
 };
 
@@ -108,10 +119,11 @@ const warningList = (warnings, textOf) =>
 export async function showJob(main, id, signal) {
   document.title = `Job ${id} · p4span`;
   const state = await followToEnd(main, id, signal);
-  const [text, plan, frontier, topology] = await Promise.all([
+  const [text, plan, frontier, diff, topology] = await Promise.all([
     requestText(jobPath(id, "/job"), { signal }),
     state.plan && requestJson(jobPath(id, "/plan"), { signal }),
     state.frontier && requestJson(jobPath(id, "/frontier"), { signal }),
+    state.diff && requestJson(jobPath(id, "/diff"), { signal }),
     state.plan && requestJson(jobPath(id, "/topology"), { signal }),
   ]);
   const job = parseJob(text);
@@ -134,6 +146,7 @@ export async function showJob(main, id, signal) {
     id,
     placement: new Placement(job, plan, new Network(topology)),
     topology,
+    diff,
     signal,
   };
   fill(
