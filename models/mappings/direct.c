@@ -104,7 +104,7 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
         return false;
     pipeline_step(p);
     sums_start(p, sums, forest.base);
-    Strings copies = widen_features(p);
+    Strings copies = widen_features(p, container_bits(p->features, p->model->feature_count));
     EACH (copy, copies)
         pipeline_line(p, "%s", *copy);
     size_t most = MIN(batch_capacity(p, p->options->stages - 1), TREES_SIDE_BY_SIDE);

@@ -13,9 +13,9 @@ MUST_CHECK bool map_quadtree(Pipeline *p, Sums *sums);
 
 // 8, 16 or 32: the least that holds each of the variables.
 int container_bits(const Variable *variables, size_t count);
-// In hardware, moves each narrower feature to a variable of the widest one's container. Returns the
-// statements that do so, which need a stage.
-Strings widen_features(Pipeline *p);
+// In hardware, moves each narrower feature to a variable of that many bits. Returns the statements
+// that do so, which need a stage.
+Strings widen_features(Pipeline *p, int bits);
 // The box of all the values that the features can take.
 Box whole_space(const Pipeline *p);
 // The largest value from `low` to `high` that the model scales to at most `limit`, or `low` - 1.

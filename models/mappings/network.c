@@ -7,7 +7,7 @@ enum {
     MAX_LAYER_WORDS = 4096,   // neurons times words of input
     MOST_CARRIED_BITS = 1024, // a layer that is counting more than this stays on one switch
     HIDDEN_WORD_BITS = 8,
-    SIGN_BIT = 0x8000,
+    SUM_BITS = 16,
 };
 
 typedef VEC(Variable) Words;
@@ -21,6 +21,12 @@ typedef struct {
     Words matches; // by neuron, then by word of input
     Sums sums;
 } LayerMapper;
+
+// In hardware, values that meet in arithmetic have one width, so words are as wide as sums.
+static int word_bits(const Pipeline *p, const Words *inputs) {
+    return MAX(container_bits(inputs->at, inputs->count),
+               p->target->is_hardware ? SUM_BITS : HIDDEN_WORD_BITS);
+}
 
 // A hidden layer hands on its sums' sign bits, which are the opposite of its outputs. Bits above
 // the input are 0, and get a weight that never matches.
@@ -74,31 +80,18 @@ static void add_neighbours(const LayerMapper *m, int span) {
         pipeline_line(p, "%1$s = %1$s + %1$s_high;", word->name);
 }
 
-// Gives the counts the width of the sums that they go into.
-static void copy_counts(const LayerMapper *m) {
-    pipeline_stage(m->p);
-    EACH (word, m->matches) {
-        Variable count = pipeline_variable(m->p, 16, NAME(m->p, "%s_count", word->name));
-        pipeline_line(m->p, "%s = (bit<16>) %s;", count.name, word->name);
-        *word = count;
-    }
-}
-
 static void add_counts(const LayerMapper *m) {
     Pipeline *p = m->p;
-    bool must_copy = p->target->is_hardware && m->word_bits != 16;
     if (m->matches.count * m->word_bits <= MOST_CARRIED_BITS)
-        pipeline_reserve(p, must_copy + 2 + batch_stages(m->inputs.count));
-    if (must_copy)
-        copy_counts(m);
+        pipeline_reserve(p, 2 + batch_stages(m->inputs.count));
     pipeline_stage(p);
     EACH (word, m->matches)
         pipeline_line(p, "%1$s = %1$s << 1;", word->name);
     pipeline_stage(p);
     Batch batch = batch_start(p, &m->sums);
     for (size_t i = 0; i < m->matches.count; i++)
-        pipeline_line(p, "%s (bit<16>) %s;", batch_term(&batch, i / m->inputs.count),
-                      m->matches.at[i].name);
+        pipeline_line(p, "%s (bit<%d>) %s;", batch_term(&batch, i / m->inputs.count),
+                      m->sums.variables.at[0].bits, m->matches.at[i].name);
     batch_finish(&batch);
 }
 
@@ -110,10 +103,11 @@ static void add_sign_table(Pipeline *p, Variable word, const Variable *sums, siz
         PUSH(p->arena, &table->keys, sums[i]);
     table->is_ternary = true;
     table->bound = (size_t)low_ones((int)count);
+    Wide sign = (Wide)1 << (sums->bits - 1);
     for (Wide signs = 1; signs <= table->bound; signs++) {
         Match keys[HIDDEN_WORD_BITS];
         for (size_t i = 0; i < count; i++)
-            keys[i] = (Match){signs >> (count - 1 - i) & 1 ? SIGN_BIT : 0, SIGN_BIT};
+            keys[i] = (Match){signs >> (count - 1 - i) & 1 ? sign : 0, sign};
         table_add(p, table, table->actions.at[0], keys, &signs);
     }
 }
@@ -125,7 +119,7 @@ static Words gather_signs(const LayerMapper *m) {
     for (size_t first = 0; first < m->layer->count; first += HIDDEN_WORD_BITS) {
         size_t bits = MIN(m->layer->count - first, HIDDEN_WORD_BITS);
         const char *name = NAME(p, "meta.signs_%zu_%zu", m->number, words.count);
-        add_sign_table(p, pipeline_variable(p, HIDDEN_WORD_BITS, name),
+        add_sign_table(p, pipeline_variable(p, word_bits(p, &(Words){0}), name),
                        &m->sums.variables.at[first], bits);
         PUSH(p->arena, &words, (Variable){name, (int)bits});
     }
@@ -148,18 +142,19 @@ static bool check_inputs(const LayerMapper *m) {
 }
 
 bool map_network(Pipeline *p, Sums *sums) {
-    Strings copies = widen_features(p);
+    Words inputs = {p->features, p->model->feature_count, 0};
+    Strings copies = widen_features(p, word_bits(p, &inputs));
     if (copies.count) {
         pipeline_step(p);
         *pipeline_current_stage(p) = copies;
     }
-    Words inputs = {p->features, p->model->feature_count, 0};
     for (size_t number = 0; number < p->model->layers.count; number++) {
         LayerMapper m = {p, number, &p->model->layers.at[number], inputs,
-                         .word_bits = container_bits(inputs.at, inputs.count)};
+                         .word_bits = word_bits(p, &inputs)};
         if (!check_inputs(&m))
             return false;
-        *sums = m.sums = sums_create(p, NAME(p, "neuron_%zu", number), m.layer->count, 16);
+        *sums = m.sums = sums_create(p, NAME(p, "neuron_%zu", number), m.layer->count,
+                                     p->target->is_hardware ? m.word_bits : SUM_BITS);
         add_weights(&m);
         for (int span = 1; span < m.word_bits; span *= 2)
             add_neighbours(&m, span);

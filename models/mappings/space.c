@@ -8,14 +8,13 @@ int container_bits(const Variable *variables, size_t count) {
     return bits;
 }
 
-Strings widen_features(Pipeline *p) {
-    int widest = container_bits(p->features, p->model->feature_count);
+Strings widen_features(Pipeline *p, int bits) {
     Strings copies = {0};
     for (int i = 0; p->target->is_hardware && i < p->model->feature_count; i++) {
-        if (p->features[i].bits == widest)
+        if (p->features[i].bits == bits)
             continue;
-        const char *wide = pipeline_variable(p, widest, NAME(p, "meta.wide_%d", i)).name;
-        PUSH(p->arena, &copies, NAME(p, "%s = (bit<%d>) %s;", wide, widest, p->features[i].name));
+        const char *wide = pipeline_variable(p, bits, NAME(p, "meta.wide_%d", i)).name;
+        PUSH(p->arena, &copies, NAME(p, "%s = (bit<%d>) %s;", wide, bits, p->features[i].name));
         p->features[i].name = wide;
     }
     return copies;
