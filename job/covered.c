@@ -18,7 +18,7 @@ const Job *job_covered_by(Arena *arena, const Job *job, const json_t *plan) {
         Pairs pairs = {0};
         for (size_t i = 0; i < json_array_size(listed); i++) {
             const json_t *pair = json_array_get(listed, i);
-            if (json_integer_value(json_object_get(pair, "program")) == program->id)
+            if (json_number_value(json_object_get(pair, "program")) == program->id)
                 PUSH(arena, &pairs,
                      (Pair){node_named(job, pair, "from"), node_named(job, pair, "to")});
         }

@@ -25,8 +25,8 @@ bool read_previous(const Reader *reader, Topology *topology) {
     return true;
 }
 
-static ProgramSet id_bit(json_int_t id) {
-    return id >= 1 && id <= MAX_PROGRAMS ? 1 << (id - 1) : 0;
+static ProgramSet id_bit(double id) {
+    return id >= 1 && id <= MAX_PROGRAMS ? 1 << ((int)id - 1) : 0;
 }
 
 // By node, with a bit for each program's id less 1. NULL for an early plan that does not say.
@@ -42,7 +42,7 @@ static ProgramSet *stored_ingress(Arena *arena, const Job *job, const PlanMatch 
             const char *id = json_string_value(json_array_get(ids, j));
             int node = id ? map_get_name(&topology->node_by_id, id) : -1;
             if (node >= 0)
-                ingress[node] |= id_bit(json_integer_value(json_object_get(program, "id")));
+                ingress[node] |= id_bit(json_number_value(json_object_get(program, "id")));
         }
     }
     return programs || job->previous->has_code ? ingress : NULL;

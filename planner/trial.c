@@ -63,9 +63,11 @@ Problem problem_with_extra(Arena *arena, const Problem *problem, const Resources
 
 // The members of the set that are in `kept`, numbered by their rank in it.
 static Bits compacted(Bits set, Bits kept) {
-    Bits result = 0;
-    EACH_BIT (index, set & kept)
-        result |= bit(bits_count(kept & bits_below(index)));
+    Bits result = 0, next = 1;
+    EACH_BIT (index, kept) {
+        result |= bits_has(set, index) ? next : 0;
+        next <<= 1;
+    }
     return result;
 }
 
