@@ -17,9 +17,10 @@ def rows(folder: Path) -> Iterator[list[object]]:
         (folder / "job.json").write_text(json.dumps(planned))
         time_p4span("plan", folder / "job.json", "-o", folder / "bundle")
         check = ["check", str(folder / "job.json"), str(folder / "bundle" / "plan.json")]
-        options = [[], ["--down", "{source}:{target}".format(**links[0])],
-                   ["--failures", "--only", "link"], ["--failures"]]
-        times = [duration(time_p4span(*check, *each, statuses=CHECKED).seconds) for each in options]
+        options: list[list[str]] = [[], ["--down", "{source}:{target}".format(**links[0])],
+                                    ["--only", "link"], ["--failures"]]
+        times = [duration(time_p4span(*(check + each), statuses=CHECKED).seconds)
+                 for each in options]
         yield [f"`{network} {program}`", f"{len(links):,}", *times]
 
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "job/check_routers.h"
 #include "job/check_switches.h"
 #include "job/covered.h"
 #include "job/outages.h"
@@ -18,9 +19,10 @@ typedef struct {
     FailureList down;
     const Remains *remains;
     PlanMatch match;
-    Bits *running;       // by node: what it holds, unless it runs no P4
-    Bits *admitted;      // as in AuditSubject
-    VEC(Audit *) audits; // by program
+    Bits *running;             // by node: what it holds, unless it runs no P4
+    Bits *admitted;            // as in AuditSubject
+    Failures *towards_routers; // NULL unless only a failure could send the header to a router
+    VEC(Audit *) audits;       // by program
 } Checker;
 
 bool check_choose_failures(CheckOptions *options, const char *word) {
@@ -151,6 +153,27 @@ static bool check_other_pairs(Checker *checker, Diagnostics *diagnostics) {
     return true;
 }
 
+static void check_routers(Checker *checker) {
+    const Remains *today = checker->remains;
+    if (!routers_are_a_risk(&today->topology, checker->plan))
+        return;
+    if (routers_are_crossed(checker->arena, today, NULL))
+        PUSH(checker->arena, &checker->check->flaws,
+             (Flaw){"router", NULL,
+                    "traffic now crosses a router that is not programmable, and the plan's header "
+                    "does not travel inside IP"});
+    else if (checker->options->tries_links || checker->options->tries_switches)
+        checker->towards_routers =
+            failures_create(checker->arena, &today->topology, &today->traffic);
+}
+
+static bool meets_router(const Checker *checker, Failure failure) {
+    Failures *failures = checker->towards_routers;
+    const Ints *sources = failures ? failures_touched(failures, failure) : NULL;
+    return sources && sources->count &&
+           routers_are_crossed(checker->arena, failures_remains(failures, failure), sources);
+}
+
 static bool try_failures(Checker *checker, FailureKind kind, size_t *tried) {
     Check *check = checker->check;
     FailureList failures = failures_list(checker->arena, check->topology, kind);
@@ -160,9 +183,10 @@ static bool try_failures(Checker *checker, FailureKind kind, size_t *tried) {
         EACH (audit, checker->audits)
             if (!audit_failure(*audit, *failure, &findings))
                 return false;
-        check->exposing_failures += findings_expose(&findings);
-        if (findings_expose(&findings) || findings.counts[PAIR_UNROUTED])
-            PUSH(checker->arena, &check->effects, (FailureEffect){*failure, findings});
+        FailureEffect effect = {*failure, findings, meets_router(checker, *failure)};
+        check->exposing_failures += effect_is_harmful(&effect);
+        if (effect_is_harmful(&effect) || findings.counts[PAIR_UNROUTED])
+            PUSH(checker->arena, &check->effects, effect);
     }
     return true;
 }
@@ -185,6 +209,7 @@ const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
         .findings = {.arena = arena, .most_listed = MAX_LISTED_PAIRS},
     };
     check->flaws = check_switches(arena, job, check->topology, plan, &checker.match);
+    check_routers(&checker);
     if (follow_traffic(&checker) && check_other_pairs(&checker, diagnostics) &&
         (!options->tries_links || try_failures(&checker, FAILURE_LINK, &check->links_tried)) &&
         (!options->tries_switches ||

@@ -21,7 +21,12 @@ typedef VEC(Flaw) Flaws;
 typedef struct {
     Failure failure;
     Findings findings;
+    bool meets_router; // it sends the header to one that cannot pass it on
 } FailureEffect;
+
+static inline bool effect_is_harmful(const FailureEffect *effect) {
+    return effect->meets_router || findings_expose(&effect->findings);
+}
 
 typedef struct {
     const Job *job;

@@ -81,9 +81,12 @@ static json_t *failure_to_json(const Check *check, Failure failure) {
 
 static json_t *failures_to_json(const Check *check) {
     json_t *effects = json_array();
-    EACH (effect, check->effects)
-        json_array_append_new(effects, with_findings(failure_to_json(check, effect->failure), check,
-                                                     &effect->findings));
+    EACH (effect, check->effects) {
+        json_t *object = failure_to_json(check, effect->failure);
+        if (effect->meets_router)
+            json_object_set_new(object, "meets_router", json_true());
+        json_array_append_new(effects, with_findings(object, check, &effect->findings));
+    }
     return json_pack("{sI sI sI so}", "links", (json_int_t)check->links_tried, "switches",
                      (json_int_t)check->switches_tried, "exposing",
                      (json_int_t)check->exposing_failures, "effects", effects);

@@ -1,5 +1,10 @@
 #include "job/check_switches.h"
 
+#include <stdlib.h>
+
+#include "codegen/digest.h"
+#include "job/release.h"
+
 typedef struct {
     Arena *arena;
     const Job *job;
@@ -46,6 +51,26 @@ static const char *change_in(const PlanMatch *match, const Segment *then, const 
     return then->scope != now->scope ? "scope" : NULL;
 }
 
+// The plan has a segment's digest under one of the job's base programs. Early plans have none.
+static bool is_edited(const Inspector *inspector, size_t stored_index, int index) {
+    const Job *job = inspector->job;
+    const json_t *digests = json_object_get(inspector->plan->document->root, "digests");
+    const char *stored =
+        json_string_value(json_array_get(json_object_get(digests, "segments"), stored_index));
+    if (!stored || !job->slicing)
+        return false;
+    Map seen = {0};
+    for (int node = 0; node < (int)job->topology->nodes.count; node++) {
+        const Software *software = job->software[node];
+        uintptr_t key = (uintptr_t)software;
+        if (software && map_intern(inspector->arena, &seen, &key, sizeof key, node) == node &&
+            digest_segment(inspector->arena, software->slicing, &software->entries, index) ==
+                strtoull(stored, NULL, 16))
+            return false;
+    }
+    return true;
+}
+
 // Without code, only a placement is deployed, and it is judged by the segments as they are now.
 static void compare_segments(Inspector *inspector) {
     const Segments *stored = &inspector->plan->segments, *current = &inspector->job->segments;
@@ -54,6 +79,8 @@ static void compare_segments(Inspector *inspector) {
         const char *change = index >= 0 && inspector->plan->has_code
                                  ? change_in(inspector->match, segment, &current->at[index])
                                  : NULL;
+        if (index >= 0 && !change && is_edited(inspector, segment - stored->at, index))
+            change = "code or entries";
         if (index < 0)
             add_flaw(inspector, "segments", NO_NODE, "segment %d is no longer in the job",
                      segment->id);
@@ -76,10 +103,13 @@ static void compare_settings(Inspector *inspector) {
     if (job->cpu_port != (plan->cpu_port == NO_STORED_NUMBER ? NO_CPU_PORT : plan->cpu_port))
         add_flaw(inspector, "settings", NO_NODE,
                  "the switches were set up for another \"cpu_port\"");
-    if (job->programs.count == 1 && job->unfinished != UNFINISHED_UNSTATED &&
-        plan->drops_unfinished != (job->unfinished == UNFINISHED_DROP))
-        add_flaw(inspector, "settings", NO_NODE, "the switches do not %s unfinished packets",
-                 unfinished_name(job->unfinished));
+    Bits required = plan_required_segments(plan->document->root, &job->segments);
+    EACH (program, job->programs)
+        if (program->unfinished != UNFINISHED_UNSTATED &&
+            ((required & program->segments) != 0) != (program->unfinished == UNFINISHED_DROP))
+            add_flaw(inspector, "settings", NO_NODE,
+                     "the switches do not %s the packets that leave '%s' unfinished",
+                     unfinished_name(program->unfinished), program->name);
     if (job->max_header_bytes && plan->header.bytes > job->max_header_bytes)
         add_flaw(inspector, "rule", NO_NODE, "the header has %d bytes, over \"max_header_bytes\"",
                  plan->header.bytes);

@@ -156,11 +156,7 @@ static bool read_header(const PlanReader *reader, Field field, StoredHeader *hea
 static bool read_deployment(const PlanReader *reader) {
     StoredPlan *plan = reader->plan;
     Field header = field_top(&reader->fields, "header");
-    const char *unfinished = "";
     plan->has_code = header.value;
-    if (!field_string(&reader->fields, field_top(&reader->fields, "unfinished"), &unfinished))
-        return false;
-    plan->drops_unfinished = string_equal(unfinished, unfinished_name(UNFINISHED_DROP));
     return field_integer(&reader->fields, field_top(&reader->fields, "cpu_port"), 0, INT_MAX,
                          &plan->cpu_port) &&
            (!plan->has_code || read_header(reader, header, &plan->header));

@@ -42,7 +42,6 @@ typedef struct {
     Map switch_by_id;
     bool has_code; // otherwise the rest is unset
     StoredHeader header;
-    bool drops_unfinished;
     int cpu_port; // or NO_STORED_NUMBER
 } StoredPlan;
 

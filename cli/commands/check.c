@@ -47,6 +47,8 @@ static void say_today(Invocation *call, const Check *check) {
 
 static void say_effect(Invocation *call, const Check *check, const FailureEffect *effect) {
     const char *label = failure_name(call->arena, check->topology, effect->failure);
+    if (effect->meets_router)
+        say_row(call, label, "traffic crosses a router that cannot pass the header on");
     for (int fault = 0; fault < PAIR_FAULT_COUNT; fault++) {
         size_t count = effect->findings.counts[fault];
         Strings pairs = {0};
@@ -65,7 +67,7 @@ static void say_effect(Invocation *call, const Check *check, const FailureEffect
 static void say_effects(Invocation *call, const Check *check, bool of_exposing) {
     size_t count = 0;
     EACH (effect, check->effects)
-        if (findings_expose(&effect->findings) == of_exposing && count++ < MOST_LINES)
+        if (effect_is_harmful(effect) == of_exposing && count++ < MOST_LINES)
             say_effect(call, check, effect);
     say_rest(call, count);
 }

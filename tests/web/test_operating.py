@@ -31,9 +31,10 @@ STAR = {
     "traffic": [{"from": ["a", "b", "c"], "to": "h"}],
 }
 STAR_FRONTIER = [(2, 2.0), (4, 1.667), (6, 1.0)]
+CLASSIFIER = (EXAMPLE / "classifier.p4").read_text()
 LINE = {
     "program": "classifier.p4",
-    "files": {"classifier.p4": (EXAMPLE / "classifier.p4").read_text()},
+    "files": {"classifier.p4": CLASSIFIER},
     "topology": network(*((ends, {"source_port": 2, "target_port": 1}) for ends in ("ab", "bc"))),
     "capacity": {"stage": 4, "memory": 4},
     "traffic": [{"from": "a", "to": "c"}],
@@ -91,12 +92,14 @@ class Checks(ServiceTest):
             self.assertIn(cause, self.ask(422, self.path, question).json["detail"])
         self.ask(404, "/v1/jobs/absent/check", {})
         infeasible = self.plan({**DETOUR, "bar": {"0": "b"}})["id"]
-        self.assertIn("no placement", self.ask(422, f"/v1/jobs/{infeasible}/check", {}).json["detail"])
+        refusal = self.ask(422, f"/v1/jobs/{infeasible}/check", {})
+        self.assertIn("no placement", refusal.json["detail"])
 
     def test_a_placement_is_held_to_todays_capacity_rules_and_scopes(self):
         self.deploy({**STAR, "weights": {"hops": 100}})
         segment = STAR["segments"][0]
-        self.assertEqual(self.flaws(switches={"b": {"capacity": {"stage": 1}}}), {("capacity", "b")})
+        self.assertEqual(self.flaws(switches={"b": {"capacity": {"stage": 1}}}),
+                         {("capacity", "b")})
         self.assertEqual(self.flaws(bar={"0": "c"}), {("rule", "c")})
         self.assertEqual(self.flaws(segments=[{**segment, "scope": "global"}]),
                          {("state", "b"), ("state", "c")})
@@ -117,8 +120,11 @@ class Checks(ServiceTest):
                                                  {"id": "h", "role": "host"}]}), set())
         self.assertEqual(self.flaws(unfinished="forward"), {("settings", None)})
         self.assertEqual(self.flaws(cpu_port=9), {("settings", None)})
-        smaller = LINE["files"]["classifier.p4"].replace("stage, 3", "stage, 2")
+        smaller = CLASSIFIER.replace("stage, 3", "stage, 2")
         self.assertEqual(self.flaws(files={"classifier.p4": smaller}), {("segments", None)})
+        entries = {"entries": "e.txt", "files": {"e.txt": (EXAMPLE / "entries.txt").read_text()}}
+        self.assertEqual(self.flaws(**entries), {("segments", None)})
+        self.assertEqual(self.flaws(files={"classifier.p4": f"// Reviewed.\n{CLASSIFIER}"}), set())
         backwards = self.check(changes={"traffic": [{"from": "c", "to": "a"}]})
         self.assertEqual(backwards["exposed_count"], 1)
 
@@ -131,6 +137,14 @@ class Checks(ServiceTest):
         self.assertEqual(self.flaws(), set())
         topology["links"][4]["down"] = False
         self.assertEqual(self.flaws(topology=topology), {("unfinished", None)})
+
+    def test_a_detour_through_a_router_needs_the_header_inside_ip(self):
+        topology = network("ab", "bc", "br", "rc")
+        topology["nodes"][3]["programmable"] = False
+        self.deploy({**LINE, "topology": topology})
+        self.assertEqual([flaw["kind"] for flaw in self.check(down=["b:c"])["flaws"]], ["router"])
+        answer = self.check(failures="link")
+        self.assertEqual((answer["valid"], answer["failures"]["exposing"]), (True, 1))
 
     def test_each_program_is_checked_on_its_own_traffic_and_share(self):
         segments = DETOUR["segments"]
@@ -177,7 +191,7 @@ class Replanning(ServiceTest):
         url = f"http://127.0.0.1:{self.serve().port}"
         (self.folder / "inner").mkdir()
         (self.folder / "inner/all.p4").write_text("const bit<8> UNUSED = 1;\n")
-        (self.folder / "outer.p4").write_text(LINE["files"]["classifier.p4"] + "#include <all.p4>\n")
+        (self.folder / "outer.p4").write_text(CLASSIFIER + "#include <all.p4>\n")
         job = {key: LINE[key] for key in ("topology", "capacity", "traffic", "unfinished")}
         job["programs"] = [{"name": "only", "program": "outer.p4", "include_dirs": "inner"}]
         for bundle, changes in [("old", {}), ("new", {"previous": "old/plan.json"})]:

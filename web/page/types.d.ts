@@ -178,7 +178,7 @@ interface Check extends Findings {
     links: number;
     switches: number;
     exposing: number;
-    effects: (Findings & { link?: NamedLink; switch?: string })[];
+    effects: (Findings & { link?: NamedLink; switch?: string; meets_router?: boolean })[];
   };
 }
 

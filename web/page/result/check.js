@@ -69,9 +69,12 @@ function sceneOf({ placement }, check) {
   return {
     paths: check.exposed.slice(0, MOST_PAIRS).map(({ path = [] }) => network.named(path)),
     pathClass: "at-fault",
-    downLinks: check.down.links
-      .slice(0, MOST_ROWS)
-      .map(({ source, target }) => network.named([source, target])),
+    downLinks: [
+      ...check.down.links.map(({ source, target }) => network.named([source, target])),
+      ...network
+        .named(check.down.switches)
+        .flatMap((node) => [...node.neighbours.keys()].map((peer) => [node, peer])),
+    ].slice(0, MOST_ROWS),
     lookOf: (node) => ({
       caption: check.down.switches.includes(node.id) ? "down" : placement.caption(node),
       classes: [...endsOf(ends, node), atFault.has(node.id) ? "at-fault" : ""].join(" "),
@@ -83,7 +86,11 @@ function sceneOf({ placement }, check) {
 /** @param {Network} network @param {NonNullable<Check["failures"]>} failures
  * @param {(name: string) => void} show */
 function failureTable(network, { links, switches, exposing, effects }, show) {
-  const worstFirst = [...effects].sort((a, b) => exposedCount(b) - exposedCount(a));
+  const worstFirst = [...effects].sort(
+    (a, b) =>
+      Number(b.meets_router ?? 0) - Number(a.meets_router ?? 0) ||
+      exposedCount(b) - exposedCount(a),
+  );
   const rows = worstFirst.slice(0, MOST_ROWS).map(({ link, switch: id = "", ...findings }) => [
     button(
       network
@@ -93,7 +100,7 @@ function failureTable(network, { links, switches, exposing, effects }, show) {
       () => show(link ? `${link.source}:${link.target}#${link.source_port}` : id),
       { class: "link" },
     ),
-    number(exposedCount(findings)),
+    findings.meets_router ? "those sent to a router" : number(exposedCount(findings)),
     number(findings.unrouted_count),
   ]);
   const tried = `${counted(links, "link")} and ${counted(switches, "switch", "switches")}`;
@@ -154,6 +161,7 @@ export function checkCard(result) {
       );
       if (turn !== latest || result.signal.aborted) return;
       fill(trouble);
+      if (down.join() === named().join()) fill(survey);
       if (check.failures) {
         fill(
           survey,
