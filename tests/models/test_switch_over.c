@@ -71,14 +71,14 @@ static int class_of(const Model *model, const ModelRow *row) {
 
 // Loads the entries while each row waits on a link. All must get the class that `model` gives.
 static void load_in_flight(const Hop *hops, const Hop *hop, const char *entries,
-                           const ModelRows *rows, const Model *model) {
+                           const ModelRow *rows, const Model *model) {
     P4Packet waiting[ROWS];
     for (int i = 0; i < ROWS; i++)
-        waiting[i] = cross(hops, 0, 1 + i % 2, packet_of(&rows->at[i]));
+        waiting[i] = cross(hops, 0, 1 + i % 2, packet_of(&rows[i]));
     load_entries(hop->program, hop->device, entries);
     for (int i = 0; i < ROWS; i++)
         assert_int_equal(cross(hops, 1 + i % 2, HOPS, waiting[i]).bytes[VERDICT],
-                         class_of(model, &rows->at[i]));
+                         class_of(model, &rows[i]));
 }
 
 static const char *lines_with(const char *text, const char *part) {
@@ -93,11 +93,13 @@ static const char *lines_with(const char *text, const char *part) {
 
 TEST(no_packet_meets_two_versions_along_its_path) {
     const Model *models[] = {fixture(MODELS[0]), fixture(MODELS[1])};
-    ModelRows rows = fixture_rows(MODELS[0], models[0], "'bits': 8"), differing = {0};
+    ModelRows rows = fixture_rows(MODELS[0], models[0], "'bits': 8");
+    ModelRow *differing = NEW_ARRAY(test_arena, ModelRow, rows.count);
+    int count = 0;
     EACH (row, rows)
         if (class_of(models[0], row) != class_of(models[1], row))
-            PUSH(test_arena, &differing, *row);
-    assert_true(differing.count >= ROWS);
+            differing[count++] = *row;
+    assert_true(count >= ROWS);
     const char *folder = scratch_folder(), *first = plan_version(folder, 0);
     Hop hops[HOPS] = {{.id = "edge0", DOWN_PORT, UP_PORT},
                       {.id = "agg0", DOWN_PORT, UP_PORT},
@@ -111,12 +113,12 @@ TEST(no_packet_meets_two_versions_along_its_path) {
             assert_string_equal(file_of(bundle, hop, "program"), file_of(first, hop, "program"));
             const char *entries = file_of(bundle, hop, "entries");
             load_in_flight(hops, hop, lines_with(entries, version % 2 ? "_odd" : "_even"),
-                           &differing, old);
+                           differing, old);
         }
         const char *flip = string_format(
             test_arena, "table_set_default active_version active_version_set %d", version % 2);
-        load_in_flight(hops, hops, flip, &differing, old);
-        load_in_flight(hops, hops, flip, &differing, models[version % 2]);
+        load_in_flight(hops, hops, flip, differing, old);
+        load_in_flight(hops, hops, flip, differing, models[version % 2]);
     }
 }
 
