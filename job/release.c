@@ -136,9 +136,10 @@ static const json_t *digests_of_switch(const Release *release, const char *id) {
 
 static const json_t *digests_of_program(const Release *release, const char *id) {
     const json_t *index = json_object_get(digests_of_switch(release, id), "program");
-    return json_is_integer(index) ? json_array_get(json_object_get(release->digests, "programs"),
-                                                   json_integer_value(index))
-                                  : NULL;
+    const json_t *programs = json_object_get(release->digests, "programs");
+    double at = json_is_number(index) ? json_number_value(index) : -1;
+    return at >= 0 && at < (double)json_array_size(programs) ? json_array_get(programs, (size_t)at)
+                                                             : NULL;
 }
 
 json_t *release_registers(const Release *release, const char *id) {
@@ -174,12 +175,24 @@ static bool bitmaps_agree(const Release *old, const Release *new) {
     return true;
 }
 
+static bool fields_agree(const StoredHeader *ours, const StoredHeader *theirs) {
+    if (ours->metadata_words != theirs->metadata_words ||
+        ours->fields.count != theirs->fields.count)
+        return false;
+    for (size_t i = 0; i < ours->fields.count; i++) {
+        const StoredField *a = &ours->fields.at[i], *b = &theirs->fields.at[i];
+        if (!string_equal(a->name, b->name) || a->offset != b->offset || a->bits != b->bits)
+            return false;
+    }
+    return true;
+}
+
 bool releases_share_layout(const Release *old, const Release *new) {
     if (old->plan->has_code != new->plan->has_code || !bitmaps_agree(old, new))
         return false;
     return !new->plan->has_code ||
            (old->version == new->version &&have_equal(old->digests, new->digests, "form") &&
-            have_equal(old->plan->document->root, new->plan->document->root, "header"));
+            fields_agree(&old->plan->header, &new->plan->header));
 }
 
 bool releases_share_source(const Release *old, const Release *new) {

@@ -60,7 +60,10 @@ class Emulate(BundleTest):
 
 class TwoPrograms(BundleTest):
     def test_both_run_on_real_switches(self):
-        self.use_two_programs()
+        nodes = [{"id": "leaf0", "role": "leaf", "capacity": {"memory": 6}},
+                 {"id": "border", "capacity": {"stage": 12, "memory": 20}}]
+        self.use_two_programs(
+            topology={"nodes": nodes, "links": [{"source": "leaf0", "target": "border"}]})
         self.plan()
         self.assertIn("Verified on simple_switch", self.p4span(0, "emulate", "job.json", "bundle"))
 
