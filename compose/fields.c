@@ -228,25 +228,52 @@ static bool is_checksum(const P4Decl *called) {
            strcasestr(called->parent ? called->parent->name : called->name, "checksum");
 }
 
+// A statement that computes a checksum: a call in v1model, and an `if` around an assignment in TNA.
+typedef struct {
+    const P4Expr *condition, *sum; // NULL for any other statement
+} Summing;
+
+static Summing find_summing(const P4Stmt *statement) {
+    if (statement->kind == P4_STMT_CALL) {
+        const P4Expr *call = statement->call;
+        bool sums = call->decl && !call->decl->parent && is_checksum(call->decl) &&
+                    call->arguments.count >= 3;
+        return sums ? (Summing){call->arguments.at[0], call->arguments.at[2]} : (Summing){0};
+    }
+    if (statement->kind != P4_STMT_IF || statement->branch.otherwise)
+        return (Summing){0};
+    const P4Stmt *body = statement->branch.then;
+    if (body->kind == P4_STMT_BLOCK && body->block.count == 1)
+        body = body->block.at[0];
+    const P4Expr *value = body->kind == P4_STMT_ASSIGN ? body->assign.value : NULL;
+    bool sums = value && value->kind == P4_EXPR_CALL && value->decl && is_checksum(value->decl);
+    return sums ? (Summing){statement->branch.condition, body->assign.target} : (Summing){0};
+}
+
+// Tofino's deparser can test nothing but a header's validity.
+static bool tests_presence(const Rewriter *rewriter, const P4Expr *condition, const Use *use,
+                           const Placement *placement) {
+    return !placement->flag && condition->kind == P4_EXPR_CALL && !condition->decl &&
+           string_equal(method_name(condition), "isValid") &&
+           find_use(rewriter, method_object(condition)).instance == use->instance;
+}
+
 bool rewrite_checksum_per_placement(Rewriter *rewriter, const P4Stmt *statement) {
     Printer *printer = &rewriter->merge->service.printer;
-    const P4Expr *call = statement->kind == P4_STMT_CALL ? statement->call : NULL;
-    if (!call || !call->decl || call->decl->parent || !is_checksum(call->decl) ||
-        call->arguments.count < 3)
-        return false;
-    const P4Expr *condition = call->arguments.at[0], *sum = call->arguments.at[2];
-    Use use = find_shared_field(rewriter, sum);
+    Summing summing = find_summing(statement);
+    Use use = summing.sum ? find_shared_field(rewriter, summing.sum) : (Use){0};
     if (use.placements.count < 2)
         return false;
     Text calls = {.arena = printer->arena};
     EACH (placement, use.placements) {
         Rewriter inner = *rewriter;
         inner.found = &(Found){use.instance, *placement, -1, NULL};
-        rewrite_expression(&inner, call);
-        printer_wrap(
-            printer, condition->range,
-            string_format(printer->arena, "%s && (", presence(rewriter, &use, *placement, sum)),
-            ")");
+        rewrite_statement(&inner, statement);
+        if (!tests_presence(rewriter, summing.condition, &use, *placement))
+            printer_wrap(printer, summing.condition->range,
+                         string_format(printer->arena, "%s && (",
+                                       presence(rewriter, &use, *placement, summing.sum)),
+                         ")");
         text_printf(&calls, "%s\n", printer_text(printer, statement->range));
         printer_reset(printer, statement->range);
     }

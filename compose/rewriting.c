@@ -3,8 +3,6 @@
 
 static void rewrite_simple_statement(Rewriter *rewriter, const P4Stmt *statement) {
     Arena *arena = rewriter->merge->arena;
-    if (rewrite_checksum_per_placement(rewriter, statement))
-        return;
     Copies copies = {{.arena = arena}, {.arena = arena}};
     if (statement->kind == P4_STMT_ASSIGN)
         rewrite_expression(rewriter, statement->assign.value);
@@ -28,6 +26,8 @@ static void rewrite_statements(Rewriter *rewriter, const P4Stmts *statements) {
 void rewrite_statement(Rewriter *rewriter, const P4Stmt *statement) {
     if (!statement || (rewriter->merge->service.printer.tokens[statement->range.first].is_removed &&
                        !rewriter->only_looks))
+        return;
+    if (rewrite_checksum_per_placement(rewriter, statement))
         return;
     switch (statement->kind) {
     case P4_STMT_BLOCK:

@@ -96,6 +96,15 @@ TEST(a_reflector_needs_a_base) {
     check_refused(SPREAD, "'program': 'tna.p4'", "back where it came from");
 }
 
+TEST(a_tna_checksum_follows_its_header_to_each_place) {
+    const Outcome *outcome = planned(job_of(
+        SPREAD,
+        "'program': 'tna.p4', 'entries': 'tna.txt', 'defines': ['VLAN'], 'base': 'builtin:ipv4'"));
+    const char *first = strstr(outcome->job->slicing->program->text, "summer.update");
+    assert_non_null(strstr(first + 1, "summer.update"));
+    assert_verifies(outcome, NULL);
+}
+
 TEST(lab_entries_join_all_hosts_under_every_base) {
     static const char *const bases[] = {"'builtin:l2'", "'builtin:ipv4'",
                                         "{'*': 'builtin:l2', 'role:leaf': 'builtin:ipv4'}",
@@ -176,6 +185,7 @@ int main(void) {
         CASE(bases_that_would_need_different_headers_are_refused),
         CASE(mistakes_in_the_key_are_explained),
         CASE(a_reflector_needs_a_base),
+        CASE(a_tna_checksum_follows_its_header_to_each_place),
         CASE(lab_entries_join_all_hosts_under_every_base),
         CASE(the_firewall_keeps_state_over_the_router),
         CASE(services_get_segments_of_their_own),

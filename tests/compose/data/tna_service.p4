@@ -3,8 +3,9 @@
 #include <tna.p4>
 
 header ethernet_h { bit<48> to; bit<48> from; bit<16> type; }
-header ipv4_h { bit<8> start; bit<8> tos; bit<80> middle; bit<32> from; bit<32> to; }
-struct header_t { ethernet_h ethernet; ipv4_h ipv4; }
+header ipv4_h { bit<8> start; bit<8> tos; bit<64> middle; bit<16> sum; bit<32> from; bit<32> to; }
+header vlan_h { bit<16> tag; bit<16> type; }
+struct header_t { ethernet_h ethernet; vlan_h vlan; ipv4_h ipv4; }
 struct metadata_t { bit<8> class; }
 
 parser Arrival(packet_in pkt, out ingress_intrinsic_metadata_t md) {
@@ -17,8 +18,15 @@ parser InParser(packet_in pkt, out header_t hdr, out metadata_t meta,
     state start { arrival.apply(pkt, md); meta.class = 0; transition ethernet; }
     state ethernet {
         pkt.extract(hdr.ethernet);
-        transition select(hdr.ethernet.type) { 0x0800: ipv4; default: reject; }
+        transition select(hdr.ethernet.type) {
+            0x0800: ipv4;
+#ifdef VLAN
+            0x8100: vlan;
+#endif
+            default: reject;
+        }
     }
+    state vlan { pkt.extract(hdr.vlan); transition ipv4; }
     state ipv4 { pkt.extract(hdr.ipv4); transition accept; }
 }
 
@@ -44,7 +52,15 @@ control In(inout header_t hdr, inout metadata_t meta, in ingress_intrinsic_metad
 
 control InDeparser(packet_out pkt, inout header_t hdr, in metadata_t meta,
                    in ingress_intrinsic_metadata_for_deparser_t deparser_md) {
-    apply { pkt.emit(hdr); }
+    Checksum() summer;
+    apply {
+#ifdef VLAN
+        if (hdr.ipv4.isValid()) {
+            hdr.ipv4.sum = summer.update({hdr.ipv4.start, hdr.ipv4.tos, hdr.ipv4.middle, hdr.ipv4.from, hdr.ipv4.to});
+        }
+#endif
+        pkt.emit(hdr);
+    }
 }
 
 parser OutParser(packet_in pkt, out header_t hdr, out metadata_t meta,
