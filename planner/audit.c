@@ -16,26 +16,26 @@ typedef struct {
 } Step;
 
 struct Audit {
-    Arena *arena;
     AuditSubject subject;
     Bits awaited; // the program's segments, and those of others that they may wait for
     Bits roaming, per_pair;
     Bits with_earlier[MAX_SEGMENTS];
-    bool backwards;
+    Arena *arena;
     Traffic traffic; // from the end that is searched from
     Failures *failures;
     Map excused;
-    bool is_symmetric; // a pair's way back takes the same switches
-    Map copies_today;  // otherwise, where each direction meets per-pair state with no failure
+    Map copies_today;  // where each direction of a pair meets per-pair state, with no failure
+    bool is_symmetric; // the way back takes the same switches, so that is not needed
+    bool backwards;
     // The current network and source.
+    bool excuses_findings;
+    int step_room;
+    Step *steps;
     Arena *scratch;
     const Ints *origins; // all that are being followed
     Map *copies;         // as `copies_today`, for those
     Findings *findings;
-    bool excuses_findings;
     const InOutPaths *paths;
-    Step *steps;
-    int step_room;
 };
 
 static Ints steps_before(const PathGraph *graph, int step) {

@@ -31,6 +31,10 @@ typedef struct {
     const Problem *asked;
 } Explorer;
 
+static double common_divisor(double a, double b) {
+    return b > 0 ? common_divisor(b, fmod(a, b)) : a;
+}
+
 // The largest step in which every segment's units are whole.
 static void measure_segments(Explorer *explorer) {
     const Segments *segments = &explorer->problem.segments;
@@ -38,8 +42,7 @@ static void measure_segments(Explorer *explorer) {
     for (size_t index = 0; index < segments->count; index++) {
         EACH (need, segments->at[index].needs)
             explorer->sizes[index] += round(need->amount / FINEST_STEP);
-        for (double other = explorer->sizes[index], rest; other > 0; step = other, other = rest)
-            rest = fmod(step, other);
+        step = common_divisor(step, explorer->sizes[index]);
     }
     for (size_t index = 0; step > 0 && index < segments->count; index++)
         explorer->sizes[index] /= step;
