@@ -13,11 +13,11 @@ typedef struct {
     const Slicing *slicing;
     const Cut *cut;
     const Layout *layout;
-    Bits held;
-    bool is_ingress;
-    Admission admission;
     int deployed_ids; // every bit that a header's program id may have
-    Bits required;    // as in the Deployment
+    bool is_ingress;
+    Bits held;
+    Bits required; // as in the Deployment
+    Admission admission;
     Editor editor;
     bool *is_removed; // by token: it is in code that this switch does not have
 } Rewrite;
