@@ -109,6 +109,7 @@ static ExitStatus run_check(Invocation *call) {
         report_error(call->diagnostics, (Place){0}, "--only takes link or switch, not '%s'", only);
         return EXIT_BAD_INPUT;
     }
+    call->arena = json_scratch_create(call->arena); // parsing is most of a check's time
     const Check *check = read_and_check(call, &options);
     if (!check)
         return failure_status(call);
