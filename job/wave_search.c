@@ -7,13 +7,15 @@ enum { MOST_WITNESS_RUNS = 300000, LARGEST_EXACT_SPLIT = 10 };
 // The ages that a switch may have, as a set.
 typedef enum { PHASE_OLD = 1 << AGE_OLD, PHASE_NEW = 1 << AGE_NEW, PHASE_EITHER = 3 } Phase;
 
+typedef VEC(const Witness *) WitnessList;
+
 typedef struct {
     Arena *arena;
     const Transition *transition;
     const Witnesses *witnesses;
-    Ints *witnesses_at;  // by node that matters
-    Phase *phases;       // by node
-    const Witness *only; // if set, the other witnesses are left aside
+    WitnessList *witnesses_at; // by node that matters
+    Phase *phases;             // by node
+    const Witness *only;       // if set, the other witnesses are left aside
     VEC(Probe) probes[2];
     size_t runs;
     Order order;
@@ -50,8 +52,8 @@ static bool witness_is_safe(Search *search, const Witness *witness) {
 static bool try_phase(Search *search, int node, Phase phase) {
     Phase before = search->phases[node];
     search->phases[node] = phase;
-    EACH (index, search->witnesses_at[node]) {
-        const Witness *witness = &search->witnesses->at[*index];
+    EACH (at, search->witnesses_at[node]) {
+        const Witness *witness = *at;
         if ((!search->only || witness == search->only) && !witness_is_safe(search, witness)) {
             search->phases[node] = before;
             return false;
@@ -162,8 +164,8 @@ static Ints reversed(Arena *arena, Ints nodes) {
 }
 
 static Split split_greedily(Search *search, const Ints *group) {
-    Split split = {
-        .stuck = {arena_copy(search->arena, group->at, group->count * sizeof(int)), group->count}};
+    Split split = {.stuck = {arena_copy(search->arena, group->at, group->count * sizeof(int)),
+                             group->count, group->count}};
     split.early = move_while_safe(search, &split.stuck, PHASE_NEW);
     set_phases(search, &split.stuck, PHASE_NEW);
     split.late = reversed(search->arena, move_while_safe(search, &split.stuck, PHASE_OLD));
@@ -262,9 +264,9 @@ static Ints gather_group(const Search *search, int first, bool *is_grouped) {
     PUSH(search->arena, &group, first);
     is_grouped[first] = true;
     for (size_t i = 0; i < group.count; i++) {
-        const Ints *witnesses = &search->witnesses_at[group.at[i]];
-        EACH (index, *witnesses)
-            EACH (hop, search->witnesses->at[*index].hops)
+        const WitnessList *witnesses = &search->witnesses_at[group.at[i]];
+        EACH (witness, *witnesses)
+            EACH (hop, (*witness)->hops)
                 if (search->transition->matters[hop->node] && !is_grouped[hop->node]) {
                     is_grouped[hop->node] = true;
                     PUSH(search->arena, &group, hop->node);
@@ -277,8 +279,7 @@ static Ints gather_group(const Search *search, int first, bool *is_grouped) {
 static void order_group(Search *search, Ints group) {
     Ints sequence;
     OrderStatus status = find_sequence(search, &group, MOST_WITNESS_RUNS, &sequence);
-    note_status(search, status, group,
-                &search->witnesses->at[search->witnesses_at[group.at[0]].at[0]]);
+    note_status(search, status, group, search->witnesses_at[group.at[0]].at[0]);
     if (status == ORDER_SAFE)
         cut_into_waves(search, &sequence, 0);
     else
@@ -290,7 +291,7 @@ Order wave_search(Arena *arena, const Transition *transition, const Witnesses *w
     Search search = {.arena = arena,
                      .transition = transition,
                      .witnesses = witnesses,
-                     .witnesses_at = NEW_ARRAY(arena, Ints, count),
+                     .witnesses_at = NEW_ARRAY(arena, WitnessList, count),
                      .phases = NEW_ARRAY(arena, Phase, count),
                      .order.waves = NEW_ARRAY(arena, int, count)};
     for (size_t node = 0; node < count; node++)
@@ -298,7 +299,7 @@ Order wave_search(Arena *arena, const Transition *transition, const Witnesses *w
     EACH (witness, *witnesses)
         EACH (hop, witness->hops)
             if (transition->matters[hop->node])
-                PUSH(arena, &search.witnesses_at[hop->node], (int)(witness - witnesses->at));
+                PUSH(arena, &search.witnesses_at[hop->node], witness);
     find_lone_deadlock(&search);
     bool *is_grouped = NEW_ARRAY(arena, bool, count);
     for (int node = 0; node < (int)count; node++)
