@@ -63,8 +63,11 @@ static const char *pragmas(const Rewrite *rewrite) {
             continue;
         const Resident *resident = value_resident(rewrite, value);
         const char *field = in_header(rewrite, value, metadata);
-        code_line(&code, "@pa_container_size(\"ingress\", \"%s\", %d)", field,
-                  container_bits(rewrite->cut->values.at[value].bits));
+        int bits = rewrite->cut->values.at[value].bits;
+        // A value such as a MAC address must be cut as the field is that it goes into.
+        if (bits <= WORD_BITS || bits % WORD_BITS == 0)
+            code_line(&code, "@pa_container_size(\"ingress\", \"%s\", %d)", field,
+                      container_bits(bits));
         if (!resident || !resident->is_parsed)
             code_line(&code, "@pa_alias(\"ingress\", \"%s\", \"%s\")", field,
                       at_home(rewrite, value, metadata).name);
