@@ -3,6 +3,7 @@
 
 #include "job/estimates.h"
 #include "job/reader.h"
+#include "topologies/symmetry.h"
 
 static const char *const PROGRAM_KEYS[] = {"name",       "id",      "program",      "model",
                                            "segments",   "entries", "include_dirs", "defines",
@@ -178,10 +179,10 @@ static bool check_segment(const Reader *reader, const Segment *segment) {
                     "segment %d of '%s' would have to stay together with one of another program",
                     segment->id, program->name);
     if (job->is_best_effort && segment->scope == SCOPE_PER_PAIR &&
-        !routing_is_plain_ecmp(&job->traffic.routing))
+        !routing_is_symmetric(&job->traffic.routing, job->topology))
         return FIELD_FAIL(reader, field_top(reader, "coverage"),
                           "segment %d has per-pair state, for which \"coverage\": \"max\" needs "
-                          "ECMP routing without \"paths\"",
+                          "ECMP routing without \"paths\", and links that cost the same both ways",
                           segment->id);
     return true;
 }

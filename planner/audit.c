@@ -4,6 +4,7 @@
 #include "planner/audit.h"
 
 #include "planner/survey.h"
+#include "topologies/symmetry.h"
 
 enum { NO_COPY = -1, SEVERAL_COPIES = -2 };
 
@@ -74,9 +75,7 @@ Audit *audit_create(Arena *arena, AuditSubject subject) {
         audit->with_earlier[index] = bit(index) | segments_before(subject.segments, index);
     }
     audit->per_pair &= subject.wanted;
-    audit->is_symmetric = routing_is_plain_ecmp(&subject.traffic->routing);
-    EACH (link, subject.topology->links)
-        audit->is_symmetric &= !link->reverse_cost;
+    audit->is_symmetric = routing_is_symmetric(&subject.traffic->routing, subject.topology);
     choose_direction(audit);
     if (subject.tries_failures)
         audit->failures = failures_create(arena, subject.topology, &audit->traffic);

@@ -1,5 +1,7 @@
 #include "planner/bypass.h"
 
+#include "topologies/symmetry.h"
+
 struct Bypasses {
     Arena *arena;
     const Survey *survey;
@@ -21,7 +23,8 @@ Bypasses *bypasses_create(Arena *arena, const Survey *survey, Bits *unsuited) {
     *bypasses = (Bypasses){.arena = arena,
                            .survey = survey,
                            .per_pair = problem_scoped_segments(problem, SCOPE_PER_PAIR),
-                           .is_symmetric = routing_is_plain_ecmp(&problem->traffic.routing),
+                           .is_symmetric =
+                               routing_is_symmetric(&problem->traffic.routing, problem->topology),
                            .is_on_a_path = NEW_ARRAY(arena, bool, node_count),
                            .dominator = NEW_ARRAY(arena, int, node_count)};
     bypasses->unsuited = unsuited;

@@ -2,6 +2,7 @@
 
 #include "planner/header.h"
 #include "planner/survey.h"
+#include "topologies/symmetry.h"
 
 enum { NONE = -1, NO_COPY = -1, SEVERAL_COPIES = -2 };
 
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     Arena *arena, *scratch;
     const Problem *problem;
+    bool is_symmetric; // its routing
     Plan *plan;
     Survey survey;
     Bits tied, per_pair;
@@ -225,7 +227,7 @@ static int follow_to_origin(Checker *checker) {
 
 // Whether the pair's other direction, if it has been seen, met the same copy.
 static bool matches_way_back(Checker *checker, int segment, int index) {
-    if (routing_is_plain_ecmp(&checker->problem->traffic.routing))
+    if (checker->is_symmetric)
         return true;
     const int *order = checker->paths->graph.order;
     int key[] = {segment, checker->failure, MIN(order[0], order[index]),
@@ -305,6 +307,8 @@ const char *recheck_plan(Arena *arena, const Problem *problem, Plan *plan) {
     Checker checker = {.arena = arena,
                        .scratch = scratch,
                        .problem = problem,
+                       .is_symmetric =
+                           routing_is_symmetric(&problem->traffic.routing, problem->topology),
                        .plan = plan,
                        .per_pair = problem_scoped_segments(problem, SCOPE_PER_PAIR),
                        .tied = problem_tied_segments(problem),

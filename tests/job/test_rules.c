@@ -95,6 +95,17 @@ TEST(an_infeasible_job_names_its_conflict) {
     assert_json(plan, "conflict/scope_of", "[4]");
 }
 
+TEST(per_pair_state_lies_on_both_ways_where_costs_part_them) {
+    json_t *plan = plan_with(
+        "'segments': [{'id': 0, 'needs': {'stage': 1}, 'scope': 'per-pair'}], 'capacity': {},"
+        "'topology': {'nodes': [{'id': 'a'}, {'id': 'b'}, {'id': 'x', 'capacity': {'stage': 1}},"
+        "{'id': 'y', 'capacity': {'stage': 1}}], 'links': ["
+        "{'source': 'a', 'target': 'x', 'reverse_cost': 5}, {'source': 'x', 'target': 'b'},"
+        "{'source': 'b', 'target': 'y', 'reverse_cost': 5}, {'source': 'y', 'target': 'a'}]},"
+        "'traffic': [{'from': 'a', 'to': 'b'}, {'from': 'b', 'to': 'a'}]");
+    assert_json(plan, "status", "'infeasible'");
+}
+
 TEST(mistakes_are_refused_with_their_cause) {
     static const char *const cases[][2] = {
         {"'routing': 'ospf'", "\"routing\" is \"ecmp\""},
@@ -132,6 +143,7 @@ int main(void) {
         CASE(a_small_header_keeps_a_value_on_one_switch),
         CASE(gaps_in_the_layout_never_push_a_bundle_past_the_limit),
         CASE(an_infeasible_job_names_its_conflict),
+        CASE(per_pair_state_lies_on_both_ways_where_costs_part_them),
         CASE(mistakes_are_refused_with_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
