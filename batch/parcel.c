@@ -129,10 +129,20 @@ static void pack_included(Packer *packer, const char *includer, const char *writ
 
 // Reading the text, rather than preprocessing it, also serves a program that has errors. A
 // #define counts too, since an #include may name its file by a macro.
+static const char *after_blanks_and_comments(const char *at) {
+    for (;;) {
+        at += strspn(at, " \t\n");
+        const char *end = string_starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
+        if (!end)
+            return at;
+        at = end + 2;
+    }
+}
+
 static void pack_includes_of(Packer *packer, File file) {
     const char *text = source_create(packer->arena, file.name, file.bytes, file.length)->text;
     for (const char *line = text; *line; line += strcspn(line, "\n")) {
-        line += strspn(line, " \t\n");
+        line = after_blanks_and_comments(line);
         if (*line != '#')
             continue;
         const char *directive = line + 1 + strspn(line + 1, " \t");

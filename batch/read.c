@@ -150,7 +150,7 @@ static bool may_be_job(const char *path) {
 static bool read_folder(BatchReader *reader, const char *folder) {
     Arena *arena = reader->fields.arena;
     json_t *paths = json_owned_by(arena, json_array()), *item;
-    append_matches(arena, folder, "*.json", paths);
+    append_matches(arena, folder, "*.[jJ][sS][oO][nN]", paths);
     append_matches(arena, folder, "*/job.json", paths);
     size_t index;
     json_array_foreach (paths, index, item) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "codegen/code.h"
+#include "base/code.h"
 
 static bool has_gap_before(const P4Program *program, int token) {
     const P4Token *next = &program->tokens.at[token];

@@ -1,7 +1,7 @@
 // The passes that turn the user's program into one switch's, and what they share.
 #pragma once
 
-#include "codegen/code.h"
+#include "base/code.h"
 #include "codegen/editor.h"
 #include "codegen/layout.h"
 

@@ -120,11 +120,10 @@ static bool follow_traffic(Checker *checker) {
 // A job need not say what becomes of unfinished packets only as long as there are none.
 static bool relies_on_no_exposure(const Checker *checker) {
     const Job *job = checker->check->job;
-    bool is_unstated = false;
+    Bits unstated = 0;
     EACH (program, job->programs)
-        is_unstated |= program->unfinished == UNFINISHED_UNSTATED;
-    return is_unstated && job->slicing &&
-           (job->slicing->can_drop || job->slicing->can_change_packets) &&
+        unstated |= program->unfinished == UNFINISHED_UNSTATED ? program->segments : 0;
+    return job->slicing && ((job->slicing->dropping | job->slicing->changing) & unstated) &&
            !checker->check->findings.counts[PAIR_UNFINISHED];
 }
 

@@ -49,7 +49,7 @@ static bool check_default_is_harmless(Arena *arena, const Outcome *outcome,
     const Job *job = outcome->job;
     const Slicing *slicing = job->slicing;
     const PairList *exposed = &outcome->plan->exposed_of[program - job->programs.at];
-    if (!exposed->count || !(slicing->can_drop || slicing->can_change_packets))
+    if (!exposed->count || !((slicing->dropping | slicing->changing) & program->segments))
         return true;
     bool has_several = job->programs.count > 1;
     report_error(diagnostics,
@@ -57,7 +57,8 @@ static bool check_default_is_harmless(Arena *arena, const Outcome *outcome,
                              : job_key_place(job, traffic_key(job)),
                  "%s program can %s packets, and those of %s%zu pair%s outside the planned traffic "
                  "would leave before it has finished: %s",
-                 has_several ? "a" : "the", slicing->can_drop ? "drop" : "change",
+                 has_several ? "a" : "the",
+                 slicing->dropping & program->segments ? "drop" : "change",
                  exposed->is_partial ? "at least " : "", exposed->count,
                  exposed->count == 1 ? "" : "s", pairs_phrase(arena, job->topology, exposed));
     report_note(diagnostics, (Place){0},
@@ -79,7 +80,8 @@ static bool settle_unfinished(Arena *arena, const Outcome *outcome, Bits *requir
         bool is_stated = program->unfinished != UNFINISHED_UNSTATED;
         if (!is_stated && !check_default_is_harmless(arena, outcome, program, diagnostics))
             return false;
-        if (is_stated ? program->unfinished == UNFINISHED_DROP : job->slicing->can_drop)
+        if (is_stated ? program->unfinished == UNFINISHED_DROP
+                      : (job->slicing->dropping & program->segments) != 0)
             *required |= program->segments;
     }
     return true;

@@ -231,6 +231,9 @@ Change release_change(const Release *old, const Release *new, const char *id) {
     }
     if (!release_has_program(old, before) && !release_has_program(new, after))
         return CHANGE_NONE;
+    // One that has left stays in the plan, without a program, for its neighbours' ports.
+    if (!release_has_program(new, after))
+        return CHANGE_REMOVED;
     if (!have_equal(digests_of_program(old, id), digests_of_program(new, id), "digest"))
         return CHANGE_RELOAD;
     return have_equal(digests_of_switch(old, id), digests_of_switch(new, id), "entries")

@@ -138,8 +138,6 @@ static bool read_header_field(const PlanReader *reader, Field field, StoredField
 
 static bool read_header(const PlanReader *reader, Field field, StoredHeader *header) {
     if (!require(reader, field, JSON_OBJECT) ||
-        !field_integer(&reader->fields, field_of(field.value, "version"), 0, UINT8_MAX,
-                       &header->version) ||
         !read_number(reader, field.value, "bytes", &header->bytes) ||
         !read_number(reader, field.value, "bitmap_words", &header->bitmap_words) ||
         !read_number(reader, field.value, "metadata_words", &header->metadata_words))
@@ -198,8 +196,7 @@ const StoredPlan *stored_plan_read(Arena *arena, const Source *source, Diagnosti
     if (!document)
         return NULL;
     StoredPlan *plan = NEW(arena, StoredPlan);
-    *plan = (StoredPlan){
-        .document = document, .header.version = NO_STORED_NUMBER, .cpu_port = NO_STORED_NUMBER};
+    *plan = (StoredPlan){.document = document, .cpu_port = NO_STORED_NUMBER};
     PlanReader reader = {{arena, diagnostics, .job = &(Job){.document = document}}, plan};
     bool is_read = read_format(&reader) && read_stored_segments(&reader) &&
                    read_stored_switches(&reader) && read_deployment(&reader);

@@ -30,7 +30,6 @@ typedef struct {
 } StoredField;
 
 typedef struct {
-    int version; // NO_STORED_NUMBER if the plan does not state it
     int bytes, bitmap_words, metadata_words;
     VEC(StoredField) fields;
 } StoredHeader;

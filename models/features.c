@@ -104,12 +104,12 @@ static void copy_if_present(Pipeline *p, const char *variable, const char *heade
 
 static void update_register(Pipeline *p, const char *variable, const char *update) {
     const char *name = variable + strlen("meta.");
-    Filling fillings[] = {{"name", name},
-                          {"update", update},
-                          {"slots", NAME(p, "%d", p->options->flows)},
-                          {"scope", p->options->flow_scope},
-                          {0}};
-    text_printf(&p->externs, "%s", fill_blanks(p->arena, p->target->flow_register, fillings));
+    Blank blanks[] = {{"name", name},
+                      {"update", update},
+                      {"slots", NAME(p, "%d", p->options->flows)},
+                      {"scope", p->options->flow_scope},
+                      {0}};
+    text_printf(&p->externs, "%s", template_fill(p->arena, p->target->flow_register, blanks));
     pipeline_line(p, "%s_update();", name);
 }
 
@@ -120,10 +120,10 @@ static void find_flow(Pipeline *p) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         pipeline_variable(p, 32, words[i]);
 
-    Filling fillings[] = {{"slots", NAME(p, "%d", p->options->flows)},
-                          {"slot_bits", NAME(p, "%d", __builtin_ctz(p->options->flows))},
-                          {0}};
-    text_append(&p->externs, fill_blanks(p->arena, p->target->flow, fillings));
+    Blank blanks[] = {{"slots", NAME(p, "%d", p->options->flows)},
+                      {"slot_bits", NAME(p, "%d", __builtin_ctz(p->options->flows))},
+                      {0}};
+    text_append(&p->externs, template_fill(p->arena, p->target->flow, blanks));
     pipeline_stage(p);
     copy_if_present(p, "meta.flow_ports", "ports", "hdr.ports.source ++ hdr.ports.destination");
     pipeline_line(p, "flow_measure();");

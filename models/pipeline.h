@@ -2,6 +2,7 @@
 // Each statement is one operation, which is all that a hardware stage does to a value.
 #pragma once
 
+#include "base/code.h"
 #include "models/models.h"
 
 // A key or parameter. Only as many low bits count as it has.
@@ -106,13 +107,6 @@ void table_add(Pipeline *p, Table *table, const Action *action, const Match *key
 bool pipeline_is_full(const Pipeline *p);
 // The entries that the table is declared to hold.
 size_t table_size(const Table *table);
-
-typedef struct {
-    const char *name, *text;
-} Filling;
-
-// Replaces each ${name} by its text. A filling without a name ends the list.
-const char *fill_blanks(Arena *arena, const char *template, const Filling *fillings);
 
 // The steps of model_compile, with a mapping after the second.
 MUST_CHECK bool bind_features(Pipeline *p);

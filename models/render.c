@@ -5,36 +5,6 @@ extern const char model_feature_headers_template[], model_feature_states_templat
 extern const char model_packet_headers_template[], model_packet_states_template[];
 extern const char model_vlan_state_template[];
 
-// Appends the lines without the last one's end, each after the first at the margin.
-static void append_at_margin(Text *out, const char *lines, size_t margin) {
-    for (const char *end; *(end = strchrnul(lines, '\n')) && end[1]; lines = end + 1)
-        text_printf(out, "%.*s\n%*s", (int)(end - lines), lines, end[1] == '\n' ? 0 : (int)margin,
-                    "");
-    text_append_bytes(out, lines, strcspn(lines, "\n"));
-}
-
-static const char *find_filling(const Filling *fillings, const char *name) {
-    while (fillings->name && !string_equal(fillings->name, name))
-        fillings++;
-    return fillings->name ? fillings->text : "";
-}
-
-const char *fill_blanks(Arena *arena, const char *template, const Filling *fillings) {
-    Text out = {.arena = arena};
-    for (const char *blank; (blank = strstr(template, "${"));) {
-        size_t length = strcspn(blank + 2, "}"), margin = 0;
-        const char *text = find_filling(fillings, string_copy(arena, blank + 2, length));
-        while (blank - margin > template && blank[-1 - (ptrdiff_t)margin] == ' ')
-            margin++;
-        bool takes_line = !*text && blank[length + 3] == '\n';
-        text_append_bytes(&out, template, (size_t)(blank - template) - (takes_line ? margin : 0));
-        append_at_margin(&out, text, margin);
-        template = blank + length + 3 + takes_line;
-    }
-    text_append(&out, template);
-    return text_string(&out);
-}
-
 static void render_action(Text *out, const Action *action) {
     text_printf(out, "action %s(", action->name);
     EACH (parameter, action->parameters)
@@ -146,10 +116,10 @@ static const char *header_fields(const Pipeline *p) {
 static const char *parser_states(const Pipeline *p) {
     if (p->has_feature_header)
         return model_feature_states_template;
-    Filling tagged[] = {
+    Blank tagged[] = {
         {"vlan_case", "0x8100: vlan;"}, {"vlan_state", model_vlan_state_template}, {0}};
-    return fill_blanks(p->arena, model_packet_states_template,
-                       p->options->parses_vlan ? tagged : &(Filling){0});
+    return template_fill(p->arena, model_packet_states_template,
+                         p->options->parses_vlan ? tagged : &(Blank){0});
 }
 
 void render_program(Pipeline *p) {
@@ -159,9 +129,9 @@ void render_program(Pipeline *p) {
             *stage = with_assignments_in_actions(p, stage, &actions);
     const char *headers = model_packet_headers_template;
     if (p->has_feature_header)
-        headers = fill_blanks(p->arena, model_feature_headers_template,
-                              (Filling[]){{"fields", header_fields(p)}, {0}});
-    Filling fillings[] = {
+        headers = template_fill(p->arena, model_feature_headers_template,
+                                (Blank[]){{"fields", header_fields(p)}, {0}});
+    Blank blanks[] = {
         {"headers", headers},
         {"variables", metadata_fields(p)},
         {"states", parser_states(p)},
@@ -171,5 +141,5 @@ void render_program(Pipeline *p) {
         {"checksum", p->changes_ipv4 ? p->target->checksum : ""},
         {0},
     };
-    p->out->program = fill_blanks(p->arena, p->target->program, fillings);
+    p->out->program = template_fill(p->arena, p->target->program, blanks);
 }

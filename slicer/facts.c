@@ -42,9 +42,10 @@ static void note_effects(Analysis *analysis) {
         cut->reads_packet_length |= ints_contain(&step->reads, length);
         if (step->region == NONE)
             continue;
-        slicing->can_drop |= step->kind == STEP_DROP;
+        Bits segment = bit(trace->regions.at[step->region].segment);
+        slicing->dropping |= step->kind == STEP_DROP ? segment : 0;
         EACH (leaf, step->writes)
-            slicing->can_change_packets |= trace->leaves.at[*leaf]->storage != STORAGE_PRIVATE;
+            slicing->changing |= trace->leaves.at[*leaf]->storage != STORAGE_PRIVATE ? segment : 0;
         const P4Decl *object = step->state ? step->state->decl : step->table;
         if (object && analysis->roles[step - trace->steps.at] == ROLE_ROAMING)
             PUSH(analysis->arena, &cut->roaming, object);

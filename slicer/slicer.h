@@ -46,8 +46,8 @@ typedef struct {
     Bits estimated;      // the segments that have no resource marker, and so need their estimate
     Estimate unsliced;   // of all the marked code on one switch
     VEC(CarriedValue) carried;
-    bool can_drop, can_change_packets; // some segment can
-    const struct Cut *cut;             // how to rewrite the program: see slicer/cut.h
+    Bits dropping, changing; // the segments that can drop packets, and change them
+    const struct Cut *cut;   // how to rewrite the program: see slicer/cut.h
 } Slicing;
 
 // What lies between the switches.

@@ -26,6 +26,29 @@ function(p4span_tests)
   endforeach()
 endfunction()
 
+# p4span_script_tests(EXTENSION COMMAND...) makes a test of each test_*.EXTENSION in the current
+# folder. They find the program in P4SPAN.
+function(p4span_script_tests extension runner)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  if(NOT runner)
+    message(STATUS "Nothing here runs .${extension} files, so tests/${folder} is left out")
+    return()
+  endif()
+  set(modules ${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/support)
+  file(GLOB tests CONFIGURE_DEPENDS test_*.${extension})
+  foreach(file ${tests})
+    get_filename_component(name ${file} NAME_WE)
+    string(REGEX REPLACE "^test" ${folder} name ${name})
+    add_test(NAME ${name} COMMAND ${runner} ${ARGN} ${file})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+      ENVIRONMENT "P4SPAN=$<TARGET_FILE:p4span>;PYTHONPATH=${modules}")
+  endforeach()
+endfunction()
+
+# The system's Python has the system's packages.
+find_program(PYTHON python3 HINTS /usr/bin)
+find_program(NODE node)
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)

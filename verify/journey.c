@@ -252,6 +252,9 @@ static void pass_on(Traveller *traveller, const Visit *from, P4Packet frame) {
         crossing = draw_crossing(traveller, from->node, frame.port);
     if (!crossing)
         return;
+    // A router checks only the wrapping of a packet that a switch has made unsound.
+    if (crossing->routers && traveller->side == REFERENCE && !frame_is_routable(frame))
+        traveller->journey->is_void = true;
     for (int router = 0; router < crossing->routers; router++)
         if (!frame_route(traveller->arena, &frame))
             return;

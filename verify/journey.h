@@ -58,7 +58,8 @@ typedef struct {
     VEC(Visit) visits; // each after its parent
     VEC(Delivery) deliveries;
     VEC(Note) notes;
-    // It loops for ever, or steering overruled unmarked code that sent it to the CPU.
+    // It loops for ever, or steering overruled unmarked code that sent it to the CPU, or the
+    // original program hands a router what is no longer sound IP.
     bool is_void;
 } Journey;
 

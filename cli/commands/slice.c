@@ -53,8 +53,8 @@ static json_t *slicing_to_json(const Slicing *slicing) {
                                "readers", segment_ids_to_json(&slicing->segments, value->readers)));
     return json_pack("{so so so so sb sb}", "segments", segments, "carried", carried, "unsliced",
                      estimate_to_json(slicing->unsliced), "header_handling",
-                     estimate_to_json(HEADER_HANDLING), "can_drop", slicing->can_drop,
-                     "can_change_packets", slicing->can_change_packets);
+                     estimate_to_json(HEADER_HANDLING), "can_drop", slicing->dropping != 0,
+                     "can_change_packets", slicing->changing != 0);
 }
 
 static void say_names(Invocation *call, const char *label, const Strings *names) {

@@ -41,7 +41,8 @@ static void wait_for_jobs(Service service, size_t count) {
 
 static void write_program_job(const char *folder, const char *included) {
     const char *program = read_file("../job/data", "two_steps.p4");
-    write_file(folder, "src/p.p4", string_format(test_arena, "#include \"a.p4\"\n%s", program));
+    write_file(folder, "src/p.p4",
+               string_format(test_arena, "/* first */ #include \"a.p4\"\n%s", program));
     write_file(folder, "src/a.p4", "#define NEXT <b.p4>\n  # include NEXT\n");
     write_file(folder, "lib/b.p4", included);
     write_file(folder, "src/job.json",

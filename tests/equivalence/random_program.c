@@ -1,6 +1,6 @@
 #include "tests/equivalence/random_program.h"
 
-#include "codegen/code.h"
+#include "base/code.h"
 
 extern const char random_types[], random_v1model[], random_tna[];
 

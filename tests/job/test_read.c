@@ -156,7 +156,7 @@ TEST(names_start_at_the_jobs_folder_and_supplied_files_hide_the_disks) {
     const char *text =
         program_job("'program': 'src/main.p4', 'include_dirs': ['lib'], 'defines': {'DROPS': 1},"
                     "'entries': 'entries.txt', 'files': {'entries.txt': ''}");
-    assert_true(sound_job(text, folder)->slicing->can_drop);
+    assert_true(sound_job(text, folder)->slicing->dropping != 0);
     assert_null(read_job(text, NULL));
 }
 

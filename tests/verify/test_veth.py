@@ -1,22 +1,14 @@
 """Full-size IP packets cross simple_switch processes that are joined by veth pairs."""
-import os
-import socket
-import subprocess
-import sys
-import time
 import unittest
 
-from bundles import BundleTest, need_bmv2, skip_file, udp_frame
+from bundles import BundleTest, udp_frame
+from veth import ip, open_host, run_in_own_network, start_switch
 
 IPV4, DSCP_AT, PAYLOAD_AT, BULK = 0x0800, 15, 26, 8
 LINE = {
     "nodes": [{"id": "a"}, {"id": "b"}],
     "links": [{"source": "a", "source_port": 1, "target": "b", "target_port": 1}],
 }
-
-
-def ip(words):
-    subprocess.run(["ip", *words.split()], check=True)
 
 
 class Veth(BundleTest):
@@ -39,28 +31,13 @@ class Veth(BundleTest):
 
     def start_switch(self, number, name, switch):
         source = switch["program"].removeprefix("build/").replace(".json", ".p4")
-        subprocess.run(["p4c-bm2-ss", source, "-o", f"{name}.json"], cwd=self.exercise, check=True)
-        ports = [end for link in self.topology["links"] for end in link if end.startswith(name)]
-        thrift = ["--thrift-port", str(9090 + number)]
-        process = subprocess.Popen(
-            ["simple_switch", *thrift, "--notifications-addr", f"ipc://{self.folder}/{name}",
-             *(f"-i{port.split('-p')[1]}@{port}" for port in ports), f"{name}.json"],
-            cwd=self.exercise, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        self.addCleanup(process.wait)
-        self.addCleanup(process.kill)
-        commands = (self.exercise / switch["cli_input"]).read_text()
-        while subprocess.run(["simple_switch_CLI", *thrift], input=commands, text=True,
-                             capture_output=True).returncode:
-            self.assertIsNone(process.poll())
-            time.sleep(0.05)
+        ends = [end for link in self.topology["links"] for end in link if end.startswith(name)]
+        start_switch(self, number, self.exercise / source, self.exercise / switch["cli_input"],
+                     {end.split("-p")[1]: end for end in ends})
 
     def open_host(self, mac):
         name = next(name for name, host in self.topology["hosts"].items() if host["mac"] == mac)
-        host = socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(IPV4))
-        self.addCleanup(host.close)
-        host.bind((name, IPV4))
-        host.settimeout(60)
-        return host
+        return open_host(self, name, IPV4)
 
     def test_1500_bytes_need_the_plan_s_mtu(self):
         mtu = self.topology["fabric_mtu"]
@@ -82,10 +59,5 @@ class Veth(BundleTest):
 
 
 if __name__ == "__main__":
-    if "IN_OWN_NETWORK" not in os.environ:
-        need_bmv2("ip")
-        inside = ["unshare", "-rn", sys.executable, "-B", *sys.argv]
-        os.execvpe("unshare", inside, {**os.environ, "IN_OWN_NETWORK": "1"})
-    if subprocess.run("ip link add name probe type veth".split()).returncode:
-        skip_file("the kernel has no veth")
+    run_in_own_network()
     unittest.main()

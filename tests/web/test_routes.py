@@ -195,6 +195,12 @@ class Surroundings(ServiceTest):
         self.assertEqual(self.ask(405, "/v1/jobs", method="PUT").headers["Allow"], "POST, GET")
         self.assertEqual(self.ask(200, "/healthz", method="HEAD").body, b"")
 
+    def test_a_parameter_that_would_be_ignored_is_refused(self):
+        self.serve()
+        self.ask(400, "/v1/jobs?state=failed")
+        self.ask(400, "/v1/jobs?%ff")
+        self.ask(200, "/v1/jobs?limit=1&")
+
     def test_the_page_comes_with_a_strict_policy(self):
         self.serve()
         reply = self.ask(200, "/")

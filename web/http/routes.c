@@ -1,5 +1,6 @@
 #include "web/http/routes.h"
 
+#include "web/http/library.h"
 #include "web/page.h"
 
 extern const char OPENAPI_DOCUMENT[];
@@ -25,28 +26,28 @@ static Reply send_page_file(Request *request) {
 }
 
 static const Route ROUTES[] = {
-    {"POST", "/v1/jobs", submit_job, false},
-    {"GET", "/v1/jobs", list_jobs, false},
-    {"GET", "/v1/jobs/{id}", show_job, false},
-    {"DELETE", "/v1/jobs/{id}", delete_job, false},
-    {"GET", "/v1/jobs/{id}/job", send_job_text, false},
-    {"GET", "/v1/jobs/{id}/plan", send_plan, false},
-    {"GET", "/v1/jobs/{id}/bundle.tar.gz", send_bundle, false},
-    {"GET", "/v1/jobs/{id}/files/{path}", send_bundle_file, false},
-    {"GET", "/v1/jobs/{id}/topology", send_job_topology, false},
-    {"GET", "/v1/jobs/{id}/frontier", send_frontier, false},
-    {"POST", "/v1/jobs/{id}/check", check_job, false},
-    {"GET", "/v1/jobs/{id}/diff", send_diff, false},
-    {"POST", "/v1/topologies", store_topology, false},
-    {"GET", "/v1/topologies", list_topologies, false},
-    {"GET", "/v1/topologies/{id}", send_topology, false},
-    {"DELETE", "/v1/topologies/{id}", delete_topology, false},
-    {"GET", "/metrics", send_metrics, false},
-    {"GET", "/healthz", report_health, true},
-    {"GET", "/openapi.json", send_openapi, true},
+    {"POST", "/v1/jobs", submit_job, false, {"wait", "kind"}},
+    {"GET", "/v1/jobs", list_jobs, false, {"limit", "after"}},
+    {"GET", "/v1/jobs/{id}", show_job, false, {"wait"}},
+    {"DELETE", "/v1/jobs/{id}", delete_job, false, {NULL}},
+    {"GET", "/v1/jobs/{id}/job", send_job_text, false, {NULL}},
+    {"GET", "/v1/jobs/{id}/plan", send_plan, false, {"wait"}},
+    {"GET", "/v1/jobs/{id}/bundle.tar.gz", send_bundle, false, {"wait"}},
+    {"GET", "/v1/jobs/{id}/files/{path}", send_bundle_file, false, {"wait"}},
+    {"GET", "/v1/jobs/{id}/topology", send_job_topology, false, {"wait"}},
+    {"GET", "/v1/jobs/{id}/frontier", send_frontier, false, {"wait"}},
+    {"POST", "/v1/jobs/{id}/check", check_job, false, {"wait"}},
+    {"GET", "/v1/jobs/{id}/diff", send_diff, false, {"wait", "from"}},
+    {"POST", "/v1/topologies", store_topology, false, {"name", "preview"}},
+    {"GET", "/v1/topologies", list_topologies, false, {"limit", "after"}},
+    {"GET", "/v1/topologies/{id}", send_topology, false, {NULL}},
+    {"DELETE", "/v1/topologies/{id}", delete_topology, false, {NULL}},
+    {"GET", "/metrics", send_metrics, false, {NULL}},
+    {"GET", "/healthz", report_health, true, {NULL}},
+    {"GET", "/openapi.json", send_openapi, true, {NULL}},
 };
 
-static const Route PAGE_ROUTE = {"GET", "/", send_page_file, true};
+static const Route PAGE_ROUTE = {"GET", "/", send_page_file, true, {NULL}};
 
 static bool path_matches(Request *request, const char *pattern) {
     const char *path = request->path;
@@ -90,4 +91,32 @@ Reply route_find(Request *request, const Route **route) {
     Reply refusal =
         reply_error(request, MHD_HTTP_METHOD_NOT_ALLOWED, "this route takes %s", allowed.bytes);
     return with_header(refusal, MHD_HTTP_HEADER_ALLOW, allowed.bytes);
+}
+
+typedef struct {
+    const Route *route;
+    const char *unknown;
+} QueryCheck;
+
+static enum MHD_Result check_parameter(void *context,
+                                       enum MHD_ValueKind kind __attribute__((unused)),
+                                       const char *name,
+                                       const char *value __attribute__((unused))) {
+    QueryCheck *check = context;
+    for (const char *const *known = check->route->parameters; *known; known++)
+        if (string_equal(*known, name))
+            return MHD_YES;
+    check->unknown = *name ? name : NULL;
+    return check->unknown ? MHD_NO : MHD_YES;
+}
+
+Reply route_check_query(Request *request, const Route *route) {
+    QueryCheck check = {route, NULL};
+    if (string_starts_with(route->pattern, "/v1/"))
+        mhd.MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, check_parameter,
+                                      &check);
+    return check.unknown ? reply_error(request, MHD_HTTP_BAD_REQUEST,
+                                       "this route has no parameter '%s'; /openapi.json lists them",
+                                       check.unknown)
+                         : (Reply){0};
 }

@@ -7,11 +7,14 @@ typedef struct {
     const char *method;
     const char *pattern; // {id} stands for one step of the path, and {path} for all the rest
     Reply (*handle)(Request *request);
-    bool is_public; // it needs no token
+    bool is_public;            // it needs no token
+    const char *parameters[3]; // of its query; NULL ends them
 } Route;
 
 // Finds the route and sets the request's `id` and `rest`, or refuses the request.
 Reply route_find(Request *request, const Route **route);
+// Refuses a parameter that the route would ignore, since the client counts on it.
+Reply route_check_query(Request *request, const Route *route);
 
 Reply submit_job(Request *request);
 Reply list_jobs(Request *request);

@@ -94,6 +94,8 @@ static Reply screen(const Server *server, Exchange *exchange) {
         return unrouted;
     if (!exchange->route->is_public && (refusal = check_token(request)).status)
         return refusal;
+    if ((refusal = route_check_query(request, exchange->route)).status)
+        return refusal;
     const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     return length && strtoull(length, NULL, 10) > max_body_bytes(server) ? reply_too_large(request)
                                                                          : (Reply){0};

@@ -32,6 +32,7 @@ typedef struct {
     const char *name, *text;
 } Blank;
 
-// Replaces each ${name}. A blank that is alone on its line takes the line with it if it is empty.
-// `blanks` must have every name that the template uses.
+// Replaces each ${name}, less the end of the text's last line. A blank that is alone on its line
+// takes the line with it if it is empty. `blanks` must have every name that the template uses, or
+// end with one that has no name, which leaves the others empty.
 const char *template_fill(Arena *arena, const char *template, const Blank *blanks);

@@ -1,4 +1,4 @@
-#include "codegen/code.h"
+#include "base/code.h"
 
 void append_indented(Text *out, const char *lines, const char *indent) {
     for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
@@ -50,10 +50,12 @@ const char *in_braces(Arena *arena, const char *lines) {
     return code_string(&code);
 }
 
-static const char *find_blank(const Blank *blanks, const char *name, size_t length) {
-    while (strlen(blanks->name) != length || memcmp(blanks->name, name, length) != 0)
+static const char *find_blank(Arena *arena, const Blank *blanks, const char *name, size_t length) {
+    while (blanks->name &&
+           (strlen(blanks->name) != length || memcmp(blanks->name, name, length) != 0))
         blanks++;
-    return blanks->text;
+    size_t end = blanks->name ? strlen(blanks->text) : 0;
+    return end ? string_copy(arena, blanks->text, end - (blanks->text[end - 1] == '\n')) : "";
 }
 
 static void fill_line(Text *out, const char *line, const char *end, const Blank *blanks) {
@@ -61,7 +63,8 @@ static void fill_line(Text *out, const char *line, const char *end, const Blank 
     const char *indent = string_copy(out->arena, line, margin), *at = line;
     for (const char *blank; (blank = memmem(at, (size_t)(end - at), "${", 2));) {
         size_t length = strcspn(blank + 2, "}");
-        const char *text = find_blank(blanks, blank + 2, length), *rest = blank + length + 3;
+        const char *text = find_blank(out->arena, blanks, blank + 2, length),
+                   *rest = blank + length + 3;
         if (!*text && blank == line + margin && *rest == '\n')
             return;
         text_append_bytes(out, at, (size_t)(blank - at));
