@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "job/disk.h"
-#include "job/reader.h"
+#include "job/read/reader.h"
 
 #define EVERY_MEMBER "*"
 

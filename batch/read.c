@@ -4,7 +4,7 @@
 
 #include "batch/batch.h"
 #include "batch/names.h"
-#include "job/reader.h"
+#include "job/read/reader.h"
 #include "job/to_json.h"
 
 static const char *const BATCH_KEYS[] = {"jobs", "common", "matrix", NULL};

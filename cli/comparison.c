@@ -1,6 +1,6 @@
 #include "cli/comparison.h"
 
-#include "job/rollout_verification.h"
+#include "job/rollout/rollout_verification.h"
 #include "job/to_json.h"
 #include "verify/capture.h"
 

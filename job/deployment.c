@@ -1,6 +1,6 @@
 #include "job/deployment.h"
 
-#include "job/release.h"
+#include "job/rollout/release.h"
 
 // NULL if the job has no previous plan with code.
 static const HeaderLayout *previous_header(Arena *arena, const Job *job) {

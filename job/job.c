@@ -1,7 +1,7 @@
 // The job file's top level and its plain settings.
 
 #include "base/base64.h"
-#include "job/reader.h"
+#include "job/read/reader.h"
 
 // Larger weights would drown the smaller terms of the cost in the solver's rounding.
 static const double MAX_WEIGHT = 1e9;

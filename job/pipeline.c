@@ -2,8 +2,8 @@
 
 #include "job/bundle.h"
 #include "job/deployment.h"
-#include "job/release.h"
-#include "job/rollout.h"
+#include "job/rollout/release.h"
+#include "job/rollout/rollout.h"
 #include "job/search.h"
 #include "job/verification.h"
 

@@ -1,7 +1,7 @@
 #include "job/runtime_entries.h"
 
 #include "codegen/entries.h"
-#include "job/reader.h"
+#include "job/read/reader.h"
 #include "p4lib/control_plane/export.h"
 
 typedef struct {

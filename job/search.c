@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "codegen/layout.h"
-#include "job/previous.h"
+#include "job/read/previous.h"
 
 // The added EtherType, the version, the program id and the two counts.
 enum { FIXED_HEADER_BYTES = 6, WORD_BYTES = WORD_BITS / 8 };

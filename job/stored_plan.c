@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "job/bundle.h"
-#include "job/reader.h"
+#include "job/read/reader.h"
 
 typedef struct {
     Reader fields; // of a job that has only the plan's document

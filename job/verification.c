@@ -2,7 +2,7 @@
 
 #include "job/bundle.h"
 #include "job/covered.h"
-#include "job/release.h"
+#include "job/rollout/release.h"
 #include "job/to_json.h"
 
 // The file that `entry[key]` of plan.json names.

@@ -1,4 +1,4 @@
-#include "job/check.h"
+#include "job/check/check.h"
 
 #include "cli/cli.h"
 

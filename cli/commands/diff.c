@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "job/bundle.h"
-#include "job/diff.h"
+#include "job/rollout/diff.h"
 
 enum { JSON };
 enum { MOST_SWITCHES = 50, MOST_NAMES = 8 };

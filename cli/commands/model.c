@@ -4,8 +4,8 @@
 
 #include "cli/cli.h"
 #include "job/disk.h"
-#include "job/model_report.h"
-#include "job/read_model.h"
+#include "job/model/report.h"
+#include "job/read/model.h"
 #include "job/to_json.h"
 
 enum {

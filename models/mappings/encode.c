@@ -25,14 +25,14 @@ typedef struct {
     int feature;
     VEC(uint32_t) thresholds; // by bit
     Variable variable;
-} TreeCode;
+} FeatureCode;
 
 // The leaves of one table: a tree, or as much of a large one as MAX_SPLITS thresholds cover.
 typedef struct {
     const char *name;
     const bool *touches;
     VEC(Leaf) leaves;
-    VEC(TreeCode) codes;
+    VEC(FeatureCode) codes;
     int bits;
 } Part;
 
@@ -45,14 +45,14 @@ typedef struct {
     int part_number; // within the tree
 } Encoder;
 
-static TreeCode *find_code(const Part *part, int feature) {
+static FeatureCode *find_code(const Part *part, int feature) {
     EACH (code, part->codes)
         if (code->feature == feature)
             return code;
     return NULL;
 }
 
-static int find_bit(const TreeCode *code, uint32_t most) {
+static int find_bit(const FeatureCode *code, uint32_t most) {
     for (size_t i = 0; code && i < code->thresholds.count; i++)
         if (code->thresholds.at[i] == most)
             return (int)i;
@@ -87,8 +87,8 @@ static void add_leaf(Encoder *e, Leaf leaf) {
     }
     EACH (test, leaf.tests) {
         if (!find_code(part, test->feature))
-            PUSH(arena, &part->codes, (TreeCode){.feature = test->feature});
-        TreeCode *code = find_code(part, test->feature);
+            PUSH(arena, &part->codes, (FeatureCode){.feature = test->feature});
+        FeatureCode *code = find_code(part, test->feature);
         if (find_bit(code, test->most) < 0) {
             PUSH(arena, &code->thresholds, test->most);
             part->bits++;
@@ -138,7 +138,7 @@ static bool make_parts(Encoder *e) {
         Part part = {NAME(p, "tree_%td", tree - e->forest.trees.at),
                      .touches = tree_touches(p, e->sums, *tree)};
         for (int i = 0; e->forest.bounds.are_declared && i < p->model->feature_count; i++)
-            PUSH(p->arena, &part.codes, (TreeCode){.feature = i});
+            PUSH(p->arena, &part.codes, (FeatureCode){.feature = i});
         PUSH(p->arena, &e->parts, part);
         e->part_number = 0;
         collect_leaves(e, *tree);
@@ -160,14 +160,14 @@ static int by_value(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static Wide code_of(const TreeCode *code, uint32_t value) {
+static Wide code_of(const FeatureCode *code, uint32_t value) {
     Wide bits = 0;
     for (size_t i = code->thresholds.count; i-- > 0;)
         bits = bits << 1 | (value > code->thresholds.at[i]);
     return bits;
 }
 
-typedef VEC(const TreeCode *) Codes;
+typedef VEC(const FeatureCode *) Codes;
 
 static void fill_feature_table(Pipeline *p, Table *table, const Codes *codes) {
     Arena *scratch = arena_child(p->arena);
@@ -223,7 +223,7 @@ static void add_tree_table(const Encoder *e, Batch *batch, const Part *part) {
     EACH (leaf, part->leaves) {
         memset(keys, 0, part->codes.count * sizeof *keys);
         EACH (test, leaf->tests) {
-            const TreeCode *code = find_code(part, test->feature);
+            const FeatureCode *code = find_code(part, test->feature);
             Wide flag = (Wide)1 << find_bit(code, test->most);
             keys[code - part->codes.at].mask |= flag;
             keys[code - part->codes.at].value |= test->is_above ? flag : 0;

@@ -6,8 +6,8 @@
 
 #include "job/bundle.h"
 #include "job/deployment.h"
-#include "job/rollout.h"
-#include "job/rollout_verification.h"
+#include "job/rollout/rollout.h"
+#include "job/rollout/rollout_verification.h"
 #include "job/to_json.h"
 #include "tests/equivalence/random_job.h"
 #include "tests/support/test.h"

@@ -1,6 +1,6 @@
 #include "tests/models/compiling.h"
 
-#include "job/read_model.h"
+#include "job/read/model.h"
 
 static const Files FIXTURES = {.folder = "fixtures"};
 

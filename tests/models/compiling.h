@@ -1,7 +1,7 @@
 // Loads, compiles and runs models. JSON is written here with ' in place of ".
 #pragma once
 
-#include "job/model_rows.h"
+#include "job/model/rows.h"
 #include "p4lib/interpreter.h"
 #include "tests/job/fixtures.h"
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "job/bundle.h"
-#include "job/rollout.h"
+#include "job/rollout/rollout.h"
 #include "tests/job/fixtures.h"
 
 enum { MOST_SWITCHES = 8, STATES = 1 << MOST_SWITCHES };

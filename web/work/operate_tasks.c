@@ -1,7 +1,7 @@
 // A runner's tasks on plans that are deployed.
-#include "job/check.h"
-#include "job/diff.h"
-#include "job/reader.h"
+#include "job/check/check.h"
+#include "job/read/reader.h"
+#include "job/rollout/diff.h"
 #include "web/encode.h"
 #include "web/job_text.h"
 #include "web/store/store.h"

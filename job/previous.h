@@ -1,9 +1,0 @@
-// The job's "previous" plan: the ports that it fixes, and what the planner should keep of it.
-#pragma once
-
-#include "job/reader.h"
-
-// Reads it, and gives the job's topology the fabric ports that it lists.
-MUST_CHECK bool read_previous(const Reader *reader, Topology *topology);
-// NULL if the job has none.
-const Previous *job_previous(Arena *arena, const Job *job);

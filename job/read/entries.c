@@ -1,0 +1,55 @@
+// Files of table entries, and "forwarding".
+#include "job/read/software.h"
+
+bool read_commands(const Reader *reader, Field files, const P4Program *program,
+                   P4Commands *commands) {
+    for (size_t i = 0; i < field_count(files); i++) {
+        const Source *source = field_file(reader, field_item(files, i));
+        if (!source ||
+            !p4_read_commands(reader->arena, program, source, commands, reader->diagnostics))
+            return false;
+    }
+    return true;
+}
+
+// The files are read once for each kind of software among the nodes.
+static bool read_forwarding_of(const Reader *reader, Field files) {
+    Job *job = reader->job;
+    Ints nodes = {0};
+    const char *why_none = topology_select(reader->arena, job->topology, files.key, &nodes);
+    if (why_none)
+        return FAIL(reader->diagnostics, json_key_place(job->document, files.object, files.key),
+                    "%s", why_none);
+    Map by_software = {0};
+    P4Commands *read = NEW_ARRAY(reader->arena, P4Commands, nodes.count);
+    EACH (node, nodes) {
+        const Software *software = job->software[*node];
+        if (!software)
+            continue;
+        int fresh = (int)by_software.count;
+        int index = map_intern(reader->arena, &by_software, &software, sizeof software, fresh);
+        if (index == fresh &&
+            !read_commands(reader, files, software->slicing->program, &read[index]))
+            return false;
+        EACH (command, read[index])
+            PUSH(reader->arena, &job->forwarding[*node], *command);
+    }
+    return true;
+}
+
+bool read_forwarding(const Reader *reader) {
+    Job *job = reader->job;
+    job->forwarding = NEW_ARRAY(reader->arena, P4Commands, job->topology->nodes.count);
+    Field field = field_top(reader, "forwarding");
+    if (field.value && !json_is_object(field.value))
+        return field_mismatch(reader, field, "an object that maps switches to files of entries");
+    const char *selector;
+    json_t *files;
+    json_object_foreach (field.value, selector, files)
+        if (!read_forwarding_of(reader, (Field){files, field.value, selector}))
+            return false;
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (job->software[node])
+            p4_renumber_nodes(reader->arena, &job->software[node]->entries, &job->forwarding[node]);
+    return true;
+}

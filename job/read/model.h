@@ -1,0 +1,14 @@
+// The job's "model": a trained model, compiled to a marked program and its entries.
+#pragma once
+
+#include "job/read/reader.h"
+#include "models/models.h"
+
+MUST_CHECK bool read_model(const Reader *reader, const Source **program, const Source **entries);
+
+// Reads a model, whose file may be binary.
+MUST_CHECK const Model *model_load(Arena *arena, const Files *files, const char *name,
+                                   Diagnostics *diagnostics);
+// Changes the options that `object` states.
+MUST_CHECK bool read_model_options(const Reader *reader, Field object, const Model *model,
+                                   ModelOptions *options);

@@ -1,0 +1,46 @@
+// The switches' fabric ports.
+#include <stdlib.h>
+
+#include "job/read/software.h"
+
+static bool add_port(const Reader *reader, const Link *link, int end) {
+    Job *job = reader->job;
+    FabricPort port = {link->ports[end], link->ends[!end], link->ports[!end],
+                       link->port_assigned[end]};
+    const char *id = job->topology->nodes.at[link->ends[end]].id;
+    const char *peer = job->topology->nodes.at[port.peer].id;
+    bool runs_p4 = !job->topology->nodes.at[link->ends[end]].is_passive;
+    if (runs_p4 && port.port > MAX_PORT)
+        return FIELD_FAIL(reader, field_top(reader, "topology"),
+                          "'%s' reaches '%s' on port %d, but v1model's ports end at %d", id, peer,
+                          port.port, MAX_PORT);
+    if (runs_p4 && port.port == job->cpu_port)
+        return FIELD_FAIL(
+            reader, field_top(reader, "cpu_port"),
+            "\"cpu_port\" cannot be %d: that is the port %son which '%s' reaches '%s'", port.port,
+            port.is_assigned ? "(assigned by p4span) " : "", id, peer);
+    PUSH(reader->arena, &job->ports[link->ends[end]], port);
+    return true;
+}
+
+static bool add_ports(const Reader *reader, const Links *links) {
+    EACH (link, *links)
+        if (!add_port(reader, link, 0) || !add_port(reader, link, 1))
+            return false;
+    return true;
+}
+
+static int by_port(const void *a, const void *b) {
+    return ((const FabricPort *)a)->port - ((const FabricPort *)b)->port;
+}
+
+bool gather_ports(const Reader *reader) {
+    Job *job = reader->job;
+    job->ports = NEW_ARRAY(reader->arena, FabricPorts, job->topology->nodes.count);
+    if (!add_ports(reader, &job->topology->links) || !add_ports(reader, &job->topology->down_links))
+        return false;
+    for (size_t node = 0; node < job->topology->nodes.count; node++)
+        if (job->ports[node].count)
+            qsort(job->ports[node].at, job->ports[node].count, sizeof(FabricPort), by_port);
+    return true;
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "job/reader.h"
-
-// Applies "inventory", "switches" and "previous" to the topology, which then becomes the job's.
-MUST_CHECK bool read_switches(const Reader *reader, Topology *topology);
