@@ -131,7 +131,7 @@ static bool solve_branch(Search *search, Branch *branch) {
 static void explore(Lp *lp, void *context) {
     Search *search = context;
     search->relaxation = relaxation_create(search->arena, search->model, lp);
-    search->path_cuts = path_cuts_create(search->relaxation);
+    search->path_cuts = path_cuts_create(search->relaxation, search->watch);
     search->hop_cuts = hop_cuts_create(search->relaxation);
     Tree *tree = tree_create(search->relaxation, 1);
     for (Branch *branch; search->is_proved && (branch = tree_next(tree, cutoff(search)));) {

@@ -6,6 +6,7 @@
 
 // Most violated cuts say much the same, so a round takes only a few through each switch.
 enum { NONE = -1, CUTS_PER_SWITCH = 8 };
+enum { STEPS_BETWEEN_POLLS = 100000 };
 static const double VIOLATED = 1 - 2e-2;
 
 // The shortest way to or from one milestone on leaving one state.
@@ -26,26 +27,31 @@ typedef struct {
 struct PathCuts {
     Relaxation *relaxation;
     const Model *model;
+    Watch *watch;
+    int since_poll; // steps traced
     // By cell, which is state * milestone_count + milestone.
     double *length_before, *length_after;
     Step *back, *ahead;
+    bool *is_traced; // its shortest cut, in this round
     VEC(Candidate) candidates;
     VEC(Term) terms;
     const State *start; // of the path that those are on
     int *uses;          // [node * piece count + a span's first piece], in this round
 };
 
-PathCuts *path_cuts_create(Relaxation *relaxation) {
+PathCuts *path_cuts_create(Relaxation *relaxation, Watch *watch) {
     Arena *arena = relaxation->arena;
     const Model *model = relaxation->model;
     size_t cells = (size_t)model->automaton->state_count * model->milestone_count;
     PathCuts *cuts = NEW(arena, PathCuts);
     *cuts = (PathCuts){.relaxation = relaxation,
                        .model = model,
+                       .watch = watch,
                        .length_before = NEW_ARRAY(arena, double, cells),
                        .length_after = NEW_ARRAY(arena, double, cells),
                        .back = NEW_ARRAY(arena, Step, cells),
                        .ahead = NEW_ARRAY(arena, Step, cells),
+                       .is_traced = NEW_ARRAY(arena, bool, cells),
                        .uses = NEW_ARRAY(arena, int, model->node_count * model->pieces.count)};
     return cuts;
 }
@@ -115,37 +121,73 @@ static void measure_to_ends(PathCuts *cuts) {
     for (int cell = 0; cell < automaton->state_count * width; cell++) {
         cuts->length_after[cell] = automaton->states[cell / width].is_due ? 0 : 1;
         cuts->ahead[cell].state = NONE;
+        cuts->is_traced[cell] = false;
     }
     for (int index = automaton->state_count - 1; index >= 0; index--)
         if (automaton->states[index].before.count)
             pass_lengths_back(cuts, index);
 }
 
-static void add_term(PathCuts *cuts, int state, int span) {
-    int node = cuts->model->automaton->states[state].node;
-    if (cuts->relaxation->sites[node].fits[span])
-        PUSH(cuts->relaxation->arena, &cuts->terms, (Term){node, span});
+static int cell_before(const PathCuts *cuts, int cell) {
+    const Model *model = cuts->model;
+    Step step = cuts->back[cell];
+    return step.state == NONE
+               ? NONE
+               : step.state * model->milestone_count + model->spans.at[step.span].first;
 }
 
-// Collects the terms of the shortest cut through the cell.
-static void trace(PathCuts *cuts, int cell) {
-    const Span *spans = cuts->model->spans.at;
-    int width = cuts->model->milestone_count;
-    cuts->terms.count = 0;
-    for (int here = cell; here >= 0;) {
-        Step step = cuts->back[here];
-        add_term(cuts, here / width, step.span);
-        cuts->start = &cuts->model->automaton->states[here / width];
-        here = step.state == NONE ? NONE : step.state * width + spans[step.span].first;
-    }
-    for (Step step = cuts->ahead[cell]; step.state != NONE;
-         step = cuts->ahead[step.state * width + spans[step.span].last])
-        add_term(cuts, step.state, step.span);
+static int cell_after(const PathCuts *cuts, int cell) {
+    const Model *model = cuts->model;
+    Step step = cuts->ahead[cell];
+    return step.state == NONE
+               ? NONE
+               : step.state * model->milestone_count + model->spans.at[step.span].last;
+}
+
+static bool share_their_cut(const PathCuts *cuts, int earlier, int later) {
+    return earlier != NONE && later != NONE && cell_after(cuts, earlier) == later &&
+           cell_before(cuts, later) == earlier &&
+           cuts->ahead[earlier].span == cuts->back[later].span;
+}
+
+// Without this, a long path's cut would be traced again from each of its cells.
+static void mark_traced(PathCuts *cuts, int cell) {
+    for (int at = cell; share_their_cut(cuts, cell_before(cuts, at), at);)
+        cuts->is_traced[at = cell_before(cuts, at)] = true;
+    for (int at = cell; share_their_cut(cuts, at, cell_after(cuts, at));)
+        cuts->is_traced[at = cell_after(cuts, at)] = true;
 }
 
 static int *uses_of(PathCuts *cuts, const Term *term) {
     int piece = bits_next(cuts->model->spans.at[term->span].pieces, 0);
     return &cuts->uses[term->node * cuts->model->pieces.count + piece];
+}
+
+// Returns false if this round has had enough cuts with the term.
+static bool add_term(PathCuts *cuts, int state, int span) {
+    const Automaton *automaton = cuts->model->automaton;
+    Term term = {automaton->states[state].node, span};
+    cuts->since_poll++;
+    if (!cuts->relaxation->sites[term.node].fits[span])
+        return true;
+    PUSH(cuts->relaxation->arena, &cuts->terms, term);
+    return automaton->waivers.count || *uses_of(cuts, &term) < CUTS_PER_SWITCH;
+}
+
+// Collects the terms of the shortest cut through the cell, unless one of them is used up.
+static bool trace(PathCuts *cuts, int cell) {
+    int width = cuts->model->milestone_count;
+    cuts->terms.count = 0;
+    mark_traced(cuts, cell);
+    for (int here = cell; here != NONE; here = cell_before(cuts, here)) {
+        if (!add_term(cuts, here / width, cuts->back[here].span))
+            return false;
+        cuts->start = &cuts->model->automaton->states[here / width];
+    }
+    for (int here = cell; cuts->ahead[here].state != NONE; here = cell_after(cuts, here))
+        if (!add_term(cuts, cuts->ahead[here].state, cuts->ahead[here].span))
+            return false;
+    return true;
 }
 
 static bool add_if_fresh(PathCuts *cuts, Arena *scratch, Map *seen) {
@@ -154,8 +196,6 @@ static bool add_if_fresh(PathCuts *cuts, Arena *scratch, Map *seen) {
     uint64_t hash = has_waiver ? cuts->start->waiver : 0;
     for (size_t i = 0; !has_waiver && i < cuts->terms.count; i++) {
         const Term *term = &cuts->terms.at[i];
-        if (*uses_of(cuts, term) >= CUTS_PER_SWITCH)
-            return false;
         Bits pieces = cuts->model->spans.at[term->span].pieces;
         hash += random_mix(random_mix(term->node + 1) + (uint64_t)pieces +
                            3 * (uint64_t)(pieces >> 64));
@@ -179,6 +219,13 @@ static int compare_candidates(const void *left, const void *right) {
     return a->cell - b->cell;
 }
 
+static bool must_stop(PathCuts *cuts) {
+    if (cuts->since_poll < STEPS_BETWEEN_POLLS)
+        return false;
+    cuts->since_poll = 0;
+    return watch_expired(cuts->watch);
+}
+
 int path_cuts_add(PathCuts *cuts) {
     const Model *model = cuts->model;
     if (!measure_from_starts(cuts))
@@ -196,8 +243,11 @@ int path_cuts_add(PathCuts *cuts) {
     Map seen = {0};
     int added = 0;
     EACH (candidate, cuts->candidates) {
-        trace(cuts, candidate->cell);
-        added += add_if_fresh(cuts, scratch, &seen);
+        if (cuts->is_traced[candidate->cell])
+            continue;
+        added += trace(cuts, candidate->cell) && add_if_fresh(cuts, scratch, &seen);
+        if (added && must_stop(cuts)) // adding no row would call the solution valid
+            break;
     }
     arena_destroy(scratch);
     return added;

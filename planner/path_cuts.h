@@ -9,9 +9,9 @@
 
 typedef struct PathCuts PathCuts;
 
-PathCuts *path_cuts_create(Relaxation *relaxation);
+PathCuts *path_cuts_create(Relaxation *relaxation, Watch *watch);
 // Adds rows that the last solution breaks, and returns how many. An integral solution that breaks
-// none finishes on every path.
+// none finishes on every path. Once the watch expires, it may stop after the first row.
 int path_cuts_add(PathCuts *cuts);
 // The same for a second copy of global state, or of per-pair state on one path.
 int path_cuts_add_scopes(PathCuts *cuts);

@@ -206,7 +206,7 @@ static void explore(Lp *lp, void *context) {
     Search *search = context;
     search->relaxation = relaxation_create(search->arena, search->model, lp);
     search->change_rows = change_rows_create(search->relaxation);
-    search->path_cuts = path_cuts_create(search->relaxation);
+    search->path_cuts = path_cuts_create(search->relaxation, search->watch);
     search->hop_cuts = hop_cuts_create(search->relaxation);
     search->hub_cuts = hub_cuts_create(search->relaxation, search->watch);
     search->tree = tree_create(search->relaxation, search->outcome.lower_bound);

@@ -22,7 +22,8 @@ TestJob *job_on_a_line(int count, double stages) {
     TestJob *job = job_with_switches(count, stages);
     for (int node = 1; node < count; node++)
         job_link(job, node - 1, node, 1);
-    job_flow(job, bit(0), bit(count - 1));
+    job_flow(job, bit(0), 0);
+    PUSH(test_arena, &job->problem.traffic.flows.at[0].to, count - 1);
     return job;
 }
 
