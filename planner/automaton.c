@@ -257,6 +257,10 @@ static bool goes_on(Builder *builder, int steps) {
     return !watch_expired(builder->watch);
 }
 
+static bool has_expired(void *watch) {
+    return watch_expired(watch);
+}
+
 static bool add_batch(void *context, Batch batch) {
     Builder *builder = context;
     add_paths(builder, batch);
@@ -316,6 +320,7 @@ static const Automaton *build(Arena *arena, const Problem *problem, bool is_waiv
                               Watch *watch) {
     Survey survey = survey_create(arena, problem);
     survey.backwards &= !is_waivable;
+    survey.poll = (RoutingPoll){has_expired, watch};
     Arena *scratch = arena_child(arena);
     int node_count = (int)problem->topology->nodes.count;
     Bits global = problem_scoped_segments(problem, SCOPE_GLOBAL);

@@ -62,15 +62,20 @@ static void follow_source(Exposure *exposure, const PathGraph *graph) {
     arena_destroy(scratch);
 }
 
+static bool must_stop(void *exposure) {
+    return has_enough(exposure);
+}
+
 static bool follow_each_source(Exposure *exposure) {
     Traffic traffic = {.routing = exposure->problem->traffic.routing};
     PUSH(exposure->scratch, &traffic.flows,
          (Flow){.from = exposure->sources, .to = exposure->exits});
     Routes *routes = routes_create(exposure->scratch, exposure->problem->topology, &traffic);
+    routes_set_poll(routes, (RoutingPoll){must_stop, exposure});
     for (size_t i = 0; i < exposure->sources.count && !has_enough(exposure); i++) {
         const InOutPaths *paths = routes_from(routes, exposure->sources.at[i]);
         if (!paths)
-            return false;
+            return has_enough(exposure);
         follow_source(exposure, &paths->graph);
     }
     return true;

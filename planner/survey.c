@@ -36,8 +36,9 @@ static bool is_reversible(const Problem *problem) {
 }
 
 Survey survey_create(Arena *arena, const Problem *problem) {
-    return (Survey){problem, problem_duties(arena, problem),
-                    is_reversible(problem) && has_fewer_destinations(arena, problem)};
+    return (Survey){.problem = problem,
+                    .duties = problem_duties(arena, problem),
+                    .backwards = is_reversible(problem) && has_fewer_destinations(arena, problem)};
 }
 
 typedef struct {
@@ -48,6 +49,12 @@ typedef struct {
     int duty;
 } Walk;
 
+static bool visit_source(const Walk *walk, Routes *routes, int source, int failure) {
+    routes_set_poll(routes, walk->survey->poll);
+    Batch batch = {routes_from(routes, source), walk->duty, failure};
+    return batch.paths && walk->visit(walk->context, batch);
+}
+
 static bool walk_whole(const Walk *walk, Traffic traffic) {
     if (walk->survey->backwards) {
         traffic.flows.at =
@@ -57,11 +64,9 @@ static bool walk_whole(const Walk *walk, Traffic traffic) {
     }
     Routes *routes = routes_create(walk->arena, walk->survey->problem->topology, &traffic);
     const Ints *origins = routes_sources(routes);
-    EACH (origin, *origins) {
-        Batch batch = {routes_from(routes, *origin), walk->duty, 0};
-        if (!batch.paths || !walk->visit(walk->context, batch))
+    EACH (origin, *origins)
+        if (!visit_source(walk, routes, *origin, 0))
             return false;
-    }
     return true;
 }
 
@@ -71,12 +76,10 @@ static bool walk_around_failures(const Walk *walk, const Traffic *traffic) {
     FailureList list = failures_list(walk->arena, problem->topology, *problem->survives);
     EACH (failure, list) {
         const Ints *sources = failures_touched(failures, *failure);
-        EACH (source, *sources) {
-            Batch batch = {routes_from(failures_routes(failures, *failure), *source), walk->duty,
-                           1 + (int)(failure - list.at)};
-            if (!batch.paths || !walk->visit(walk->context, batch))
+        EACH (source, *sources)
+            if (!visit_source(walk, failures_routes(failures, *failure), *source,
+                              1 + (int)(failure - list.at)))
                 return false;
-        }
     }
     return true;
 }

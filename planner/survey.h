@@ -8,6 +8,7 @@ typedef struct {
     const Problem *problem;
     Duties duties;
     bool backwards; // the searches start from the traffic's destinations
+    RoutingPoll poll;
 } Survey;
 
 // The paths of one search.
@@ -18,8 +19,8 @@ typedef struct {
 } Batch;
 
 Survey survey_create(Arena *arena, const Problem *problem);
-// Visits every batch, a duty at a time. Returns false as soon as `visit` does, or a source has too
-// many paths to list.
+// Visits every batch, a duty at a time. Returns false as soon as `visit` does, the poll stops it,
+// or a source has too many paths to list.
 MUST_CHECK bool survey_walk(Arena *arena, const Survey *survey, bool (*visit)(void *, Batch),
                             void *context);
 // By node: whether the traffic names it as a source.

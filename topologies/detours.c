@@ -5,7 +5,7 @@
 #include "topologies/adjacency.h"
 #include "topologies/candidates.h"
 
-enum { NONE = -1 };
+enum { NONE = -1, NODES_BETWEEN_POLLS = 20000 };
 // Of ways that are equally cheap, a search follows the one that has come furthest.
 static const double EAGERNESS = 1 + 1e-13;
 
@@ -15,6 +15,8 @@ struct Detours {
     const Adjacency *links;
     Candidates candidates;
     long steps;
+    RoutingPoll poll;
+    size_t since_poll; // nodes reached
     // By node.
     double *to_goal, *spent;
     int *came_from;
@@ -42,6 +44,10 @@ Detours *detours_create(Arena *arena, Router *router) {
                   .is_banned = NEW_ARRAY(arena, bool, count),
                   .is_target = NEW_ARRAY(arena, bool, count)};
     return detours;
+}
+
+void detours_set_poll(Detours *detours, RoutingPoll poll) {
+    detours->poll = poll;
 }
 
 static int switches_at(const Detours *detours, int node) {
@@ -187,6 +193,7 @@ static void add_family(Arena *arena, Detours *detours, Family family, int goal, 
         detours->came_from[*node] = NONE;
         detours->is_closed[*node] = false;
     }
+    detours->since_poll += detours->reached.count;
     detours->reached.count = detours->candidates.count = 0;
 }
 
@@ -210,14 +217,24 @@ static void divide(Arena *arena, Detours *detours, const Family *family, Familie
         detours->is_banned[*node] = false;
 }
 
-// Yen's algorithm, in Lawler's form.
-static void list_k_shortest(Arena *arena, Detours *detours, Pair pair, int k, Paths *paths) {
+static bool may_go_on(Detours *detours) {
+    if (detours->steps > MAX_STEPS_PER_SOURCE)
+        return false;
+    if (!detours->poll.must_stop || detours->since_poll < NODES_BETWEEN_POLLS)
+        return true;
+    detours->since_poll = 0;
+    return !detours->poll.must_stop(detours->poll.context);
+}
+
+// Yen's algorithm, in Lawler's form. Returns whether it may go on.
+static bool list_k_shortest(Arena *arena, Detours *detours, Pair pair, int k, Paths *paths) {
     Arena *scratch = arena_child(arena);
     Families open = {0};
     Family all = {.shared = 1};
     PUSH(scratch, &all.path, pair.to);
     add_family(scratch, detours, all, pair.from, &open);
-    while (open.count && k--) {
+    bool goes_on = true;
+    while (goes_on && open.count && k--) {
         Family *cheapest = open.at;
         EACH (other, open)
             cheapest = other->cost < cheapest->cost ? other : cheapest;
@@ -228,8 +245,10 @@ static void list_k_shortest(Arena *arena, Detours *detours, Pair pair, int k, Pa
         reverse(family.path.at, family.path.count);
         PUSH(arena, paths, copy_of(arena, &family.path, family.path.count));
         detours->steps += (long)family.path.count;
+        goes_on = may_go_on(detours);
     }
     arena_destroy(scratch);
+    return goes_on;
 }
 
 bool detours_k_shortest(Arena *arena, Detours *detours, int source, const Ints *targets, int k,
@@ -244,7 +263,8 @@ bool detours_k_shortest(Arena *arena, Detours *detours, int source, const Ints *
     }
     detours->steps = 0;
     EACH (target, *targets)
-        if (graph->position[*target] >= 0 && detours->steps <= MAX_STEPS_PER_SOURCE)
-            list_k_shortest(arena, detours, (Pair){source, *target}, k, paths);
-    return detours->steps <= MAX_STEPS_PER_SOURCE;
+        if (graph->position[*target] >= 0 &&
+            !list_k_shortest(arena, detours, (Pair){source, *target}, k, paths))
+            return false;
+    return true;
 }

@@ -6,8 +6,9 @@
 typedef struct Detours Detours;
 
 Detours *detours_create(Arena *arena, Router *router);
+void detours_set_poll(Detours *detours, RoutingPoll poll);
 // These append the paths from the source to each target, and return false once that has taken over
-// MAX_STEPS_PER_SOURCE steps. The first uses the router.
+// MAX_STEPS_PER_SOURCE steps. The first uses the router, and also fails if the poll stops it.
 MUST_CHECK bool detours_k_shortest(Arena *arena, Detours *detours, int source, const Ints *targets,
                                    int k, Paths *paths);
 MUST_CHECK bool detours_within(Arena *arena, Detours *detours, int source, const Ints *targets,

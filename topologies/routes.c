@@ -53,6 +53,11 @@ Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *tra
     return routes;
 }
 
+void routes_set_poll(Routes *routes, RoutingPoll poll) {
+    if (routes->detours)
+        detours_set_poll(routes->detours, poll);
+}
+
 const Ints *routes_sources(const Routes *routes) {
     return &routes->sources;
 }

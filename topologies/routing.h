@@ -73,10 +73,18 @@ const InOutPaths *in_out_paths_to(Arena *arena, const InOutPaths *paths, int end
 
 enum { MAX_STEPS_PER_SOURCE = 5000000 };
 
+// Asked now and then while the k shortest paths are listed, which can take seconds for one source.
+typedef struct {
+    bool (*must_stop)(void *context);
+    void *context;
+} RoutingPoll;
+
 Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *traffic);
+void routes_set_poll(Routes *routes, RoutingPoll poll);
 // The switches where traffic enters, ascending.
 const Ints *routes_sources(const Routes *routes);
-// Valid until the next call. NULL if listing the paths takes over MAX_STEPS_PER_SOURCE steps.
+// Valid until the next call. NULL if listing the paths takes over MAX_STEPS_PER_SOURCE steps,
+// or the poll stops it.
 const InOutPaths *routes_from(Routes *routes, int source);
 // The source's destinations, ascending: all, and those to which it has no path. Valid until the
 // next call.

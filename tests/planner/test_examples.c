@@ -225,6 +225,18 @@ TEST(stopping_early_gives_a_valid_plan_and_a_true_bound) {
     }
 }
 
+TEST(a_job_can_be_stopped_within_the_k_shortest_paths_of_one_pair) {
+    TestJob *job = grid_job(30, 1);
+    job_segment(job, 1, 0);
+    job->problem.traffic.routing = (Routing){.kind = ROUTING_K_SHORTEST, .limit = 1000};
+    int calls_left = 3;
+    job->problem.on_progress = count_down;
+    job->problem.context = &calls_left;
+    const Plan *plan = job_plan(job);
+    assert_int_equal(plan->status, PLAN_UNKNOWN);
+    assert_contains(plan->reason, "stopped while routing");
+}
+
 TEST(a_deadline_before_any_plan_leaves_the_status_unknown) {
     TestJob *job = grid_job(150, 1);
     job_segment(job, 1, 0);
@@ -260,6 +272,7 @@ int main(void) {
         CASE(names_a_first_switch_that_is_too_small),
         CASE(names_the_scope_that_works),
         CASE(stopping_early_gives_a_valid_plan_and_a_true_bound),
+        CASE(a_job_can_be_stopped_within_the_k_shortest_paths_of_one_pair),
         CASE(a_deadline_before_any_plan_leaves_the_status_unknown),
         CASE(the_same_problem_gives_the_same_plan),
     };
