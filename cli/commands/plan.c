@@ -24,6 +24,11 @@ static void note_interrupt(int signal_number __attribute__((unused))) {
     is_interrupted = true;
 }
 
+static void handle_interrupts(void (*handler)(int)) {
+    signal(SIGINT, handler);
+    signal(SIGTERM, handler);
+}
+
 static void show_progress(Watch *watch, Progress progress) {
     double now = clock_seconds();
     if (now < watch->next_line_at)
@@ -40,9 +45,9 @@ static void show_progress(Watch *watch, Progress progress) {
 
 static bool watch_search(void *context, Progress progress) {
     Watch *watch = context;
-    // Before the search there is nothing to keep, so Ctrl-C has its usual effect.
+    // Before the search there is nothing to keep, so the signals have their usual effect.
     if (!watch->is_searching)
-        signal(SIGINT, note_interrupt);
+        handle_interrupts(note_interrupt);
     watch->is_searching = true;
     if (watch->is_shown)
         show_progress(watch, progress);
@@ -82,7 +87,7 @@ static ExitStatus run_plan(Invocation *call) {
     if (!outcome || !write_bundle(call, destination, outcome))
         return failure_status(call);
     const char *model = option_value(call, EXPORT_LP);
-    signal(SIGINT, SIG_DFL);
+    handle_interrupts(SIG_DFL);
     if (model && !job_export_lp(call->arena, outcome->job, model, call->diagnostics))
         return failure_status(call);
     if (is_interrupted)
@@ -100,8 +105,8 @@ const Command PLAN_COMMAND = {
     .usage = "-o DIR [--export-lp FILE] [--quiet]",
     .summary = "Slice a program, place its segments and write each switch's P4.",
     .details = "Plans the job and writes its bundle: plan.json, the programs and each switch's\n"
-               "entries. DIR must be new, empty or an earlier bundle. Ctrl-C ends a long search\n"
-               "and writes the best plan so far.",
+               "entries. DIR must be new, empty or an earlier bundle. Ctrl-C or SIGTERM ends a\n"
+               "long search and writes the best plan so far.",
     .example = "p4span plan examples/classifier/job.json -o bundle",
     .options = {[OUTPUT] = {"output", 'o', "DIR", "where the bundle goes"},
                 [EXPORT_LP] = {"export-lp", 0, "FILE", "also write the model, for other solvers"},

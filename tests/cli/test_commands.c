@@ -98,7 +98,7 @@ TEST(no_plan_in_time_exits_4_with_a_reason) {
     assert_non_null(json_at(written, "reason"));
 }
 
-TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_best_plan) {
+static void interrupt_once_a_plan_shows(int signal_number) {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     const char *folder = folder_with_job(segments_job(SLOW_SEARCH));
@@ -109,12 +109,20 @@ TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_best_plan) {
         bool had_plan = strstr(text_string(&shown), "Ctrl-C");
         text_append_bytes(&shown, chunk, length);
         if (!had_plan && strstr(text_string(&shown), "Ctrl-C"))
-            kill(process->id, SIGINT);
+            kill(process->id, signal_number);
     }
     close(terminal);
     assert_int_equal(process_wait(process).status, 0);
     assert_contains(text_string(&shown), "the search was interrupted");
     assert_json(parse_json(read_file(folder, "out/plan.json")), "status", "'feasible'");
+}
+
+TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_best_plan) {
+    interrupt_once_a_plan_shows(SIGINT);
+}
+
+TEST(sigterm_keeps_the_best_plan) {
+    interrupt_once_a_plan_shows(SIGTERM);
 }
 
 TEST(users_text_cannot_drive_the_terminal) {
@@ -173,6 +181,7 @@ int main(void) {
         CASE(an_infeasible_job_exits_3_and_shows_what_ties_its_segments),
         CASE(no_plan_in_time_exits_4_with_a_reason),
         CASE(a_terminal_shows_progress_and_ctrl_c_keeps_the_best_plan),
+        CASE(sigterm_keeps_the_best_plan),
         CASE(users_text_cannot_drive_the_terminal),
         CASE(slice_shows_segments_added_dependencies_and_carried_values),
         CASE(slice_accepts_a_program_without_markers_and_refuses_a_broken_one),
