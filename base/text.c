@@ -73,16 +73,42 @@ const char *string_lower(Arena *arena, const char *string) {
     return copy;
 }
 
-const char *string_printable(Arena *arena, const char *string) {
-    unsigned char *copy = arena_copy(arena, string, strlen(string) + 1);
-    for (unsigned char *at = copy; *at; at++) {
-        bool is_c1_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
-        if (is_c1_control)
-            at[1] = '?';
-        if (is_c1_control || (iscntrl(*at) && *at != '\t'))
-            *at = '?';
+// How many bytes the control character at the start of the string has, or 0.
+static size_t control_length(const char *string) {
+    // In UTF-8, by all bytes but the last, and the range of the last.
+    static const struct {
+        const char *lead;
+        unsigned char first, last;
+    } controls[] = {
+        {"\xC2", 0x80, 0x9F},     // C1
+        {"\xD8", 0x9C, 0x9C},     // Arabic letter mark
+        {"\xE2\x80", 0x8E, 0x8F}, // direction marks
+        {"\xE2\x80", 0xA8, 0xAE}, // line and paragraph separators, embeddings, overrides
+        {"\xE2\x81", 0xA6, 0xA9}, // isolates
+    };
+    unsigned char first = (unsigned char)*string;
+    if (first < 0x80)
+        return iscntrl(first) && first != '\t';
+    for (size_t i = 0; i < COUNT_OF(controls); i++) {
+        size_t length = strlen(controls[i].lead);
+        if (strncmp(string, controls[i].lead, length) != 0)
+            continue;
+        unsigned char last = (unsigned char)string[length];
+        if (last >= controls[i].first && last <= controls[i].last)
+            return length + 1;
     }
-    return (const char *)copy;
+    return 0;
+}
+
+const char *string_printable(Arena *arena, const char *string) {
+    char *copy = arena_allocate(arena, strlen(string) + 1, 1), *end = copy;
+    while (*string) {
+        size_t length = control_length(string);
+        *end++ = *(length ? "?" : string);
+        string += MAX(length, 1);
+    }
+    *end = '\0';
+    return copy;
 }
 
 enum { LONGEST_COMPARED = 64 };

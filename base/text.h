@@ -29,7 +29,8 @@ const char *string_copy(Arena *arena, const char *bytes, size_t length);
 const char *string_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // The string with its ASCII letters in lower case.
 const char *string_lower(Arena *arena, const char *string);
-// The string with each control character as '?', so that it cannot drive a terminal or end a line.
+// The string with each control character as '?', so that it cannot drive a terminal, end a line
+// or change the direction of the text around it.
 const char *string_printable(Arena *arena, const char *string);
 // The candidate that `word` is most likely a misspelling of, or NULL.
 const char *string_nearest(const char *word, const char *const *candidates, size_t count);

@@ -36,7 +36,10 @@ TEST(a_long_line_is_cut_around_the_caret) {
 
 TEST(strings_are_made_printable_and_matched_loosely) {
     static const char *const words[] = {"capacity", "traffic"};
-    assert_string_equal(string_printable(test_arena, "é\x7F\xC2\x9B."), "é???.");
+    assert_string_equal(string_printable(test_arena, "é\x7F\xC2\x9B."), "é??.");
+    assert_string_equal(string_printable(test_arena, "a\u202Ex\u202C \u2067y\u2069\u200F\u061C"),
+                        "a?x? ?y???");
+    assert_string_equal(string_printable(test_arena, "שלום…\u202F\xE2\x80"), "שלום…\u202F\xE2\x80");
     assert_string_equal(string_nearest("Trafic", words, COUNT_OF(words)), "traffic");
     assert_null(string_nearest("program", words, COUNT_OF(words)));
 }
