@@ -278,6 +278,21 @@ TEST(damaged_files_are_read_or_refused_with_a_reason) {
         assert_survives_damage(SAMPLES[i]);
 }
 
+static const char *repeated(const char *start, const char *part, int count) {
+    Text text = {.arena = test_arena};
+    text_append(&text, start);
+    while (count--)
+        text_append(&text, part);
+    return text_string(&text);
+}
+
+TEST(a_file_past_a_limit_is_told_the_limit) {
+    assert_refused(repeated("graph [ ", "a [ ", 33), "limit of 32");
+    assert_refused(repeated("graph { ", "{", 33), "limit of 32");
+    assert_refused(repeated("name: lab\ntopology:\n  nodes: ", "[", 33), "limit of 32");
+    assert_refused(repeated("source,target\n", "a\n", MAX_LINKS + 1), "limit of 4000000 rows");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(tutorial_links_carry_their_ports),
@@ -295,6 +310,7 @@ int main(void) {
         CASE(columns_that_bear_on_routing_are_used_or_warned_of),
         CASE(every_format_converts_without_loss),
         CASE(names_stay_text),
+        CASE(a_file_past_a_limit_is_told_the_limit),
         CASE(damaged_files_are_read_or_refused_with_a_reason),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

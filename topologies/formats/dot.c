@@ -327,7 +327,8 @@ static bool parse_body(Parser *parser, const Scope *outer) {
     if (!accept(parser, '{'))
         return refuse_token(parser, "'{'");
     if (outer->depth == MAX_DEPTH)
-        return DRAFT_FAIL(parser->draft, start, "subgraphs are nested too deeply here");
+        return DRAFT_FAIL(parser->draft, start, "subgraphs nest deeper than the limit of %d",
+                          MAX_DEPTH);
     Scope scope = {json_owned_by(arena, json_object()), json_owned_by(arena, json_object()),
                    outer->depth + 1};
     record_inherit(scope.node, outer->node);

@@ -97,9 +97,12 @@ static bool visit_pairs(Walk *walk, List *list);
 static bool visit_list(Walk *walk, const List *outer, Span key, Span bracket) {
     Outline *outline = &walk->outline;
     List list = {kind_of(outer, key), outer->depth + 1, key.start, .prefix = ""};
-    if (list.depth > MAX_DEPTH || strlen(outer->prefix) + key.length > MAX_FLAT_NAME)
+    if (list.depth > MAX_DEPTH)
+        return REFUSE(walk, key.start, "lists nest deeper than the limit of %d", MAX_DEPTH);
+    if (strlen(outer->prefix) + key.length > MAX_FLAT_NAME)
         return REFUSE(walk, key.start,
-                      "lists are nested too deeply here, or their names are too long");
+                      "the names of these nested lists are past the limit of %d bytes together",
+                      MAX_FLAT_NAME);
     if (list.kind == LIST_GRAPH && walk->graph_count++)
         return REFUSE(walk, key.start, "a topology is one graph; remove this second one");
     if (list.kind == LIST_GRAPH)

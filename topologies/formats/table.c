@@ -41,7 +41,8 @@ typedef struct {
     Csv csv;
     HeaderTest *is_header;
     Table table;
-    Row row; // the one being read
+    Row row;           // the one being read
+    size_t cell_count; // in the rows that are kept
     bool is_blank;
 } Splitter;
 
@@ -51,8 +52,15 @@ static size_t space_at(const char *at, size_t length) {
     return length && isspace((unsigned char)*at);
 }
 
+static bool is_too_large(const Splitter *splitter) {
+    return splitter->table.rows.count > MAX_LINKS ||
+           splitter->cell_count + splitter->row.cells.count > MAX_CELLS;
+}
+
 static void take_cell(void *bytes, size_t length, void *context) {
     Splitter *splitter = context;
+    if (is_too_large(splitter))
+        return;
     const char *text = bytes;
     for (size_t space; (space = space_at(text, length)); length -= space)
         text += space;
@@ -67,10 +75,18 @@ static void take_cell(void *bytes, size_t length, void *context) {
 static void take_row(int terminator __attribute__((unused)), void *context) {
     Splitter *splitter = context;
     Table *table = &splitter->table;
-    if (table->header.cells.count && !splitter->is_blank)
+    if (is_too_large(splitter))
+        return;
+    if (table->header.cells.count && !splitter->is_blank) {
         PUSH(splitter->arena, &table->rows, splitter->row);
-    else if (!table->header.cells.count && splitter->is_header(&splitter->row.cells))
+        splitter->cell_count += splitter->row.cells.count;
+    } else if (!table->header.cells.count && splitter->is_header(&splitter->row.cells)) {
         table->header = splitter->row;
+    } else { // the next row takes over its room
+        splitter->row.cells.count = 0;
+        splitter->is_blank = true;
+        return;
+    }
     splitter->row.cells = (Strings){0};
     splitter->is_blank = true;
 }
@@ -84,8 +100,9 @@ static bool split(Splitter *splitter, const Source *source, size_t length, char 
     csv->csv_set_delim(&parser, (unsigned char)delimiter);
     splitter->table = (Table){.delimiter = delimiter};
     splitter->row = (Row){0};
+    splitter->cell_count = 0;
     splitter->is_blank = true;
-    for (size_t start = 0, size; start < length; start += size) {
+    for (size_t start = 0, size; start < length && !is_too_large(splitter); start += size) {
         const char *line = source->text + start, *end = memchr(line, '\n', length - start);
         size = end ? (size_t)(end + 1 - line) : length - start;
         if (!splitter->row.cells.count && !parser.quoted)
@@ -176,7 +193,11 @@ static bool read_table(Splitter *splitter, const Source *source, const char *wan
     if (!delimiter)
         return FAIL(diagnostics, ((Place){source, WHOLE_FILE}), "no row is a header with %s",
                     wanted);
-    if (!split(splitter, source, source->length, delimiter))
+    bool is_closed = split(splitter, source, source->length, delimiter);
+    if (is_too_large(splitter))
+        return FAIL(diagnostics, splitter->row.place,
+                    "the table is past the limit of %d rows and %d cells", MAX_LINKS, MAX_CELLS);
+    if (!is_closed)
         return FAIL(diagnostics, splitter->row.place, "a quote in this row is never closed");
     return check_header(&splitter->table, diagnostics) &&
            even_out_rows(splitter->arena, &splitter->table, diagnostics);

@@ -80,7 +80,8 @@ static bool merge(Reader *reader, json_t *object) {
         json_t *other = json_is_array(merged) ? json_array_get(merged, i) : merged;
         reader->merged_keys += json_object_size(other) + 1;
         if (reader->merged_keys > MAX_MERGED_KEYS)
-            return REFUSE(reader, reader->event.start_mark, "'<<' copies too many keys");
+            return REFUSE(reader, reader->event.start_mark,
+                          "'<<' copies more keys than the limit of %d", MAX_MERGED_KEYS);
         json_object_update_missing(object, other);
     }
     return true;
@@ -125,7 +126,8 @@ static bool read_value(Reader *reader, int depth, json_t **value) {
         return *value || REFUSE(reader, event->start_mark, "no anchor is called '%s'", name);
     }
     if (depth > MAX_DEPTH)
-        return REFUSE(reader, event->start_mark, "this is nested too deeply");
+        return REFUSE(reader, event->start_mark, "this nests deeper than the limit of %d",
+                      MAX_DEPTH);
     const char *anchor = name ? string_copy(reader->arena, name, strlen(name)) : NULL;
     *value = type == YAML_SCALAR_EVENT           ? scalar_value(event)
              : type == YAML_SEQUENCE_START_EVENT ? json_array()
