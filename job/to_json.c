@@ -36,7 +36,8 @@ json_t *segment_ids_to_json(const Segments *segments, Bits set) {
 json_t *segment_to_json(const Segments *segments, int index) {
     const Segment *segment = &segments->at[index];
     json_t *object = json_pack("{si so so}", "id", segment->id, "after",
-                               segment_ids_to_json(segments, segment->after), "needs", amounts_to_json(&segment->needs));
+                               segment_ids_to_json(segments, segment->after), "needs",
+                               amounts_to_json(&segment->needs));
     if (segment->scope != SCOPE_LOCAL)
         json_object_set_new(object, "scope", json_string(scope_name(segment->scope)));
     if (segment->first_switch_only)

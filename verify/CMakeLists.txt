@@ -1,6 +1,6 @@
 p4span_library(verify USES slicer topologies)
 p4span_embed(verify mininet_makefile bmv2/Makefile.in)
-p4span_embed(verify mininet_runner bmv2/run.py)
+p4span_embed(verify mininet_runner bmv2/run_lab.py)
 
 # libpcap is loaded on first use, by the name that it has at run time, which Debian changes.
 find_library(PCAP_LIBRARY pcap REQUIRED)
