@@ -36,8 +36,6 @@ static bool refuse_traffic(Arena *scratch, const Problem *problem, Watch *watch,
 // Whether there are paths to plan for, and to take a mean over.
 static bool check_traffic(Arena *scratch, const Problem *problem, const Automaton *automaton,
                           Watch *watch, Diagnostics *diagnostics) {
-    if (!automaton)
-        return refuse_routing(problem, diagnostics);
     EACH (tenant, problem->tenants)
         if (!bits_has(automaton->routed, (int)(tenant - problem->tenants.at)))
             return FAIL(diagnostics, problem->traffic_place,
@@ -99,6 +97,8 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     const Automaton *automaton = automaton_build(scratch, problem, &watch);
     if (!automaton && watch.expired)
         return give_up(arena, plan, &watch);
+    if (!automaton)
+        return refuse_routing(problem, diagnostics);
     if (!check_traffic(scratch, problem, automaton, &watch, diagnostics))
         return false;
     plan->paths = automaton->paths;

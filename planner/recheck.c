@@ -29,7 +29,6 @@ typedef struct {
 typedef struct {
     Arena *arena, *scratch;
     const Problem *problem;
-    bool is_symmetric; // its routing
     Plan *plan;
     Survey survey;
     Bits tied, per_pair;
@@ -37,14 +36,15 @@ typedef struct {
     double *delay;                // by node: the latency of its copies
     double volume, hops, latency; // weighted sums over the paths
     Map copy_by_pair;             // where per-pair state is, for pairs seen in one direction
+    bool is_symmetric;            // the routing
     // The current search.
     bool backwards;
-    const InOutPaths *paths;
-    Bits skipped; // the segments that its paths need not finish
     int failure;  // as in Batch: only the whole network's paths count in the figures
+    Bits skipped; // the segments that its paths need not finish
+    const InOutPaths *paths;
     Step *steps;
-    int step_room;
     VEC(Cohort) cohorts;
+    int step_room;
     int too_late_at; // a step at which paths reach `max_hops` unfinished, or NONE
 } Checker;
 

@@ -57,9 +57,10 @@ static bool create_roots(Arena *arena, Trace *trace, Diagnostics *diagnostics) {
     const P4Decl *ingress = trace->blocks.at[STAGE_INGRESS],
                  *egress = trace->blocks.at[STAGE_EGRESS];
     const P4Decl *control = ingress ? ingress : egress;
-    Place place = p4_place(trace->program, control->range);
     if (ingress == egress)
-        return FAIL(diagnostics, place, "ingress and egress must be two different controls");
+        return FAIL(diagnostics, p4_place(trace->program, trace->program->main->range),
+                    "ingress and egress must be two different controls");
+    Place place = p4_place(trace->program, control->range);
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
         const P4Decl *parameter = control->parameters.at[i];
         if (parameter->type->kind != P4_TYPE_STRUCT)

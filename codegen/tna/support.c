@@ -59,9 +59,13 @@ static const char *pragmas(const Rewrite *rewrite) {
     const char *metadata = rewrite->cut->ingress->parameters.at[1]->name;
     Code code = code_start(rewrite->arena);
     for (int value = 0; value < (int)rewrite->cut->values.count; value++) {
+        const Resident *resident = value_resident(rewrite, value);
+        if (resident && !travels(rewrite, value) &&
+            (rewrite->cut->values.at[value].writers & rewrite->held))
+            code_line(&code, "@pa_solitary(\"ingress\", \"%s\")",
+                      at_home(rewrite, value, metadata).name);
         if (!is_unpacked(rewrite, value))
             continue;
-        const Resident *resident = value_resident(rewrite, value);
         const char *field = in_header(rewrite, value, metadata);
         int bits = rewrite->cut->values.at[value].bits;
         // A value such as a MAC address must be cut as the field is that it goes into.

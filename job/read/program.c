@@ -149,12 +149,13 @@ static bool adopt_service(OwnProgram *own, const MergedService *merged, Software
 
 static bool prepare_merged(const Reader *reader, OwnPrograms *programs, const Bases *bases,
                            Software *software) {
+    if (!bases->programs.count &&
+        !compose_check_stands_alone(reader->arena, programs->at->service.program,
+                                    reader->diagnostics))
+        return false;
     Services services = {0};
     EACH (own, *programs)
         PUSH(reader->arena, &services, own->service);
-    if (!bases->programs.count &&
-        !compose_check_stands_alone(reader->arena, services.at->program, reader->diagnostics))
-        return false;
     const Composition *compositions =
         compose(reader->arena, &bases->programs, &services, reader->diagnostics);
     if (!compositions)
@@ -189,7 +190,7 @@ static bool read_own_programs(const Reader *reader, OwnPrograms *programs) {
         if (!read_own_program(&LAST(*programs)))
             return false;
     }
-    return true;
+    return programs->count;
 }
 
 bool read_software(const Reader *reader) {

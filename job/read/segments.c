@@ -28,11 +28,10 @@ static bool read_segment(const Reader *reader, Field item) {
         !field_resources(reader, field_of(item.value, "needs"), &segment.needs) ||
         !read_scope(reader, field_of(item.value, "scope"), &segment.scope))
         return false;
-    if (tie.value && !json_is_boolean(tie.value))
-        return field_mismatch(reader, tie, "true or false");
+    if (!field_boolean(reader, tie, &segment.first_switch_only))
+        return false;
     if (segments_find(segments, segment.id) >= 0)
         return FIELD_FAIL(reader, id, "two segments have the id %d", segment.id);
-    segment.first_switch_only = json_is_true(tie.value);
     PUSH(reader->arena, segments, segment);
     return true;
 }

@@ -91,7 +91,8 @@ static int compare_changes(const void *left, const void *right) {
 }
 
 static FileList apply_changes(Writer *writer) {
-    qsort(writer->changes.at, writer->changes.count, sizeof(Change), compare_changes);
+    if (writer->changes.count)
+        qsort(writer->changes.at, writer->changes.count, sizeof(Change), compare_changes);
     FileList files = {0};
     const Change *end = writer->changes.at + writer->changes.count;
     for (const Change *next = writer->changes.at; next < end;) {

@@ -81,12 +81,16 @@ TEST(features_come_from_fields_and_the_class_goes_into_one) {
     assert_int_equal(send_ipv4(&s, (Ipv4){ICMP, .source_port = 100}), 0);
 }
 
+static int tagged_class(P4Packet out) {
+    return out.bytes ? out.bytes[19] >> 2 : DROPPED;
+}
+
 TEST(tagged_packets_are_classified_unless_vlan_is_off) {
     uint8_t bytes[60] = {[5] = 2, [12] = 0x81, [16] = 0x08, [18] = 0x45, [21] = 100};
     Switch s = start(stump(99), "'features': 'ipv4.length'");
-    assert_int_equal(send_bytes(&s, bytes, sizeof bytes).bytes[19] >> 2, 1);
+    assert_int_equal(tagged_class(send_bytes(&s, bytes, sizeof bytes)), 1);
     s = start(stump(99), "'features': 'ipv4.length', 'vlan': false");
-    assert_int_equal(send_bytes(&s, bytes, sizeof bytes).bytes[19] >> 2, 0);
+    assert_int_equal(tagged_class(send_bytes(&s, bytes, sizeof bytes)), 0);
     assert_int_equal(send_ipv4(&s, (Ipv4){.length = 100}), 1);
     assert_refused(try_compile(stump(99), "'features': 'vlan.id', 'vlan': false"), "'vlan.id'");
 }

@@ -58,9 +58,10 @@ static void add_previous(TestJob *job, Random *random) {
     bool *is_reprogrammed = NEW_ARRAY(test_arena, bool, count);
     for (size_t node = 0; node < count; node++) {
         bool is_kept = plan && plan->held && random_below(random, 3);
-        held[node] = is_kept ? plan->held[node]
-                             : random_next(random) & random_next(random) &
-                                   bits_below((int)problem->segments.count);
+        Bits half = random_next(random);
+        held[node] = is_kept
+                         ? plan->held[node]
+                         : half & random_next(random) & bits_below((int)problem->segments.count);
         is_reprogrammed[node] = !random_below(random, 10);
     }
     Previous previous = {held, is_reprogrammed, random_below(random, 1 << problem->tenants.count)};
