@@ -107,6 +107,12 @@ typedef struct {
     bool is_parsed; // the parser sets it
 } Resident;
 
+// A field of the metadata that segments write, and that does not fill whole bytes.
+typedef struct {
+    const char *path; // as a Resident's name
+    Bits writers;
+} OddField;
+
 typedef struct Cut {
     const P4Decl *ingress, *deparser, *metadata;
     const P4Decl *egress;     // NULL for TNA
@@ -118,6 +124,7 @@ typedef struct Cut {
     VEC(Site) sites;
     Descents descents;
     VEC(Resident) residents;
+    VEC(OddField) odd_fields;
     P4Stmts exits; // from the last control before the deparser, with the packet still to be sent
     VEC(const P4Decl *) roaming; // tables and state that a later switch may use for the first
     bool reads_packet_length;

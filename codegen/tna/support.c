@@ -53,6 +53,13 @@ static bool is_unpacked(const Rewrite *rewrite, int value) {
            (travels(rewrite, value) && (rewrite->cut->values.at[value].readers & rewrite->held));
 }
 
+static bool lies_in_header(const Rewrite *rewrite, const char *path) {
+    EACH (resident, rewrite->cut->residents)
+        if (string_equal(resident->variable.name, path))
+            return !resident->is_parsed && is_unpacked(rewrite, resident->value);
+    return false;
+}
+
 // Tables that write one container cannot share a stage, so each value gets its own. A variable that
 // lies in the header's container needs no stage to be copied there, but a parser cannot set both.
 static const char *pragmas(const Rewrite *rewrite) {
@@ -60,10 +67,6 @@ static const char *pragmas(const Rewrite *rewrite) {
     Code code = code_start(rewrite->arena);
     for (int value = 0; value < (int)rewrite->cut->values.count; value++) {
         const Resident *resident = value_resident(rewrite, value);
-        if (resident && !travels(rewrite, value) &&
-            (rewrite->cut->values.at[value].writers & rewrite->held))
-            code_line(&code, "@pa_solitary(\"ingress\", \"%s\")",
-                      at_home(rewrite, value, metadata).name);
         if (!is_unpacked(rewrite, value))
             continue;
         const char *field = in_header(rewrite, value, metadata);
@@ -76,6 +79,9 @@ static const char *pragmas(const Rewrite *rewrite) {
             code_line(&code, "@pa_alias(\"ingress\", \"%s\", \"%s\")", field,
                       at_home(rewrite, value, metadata).name);
     }
+    EACH (field, rewrite->cut->odd_fields)
+        if ((field->writers & rewrite->held) && !lies_in_header(rewrite, field->path))
+            code_line(&code, "@pa_solitary(\"ingress\", \"%s%s\")", metadata, field->path);
     return code_string(&code);
 }
 

@@ -1,0 +1,1 @@
+p4span_script_tests(py ${PYTHON} -B)
