@@ -25,6 +25,7 @@ struct RealSwitch {
 
 struct Bmv2 {
     Emulator emulator;
+    Arena *owner; // the parent of `arena`: a lease may end as late as this does
     Arena *arena;
     Diagnostics *diagnostics;
     const volatile sig_atomic_t *is_cancelled;
@@ -100,7 +101,7 @@ static RealSwitch *find_switch(Bmv2 *bmv2, int program) {
         if ((*idle)->arena && (*idle)->program == program && !(*idle)->is_leased)
             return *idle;
     make_room(bmv2);
-    RealSwitch *real = NEW(bmv2->arena, RealSwitch);
+    RealSwitch *real = NEW(bmv2->owner, RealSwitch);
     *real = (RealSwitch){.bmv2 = bmv2, .arena = arena_child(bmv2->arena), .program = program};
     const char *stem = string_format(bmv2->arena, "%s/%zu", bmv2->folder, bmv2->switches.count);
     real->device = simple_switch_start(real->arena, program_path(bmv2, program, "json"), stem,
@@ -197,6 +198,7 @@ const Emulator *bmv2_create(Arena *arena, const volatile sig_atomic_t *is_cancel
     Bmv2 *bmv2 = NEW(arena, Bmv2);
     // The children of an arena go before its clean-ups run, so the processes end first.
     *bmv2 = (Bmv2){.emulator = {acquire, process, steering_commands, MOST_SWITCHES},
+                   .owner = arena,
                    .arena = arena_child(arena),
                    .diagnostics = diagnostics,
                    .is_cancelled = is_cancelled,
