@@ -104,7 +104,9 @@ typedef struct {
 typedef struct {
     Variable variable;
     int value;
-    bool is_parsed; // the parser sets it
+    // It cannot simply lie in the header: the parser sets it, or it is summed and does not fill
+    // whole bytes, which Tofino allows only in a container of its own.
+    bool is_copied;
 } Resident;
 
 // A field of the metadata that segments write, and that does not fill whole bytes.

@@ -2,11 +2,11 @@
 #include "slicer/analysis.h"
 #include "slicer/estimate.h"
 
-// A resident that the parser sets has to be copied into the header after a store.
+// Some residents have to be copied into the header after a store.
 static bool copies_any(const Cut *cut, const Transfers *transfers, bool are_stores) {
     EACH (transfer, *transfers) {
         const Resident *resident = cut_resident(cut, transfer->value);
-        if (!resident || (are_stores && resident->is_parsed))
+        if (!resident || (are_stores && resident->is_copied))
             return true;
     }
     return false;

@@ -234,6 +234,17 @@ static void carry_version(Carrier *carrier, Version *version) {
     }
 }
 
+static bool is_summed(const Trace *trace, int leaf) {
+    EACH (step, trace->steps) {
+        if (step->kind != STEP_COPY || !step_touches(step, leaf))
+            continue;
+        for (int token = step->range.first; token <= step->range.last; token++)
+            if (strpbrk(trace->program->tokens.at[token].text, "+-"))
+                return true;
+    }
+    return false;
+}
+
 // The first switch is done with such a field before any roaming segment uses it, and the others
 // leave it alone, so it has one version.
 static void note_if_resident(Carrier *carrier, const Version *version) {
@@ -248,9 +259,11 @@ static void note_if_resident(Carrier *carrier, const Version *version) {
         carrier->last_use[version->leaf] > first_use || !version->is_first)
         return;
     PUSH(analysis->arena, &analysis->cut->residents,
-         (Resident){{location_path(analysis->arena, location, metadata), location->type, false},
-                    version->value,
-                    carrier->is_set_by_parser[version->leaf]});
+         (Resident){
+             {location_path(analysis->arena, location, metadata), location->type, false},
+             version->value,
+             carrier->is_set_by_parser[version->leaf] ||
+                 (p4_type_bits(location->type) % 8 && is_summed(analysis->trace, version->leaf))});
 }
 
 void carry_variables(Analysis *analysis) {

@@ -56,7 +56,7 @@ static bool is_unpacked(const Rewrite *rewrite, int value) {
 static bool lies_in_header(const Rewrite *rewrite, const char *path) {
     EACH (resident, rewrite->cut->residents)
         if (string_equal(resident->variable.name, path))
-            return !resident->is_parsed && is_unpacked(rewrite, resident->value);
+            return !resident->is_copied && is_unpacked(rewrite, resident->value);
     return false;
 }
 
@@ -75,7 +75,7 @@ static const char *pragmas(const Rewrite *rewrite) {
         if (bits <= WORD_BITS || bits % WORD_BITS == 0)
             code_line(&code, "@pa_container_size(\"ingress\", \"%s\", %d)", field,
                       container_bits(bits));
-        if (!resident || !resident->is_parsed)
+        if (!resident || !resident->is_copied)
             code_line(&code, "@pa_alias(\"ingress\", \"%s\", \"%s\")", field,
                       at_home(rewrite, value, metadata).name);
     }

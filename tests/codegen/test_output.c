@@ -125,6 +125,15 @@ TEST(a_table_leaves_its_stage_behind) {
     assert_null(strstr(chain_program(generated, 1), "@stage"));
 }
 
+TEST(on_tofino_an_odd_field_that_is_summed_stays_out_of_the_header) {
+    Sample sample = ON_TOFINO;
+    assert_contains(chain_program(generate(sample), 0), "small\", \"meta.small\")");
+    sample.ingress = SEGMENT(0, "meta.small = meta.small + 1;") SEGMENT(1, "second.apply();");
+    assert_null(strstr(chain_program(generate(sample), 0), "@pa_alias"));
+    assert_contains(chain_program(generate(sample), 0),
+                    "@pa_solitary(\"ingress\", \"meta.small\")");
+}
+
 TEST(on_tofino_each_value_ends_bytes_of_its_own) {
     const Generated *generated = generate(ON_TOFINO);
     assert_int_equal(generated->fields.count, 2);
@@ -143,6 +152,7 @@ int main(void) {
         CASE(switches_that_hold_the_same_share_a_program),
         CASE(an_edit_inside_a_macro_is_refused),
         CASE(a_table_leaves_its_stage_behind),
+        CASE(on_tofino_an_odd_field_that_is_summed_stays_out_of_the_header),
         CASE(on_tofino_each_value_ends_bytes_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
