@@ -80,9 +80,16 @@ static bool settle_unfinished(Arena *arena, const Outcome *outcome, Bits *requir
         bool is_stated = program->unfinished != UNFINISHED_UNSTATED;
         if (!is_stated && !check_default_is_harmless(arena, outcome, program, diagnostics))
             return false;
-        if (is_stated ? program->unfinished == UNFINISHED_DROP
-                      : (job->slicing->dropping & program->segments) != 0)
-            *required |= program->segments;
+        if (is_stated ? program->unfinished != UNFINISHED_DROP
+                      : !(job->slicing->dropping & program->segments))
+            continue;
+        *required |= program->segments;
+        if (job->programs.count > 1 && outcome->plan->uncovered[program - job->programs.at].count)
+            return FAIL(
+                diagnostics, job_key_place(job, "coverage"),
+                "'%s' would drop the packets of the pairs that it cannot cover, also where another "
+                "program covers them: give it \"unfinished\": \"forward\", or less traffic",
+                program->name);
     }
     return true;
 }

@@ -64,6 +64,14 @@ class BestEffort(BundleTest):
         self.assertTrue(self.read_json("bundle/plan.json")["uncovered"])
         self.verify(0)
 
+    def test_one_program_s_drops_may_not_undo_another_s_coverage(self):
+        self.use_two_programs()
+        firewall, sorter = self.read_json("job.json")["programs"]
+        too_short = [{"from": "leaf0", "to": "leaf0"}]
+        self.change_job(coverage="max",
+                        programs=[firewall, {**sorter, "traffic": too_short, "unfinished": "drop"}])
+        self.assertIn("'sorter' would drop", self.p4span(2, "plan", "job.json", "-o", "bundle"))
+
 
 if __name__ == "__main__":
     unittest.main()
