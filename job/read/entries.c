@@ -16,10 +16,8 @@ bool read_commands(const Reader *reader, Field files, const P4Program *program,
 static bool read_forwarding_of(const Reader *reader, Field files) {
     Job *job = reader->job;
     Ints nodes = {0};
-    const char *why_none = topology_select(reader->arena, job->topology, files.key, &nodes);
-    if (why_none)
-        return FAIL(reader->diagnostics, json_key_place(job->document, files.object, files.key),
-                    "%s", why_none);
+    if (!select_by_key(reader, files, &nodes))
+        return false;
     Map by_software = {0};
     P4Commands *read = NEW_ARRAY(reader->arena, P4Commands, nodes.count);
     EACH (node, nodes) {

@@ -121,6 +121,14 @@ bool match_needs(const Reader *reader) {
     return true;
 }
 
+bool select_by_key(const Reader *reader, Field field, Ints *nodes) {
+    const Job *job = reader->job;
+    const char *why_none = topology_select(reader->arena, job->topology, field.key, nodes);
+    return !why_none ||
+           FAIL(reader->diagnostics, json_key_place(job->document, field.object, field.key), "%s",
+                why_none);
+}
+
 bool select_switches(const Reader *reader, Field field, Ints *nodes) {
     if (json_is_array(field.value)) {
         for (size_t i = 0; i < field_count(field); i++)

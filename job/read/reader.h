@@ -54,6 +54,8 @@ MUST_CHECK bool field_require(const Reader *reader, Field field, const char *hin
 MUST_CHECK const Source *field_file(const Reader *reader, Field field);
 // Appends the switches that a selector, or a list of them, names.
 MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
+// The same, where the selector is the field's key.
+MUST_CHECK bool select_by_key(const Reader *reader, Field field, Ints *nodes);
 
 // The stages of job_read, in order.
 MUST_CHECK bool read_programs(const Reader *reader); // their outlines, which open no file

@@ -70,10 +70,8 @@ static bool set_latency(const Reader *reader, Field time, const Ints *nodes, Bit
 static bool read_latency_of(const Reader *reader, Field times) {
     Job *job = reader->job;
     Ints nodes = {0};
-    const char *why_none = topology_select(reader->arena, job->topology, times.key, &nodes);
-    if (why_none)
-        return FAIL(reader->diagnostics, json_key_place(job->document, times.object, times.key),
-                    "%s", why_none);
+    if (!select_by_key(reader, times, &nodes))
+        return false;
     if (!json_is_object(times.value))
         return set_latency(reader, times, &nodes, bits_below((int)job->segments.count));
     const char *id;
