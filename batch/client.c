@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/http.h"
-#include "batch/unpack.h"
+#include "job/archive.h"
 
 // An interruption is noticed between requests, so none waits for long.
 #define WAIT "?wait=1"
@@ -14,7 +14,6 @@
 #define JOB_FILE "job.json"
 
 enum { PATIENCE_SECONDS = 60, TRANSFER_SECONDS = 600, TOO_MANY_REQUESTS = 429 };
-static const size_t MAX_ARCHIVE_BYTES = (size_t)2 << 30;
 
 static HttpRequest request_for(Arena *arena, const Server *server, const char *path) {
     HttpRequest request = {.url = string_format(arena, "%s%s", server->url, path),
@@ -222,9 +221,9 @@ bool client_wait(Submission *submission) {
 
 bool client_download(Submission *submission, FileList *bundle) {
     HttpRequest request = job_request(submission, "/bundle.tar.gz");
-    request.max_bytes = MAX_ARCHIVE_BYTES;
+    request.max_bytes = MAX_BUNDLE_BYTES;
     HttpResponse response;
     return exchange(submission, &request, &response) &&
-           unpack_bundle(submission->arena, (File){NULL, response.body, response.length}, bundle,
-                         submission->diagnostics);
+           archive_unpack(submission->arena, (File){NULL, response.body, response.length}, bundle,
+                          submission->diagnostics);
 }

@@ -3,7 +3,7 @@ pkg_check_modules(sqlite REQUIRED sqlite3>=3.35)
 pkg_check_modules(pq REQUIRED libpq>=12)
 
 p4span_library(web USES job Threads::Threads)
-target_include_directories(web SYSTEM PRIVATE ${microhttpd_INCLUDE_DIRS} ${archive_INCLUDE_DIRS}
+target_include_directories(web SYSTEM PRIVATE ${microhttpd_INCLUDE_DIRS}
                            ${sqlite_INCLUDE_DIRS} ${pq_INCLUDE_DIRS})
 p4span_embed(web SCHEMA_1 store/schema_1.sql)
 p4span_embed(web SCHEMA_1_POSTGRES store/schema_1_postgres.sql)

@@ -1,7 +1,7 @@
 // The routes that show, list and delete jobs, and send their results.
 #include "web/http/jobs.h"
 
-#include "web/archive.h"
+#include "job/archive.h"
 #include "web/http/clients.h"
 #include "web/http/routes.h"
 #include "web/log.h"

@@ -5,9 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "job/archive.h"
 #include "job/pareto.h"
 #include "job/to_json.h"
-#include "web/archive.h"
 #include "web/encode.h"
 #include "web/problem.h"
 #include "web/store/store.h"

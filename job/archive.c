@@ -1,15 +1,16 @@
-#include "web/archive.h"
+#include "job/archive.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "base/lazy_library.h"
+#include "job/bundle.h"
 
 // clang-format off
 #define ARCHIVE_FUNCTIONS(X)                                                                       \
     X(archive_error_string) X(archive_free) X(archive_entry_new) X(archive_entry_free)             \
     X(archive_entry_set_pathname) X(archive_entry_set_mode) X(archive_entry_set_size)              \
-    X(archive_entry_pathname) X(archive_entry_size)                                                \
+    X(archive_entry_pathname) X(archive_entry_size) X(archive_entry_filetype)                      \
     X(archive_write_new) X(archive_write_set_format_gnutar) X(archive_write_add_filter_gzip)       \
     X(archive_write_set_filter_option) X(archive_write_set_bytes_in_last_block)                    \
     X(archive_write_open) X(archive_write_header) X(archive_write_data) X(archive_write_close)     \
@@ -79,29 +80,74 @@ bool archive_pack(const FileList *files, Text *packed, Diagnostics *diagnostics)
     return conclude(&library, archive, is_packed, "pack", diagnostics);
 }
 
-static bool find_file(Arena *arena, const Library *library, struct archive *archive, File *wanted) {
-    int code;
-    for (struct archive_entry *entry;
-         (code = library->archive_read_next_header(archive, &entry)) == ARCHIVE_OK;) {
-        if (!string_equal(library->archive_entry_pathname(entry), wanted->name))
-            continue;
-        wanted->length = library->archive_entry_size(entry);
-        char *bytes = arena_allocate(arena, wanted->length, 1);
-        wanted->bytes = bytes;
-        return library->archive_read_data(archive, bytes, wanted->length) ==
-               (la_ssize_t)wanted->length;
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const char *only; // the one name to look for, or NULL
+    FileList *files;
+    Library library;
+    struct archive *archive;
+    size_t total_bytes;
+} Unpacker;
+
+static bool refuse(Diagnostics *diagnostics, const char *why) {
+    report_fault(diagnostics, "cannot unpack the bundle: %s", why);
+    return false;
+}
+
+static bool read_entry(Unpacker *unpacker, struct archive_entry *entry) {
+    const Library *library = &unpacker->library;
+    const char *written = library->archive_entry_pathname(entry);
+    const char *name = path_simplify(unpacker->arena, written ? written : "/");
+    if (unpacker->only && !string_equal(name, unpacker->only))
+        return true;
+    if (*name == '/' || string_starts_with(name, "../") ||
+        library->archive_entry_filetype(entry) != AE_IFREG)
+        return refuse(unpacker->diagnostics, "it holds something other than a bundle's files");
+    size_t size = library->archive_entry_size(entry);
+    if (size > MAX_BUNDLE_BYTES - unpacker->total_bytes)
+        return refuse(unpacker->diagnostics,
+                      string_format(unpacker->arena, "it is larger than the limit of %zu GiB",
+                                    MAX_BUNDLE_BYTES >> 30));
+    unpacker->total_bytes += size;
+    char *bytes = arena_allocate(unpacker->arena, size + 1, 1);
+    PUSH(unpacker->arena, unpacker->files, (File){name, bytes, size});
+    return library->archive_read_data(unpacker->archive, bytes, size) == (la_ssize_t)size;
+}
+
+static bool read_entries(Unpacker *unpacker) {
+    while (!unpacker->only || !unpacker->files->count) {
+        struct archive_entry *entry;
+        int code = unpacker->library.archive_read_next_header(unpacker->archive, &entry);
+        if (code != ARCHIVE_OK || !read_entry(unpacker, entry))
+            return code == ARCHIVE_EOF;
     }
-    return code == ARCHIVE_EOF;
+    return true;
+}
+
+static bool unpack(Unpacker *unpacker, File packed) {
+    Library *library = &unpacker->library;
+    if (!load(library, unpacker->diagnostics))
+        return false;
+    struct archive *archive = unpacker->archive = library->archive_read_new();
+    bool is_read = archive && !library->archive_read_support_filter_gzip(archive) &&
+                   !library->archive_read_support_format_tar(archive) &&
+                   !library->archive_read_open_memory(archive, packed.bytes, packed.length) &&
+                   read_entries(unpacker);
+    return conclude(library, archive, is_read, "unpack", unpacker->diagnostics);
+}
+
+bool archive_unpack(Arena *arena, File packed, FileList *bundle, Diagnostics *diagnostics) {
+    return unpack(&(Unpacker){arena, diagnostics, .files = bundle}, packed) &&
+           ((bundle->count && string_equal(bundle->at[0].name, PLAN_FILE)) ||
+            refuse(diagnostics, "it does not start with " PLAN_FILE));
 }
 
 bool archive_extract(Arena *arena, File packed, File *wanted, Diagnostics *diagnostics) {
-    Library library;
-    if (!load(&library, diagnostics))
+    FileList found = {0};
+    if (!unpack(&(Unpacker){arena, diagnostics, wanted->name, .files = &found}, packed))
         return false;
-    struct archive *archive = library.archive_read_new();
-    bool is_read = archive && !library.archive_read_support_filter_gzip(archive) &&
-                   !library.archive_read_support_format_tar(archive) &&
-                   !library.archive_read_open_memory(archive, packed.bytes, packed.length) &&
-                   find_file(arena, &library, archive, wanted);
-    return conclude(&library, archive, is_read, "unpack", diagnostics);
+    if (found.count)
+        *wanted = found.at[0];
+    return true;
 }
