@@ -3,7 +3,7 @@
 
 // A place between two statements of the base.
 typedef struct {
-    const Mark *mark; // NULL for the end of the apply block
+    const P4Marker *mark; // NULL for the end of the apply block
     Effects following;
     bool is_followed;
 } Spot;
@@ -37,7 +37,7 @@ static bool find_spot(Merge *merge, const P4Stmt *statement, BlockRole role, Spo
     return statement->kind == P4_STMT_BLOCK && token == statement->range.last;
 }
 
-static bool marks(Merge *merge, const Mark *mark, BlockRole role, Spot *spot) {
+static bool marks(Merge *merge, const P4Marker *mark, BlockRole role, Spot *spot) {
     const P4Decl *control = merge->base.outline.blocks[role].decl;
     *spot = (Spot){.mark = mark};
     return control && find_spot(merge, control->body, role, spot);
@@ -109,15 +109,13 @@ static bool check_end_is_reached(Merge *merge, BlockRole role) {
 // The first marker that suits the service. Those before it are spent, so that services keep their
 // order.
 static bool choose_spot(Merge *merge, BlockRole role, Spot *chosen) {
-    Printer *printer = &merge->base.printer;
     *chosen = (Spot){0};
     EACH (mark, merge->spots) {
         Spot spot;
         if (!marks(merge, mark, role, &spot))
             continue;
         *chosen = spot;
-        printer->comments[mark->comment] =
-            comment_without(merge->arena, printer_comment(printer, mark->comment), "service");
+        remove_marker(&merge->base.printer, mark);
         if (suits(merge, role, chosen, false))
             return true;
     }
@@ -219,11 +217,7 @@ bool call_service(Merge *merge) {
         if (!(role == BLOCK_INGRESS || role == BLOCK_EGRESS ? call_in_main_control
                                                             : call_in_side_control)(merge, role))
             return false;
-    Printer *printer = &merge->base.printer;
-    for (size_t i = 0; merge->is_last && i < merge->spots.count; i++) {
-        int comment = merge->spots.at[i].comment;
-        printer->comments[comment] =
-            comment_without(merge->arena, printer_comment(printer, comment), "service");
-    }
+    for (size_t i = 0; merge->is_last && i < merge->spots.count; i++)
+        remove_marker(&merge->base.printer, &merge->spots.at[i]);
     return !merge->diagnostics->error;
 }

@@ -2,94 +2,64 @@
 // slicer reads them all, and checks them, in the merged program.
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "compose/merge.h"
 
-// The text from "@!" up to and including "!@".
-typedef struct {
-    const char *start, *end;
-    const char *kind;
-    size_t kind_length;
-} Marker;
-
-static bool next_marker(const char **at, Marker *marker) {
-    for (const char *start; (start = strstr(*at, "@!"));) {
-        const char *close = strstr(start + 2, "!@"), *next = strstr(start + 2, "@!");
-        *at = start + 2;
-        if (!close || (next && next < close))
+// `change` returns a marker's new text, or NULL to keep it.
+static void change_markers(Printer *printer, int comment, int argument,
+                           const char *(*change)(Arena *, const P4Marker *, int)) {
+    const char *old = printer_comment(printer, comment);
+    P4Markers markers = p4_markers_in(printer->arena, old);
+    Text text = {.arena = printer->arena};
+    size_t copied = 0;
+    EACH (marker, markers) {
+        const char *changed = change(printer->arena, marker, argument);
+        if (!changed)
             continue;
-        const char *kind = *at + strspn(*at, " \t");
-        *marker = (Marker){start, close + 2, kind, strcspn(kind, ", \t\n!")};
-        *at = marker->end;
-        return true;
+        text_printf(&text, "%.*s%s", (int)(marker->span.start - copied), old + copied, changed);
+        copied = marker->span.end;
     }
-    return false;
+    text_append(&text, old + copied);
+    printer->comments[comment] = text_string(&text);
 }
 
-static bool is_kind(const Marker *marker, const char *kind) {
-    return marker->kind_length == strlen(kind) && !strncasecmp(marker->kind, kind, strlen(kind));
+static const char *as_prose(Arena *arena __attribute__((unused)), const P4Marker *marker,
+                            int kind) {
+    return (int)marker->kind == kind ? marker->words.at[0] : NULL;
 }
 
-static bool opens_segment(const Marker *marker) {
-    return is_kind(marker, "slice") || is_kind(marker, "S");
+void remove_marker(Printer *printer, const P4Marker *marker) {
+    change_markers(printer, marker->comment, marker->kind, as_prose);
 }
 
-static bool closes_region(const Marker *marker) {
-    return is_kind(marker, "end") || is_kind(marker, "E");
-}
-
-static const char *comment_text(Arena *arena, const P4Program *program, const P4Comment *comment) {
-    return string_copy(arena, program->text + comment->span.start,
-                       comment->span.end - comment->span.start);
-}
-
-const char *comment_without(Arena *arena, const char *comment, const char *kind) {
-    Text text = {.arena = arena};
-    const char *copied = comment;
-    for (Marker marker; next_marker(&comment, &marker);) {
-        if (!is_kind(&marker, kind))
-            continue;
-        text_append_bytes(&text, copied, (size_t)(marker.start - copied));
-        text_append(&text, kind);
-        copied = marker.end;
-    }
-    text_append(&text, copied);
-    return text_string(&text);
-}
-
-static int read_id(const char *digits, char **end) {
-    return (int)MIN(strtol(digits, end, 10), INT32_MAX / 2);
+static int read_id(const char *word, char **end) {
+    long id = strtol(word, end, 10);
+    return (int)MIN(MAX(id, 0), INT32_MAX / 2);
 }
 
 Ints list_segment_ids(Arena *arena, const P4Program *program) {
     Ints ids = {0};
-    EACH (comment, program->comments) {
-        const char *at = comment_text(arena, program, comment);
-        for (Marker marker; next_marker(&at, &marker);)
-            if (opens_segment(&marker))
-                PUSH(arena, &ids, read_id(marker.kind + strcspn(marker.kind, "0123456789!"), NULL));
-    }
+    P4Markers markers = p4_markers(arena, program);
+    EACH (marker, markers)
+        if (marker->kind == P4_MARKER_SLICE)
+            PUSH(arena, &ids, read_id(LAST(marker->words), NULL));
     ints_sort_unique(&ids);
     return ids;
 }
 
-static const char *renumbered(Arena *arena, const char *comment, int offset) {
+static const char *renumbered(Arena *arena, const P4Marker *marker, int offset) {
+    if (marker->kind != P4_MARKER_SLICE && marker->kind != P4_MARKER_END &&
+        marker->kind != P4_MARKER_PREVIOUS)
+        return NULL;
     Text text = {.arena = arena};
-    const char *copied = comment;
-    for (Marker marker; next_marker(&comment, &marker);) {
-        if (!opens_segment(&marker) && !closes_region(&marker) && !is_kind(&marker, "previous") &&
-            !is_kind(&marker, "Pre"))
-            continue;
-        for (char *at = (char *)marker.kind; at < marker.end; at++) {
-            if (!isdigit((unsigned char)*at))
-                continue;
-            text_append_bytes(&text, copied, (size_t)(at - copied));
-            text_printf(&text, "%d", read_id(at, &at) + offset);
-            copied = at;
-        }
+    EACH (word, marker->words) {
+        char *rest = (char *)*word;
+        text_append(&text, text.length ? ", " : "@!");
+        if (isdigit((unsigned char)**word))
+            text_printf(&text, "%d", read_id(*word, &rest) + offset);
+        text_append(&text, rest);
     }
-    text_append(&text, copied);
+    text_append(&text, "!@");
     return text_string(&text);
 }
 
@@ -100,46 +70,35 @@ static bool refuse_unclosed(Merge *merge) {
 
 static bool read_service_markers(Merge *merge) {
     Printer *printer = &merge->service.printer;
+    P4Markers markers = p4_markers(merge->arena, printer->program);
     bool is_open = false;
-    EACH (comment, printer->program->comments) {
-        int index = (int)(comment - printer->program->comments.at);
-        const char *text = printer_comment(printer, index), *at = text;
-        for (Marker marker; next_marker(&at, &marker);) {
-            Place place = {comment->place.source, comment->place.offset + (marker.start - text)};
-            if (opens_segment(&marker) || is_kind(&marker, "auto")) {
-                if (is_open)
-                    return refuse_unclosed(merge);
-                PUSH(merge->arena, &merge->regions, (Region){{comment->next_token, 0}, place});
-                is_open = true;
-            } else if (closes_region(&marker) && is_open) {
-                LAST(merge->regions).range.last = comment->next_token - 1;
-                is_open = false;
-            } else if (is_kind(&marker, "state") && !is_open) {
-                PUSH(merge->arena, &merge->state_marks, (Mark){index, comment->next_token, place});
-            }
+    EACH (marker, markers) {
+        if (marker->kind == P4_MARKER_SLICE || marker->kind == P4_MARKER_AUTO) {
+            if (is_open)
+                return refuse_unclosed(merge);
+            PUSH(merge->arena, &merge->regions, (Region){{marker->next_token, 0}, marker->place});
+            is_open = true;
+        } else if (marker->kind == P4_MARKER_END && is_open) {
+            LAST(merge->regions).range.last = marker->next_token - 1;
+            is_open = false;
+        } else if ((marker->kind == P4_MARKER_STATE && !is_open) ||
+                   marker->kind == P4_MARKER_HEADER_COUNTS) {
+            PUSH(merge->arena, &merge->declaration_markers, *marker);
         }
-        if (merge->segment_offset && at != text)
-            printer->comments[index] = renumbered(merge->arena, text, merge->segment_offset);
+        if (merge->segment_offset && !printer->comments[marker->comment])
+            change_markers(printer, marker->comment, merge->segment_offset, renumbered);
     }
     return !is_open || refuse_unclosed(merge);
 }
 
-static void read_base_markers(Merge *merge) {
-    const P4Program *program = merge->base.outline.program;
-    EACH (comment, program->comments) {
-        const char *at = comment_text(merge->arena, program, comment);
-        for (Marker marker; next_marker(&at, &marker);)
-            if (is_kind(&marker, "service"))
-                PUSH(merge->arena, &merge->spots,
-                     (Mark){(int)(comment - program->comments.at), comment->next_token,
-                            comment->place});
-    }
-    Ints ids = list_segment_ids(merge->arena, program);
+bool read_markers(Merge *merge) {
+    const P4Program *base = merge->base.outline.program;
+    P4Markers markers = p4_markers(merge->arena, base);
+    EACH (marker, markers)
+        if (marker->kind == P4_MARKER_SERVICE)
+            PUSH(merge->arena, &merge->spots, *marker);
+    Ints ids = list_segment_ids(merge->arena, base);
     if (merge->segment_offset < 0)
         merge->segment_offset = ids.count ? LAST(ids) + 1 : 0;
-}
-
-bool read_markers(Merge *merge) {
-    read_base_markers(merge);
     return read_service_markers(merge);
 }

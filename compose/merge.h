@@ -4,6 +4,7 @@
 #include "compose/compose.h"
 #include "compose/effects.h"
 #include "compose/printer.h"
+#include "p4lib/markers.h"
 
 typedef struct {
     Outline outline;
@@ -18,15 +19,6 @@ typedef struct {
 } Region;
 
 typedef VEC(Region) Regions;
-
-// A `service` marker of the base, or a `state` marker of the service outside its regions.
-typedef struct {
-    int comment;
-    int next_token;
-    Place place;
-} Mark;
-
-typedef VEC(Mark) Marks;
 
 // A statement of the service that stays, or the condition of one.
 typedef struct {
@@ -103,8 +95,9 @@ typedef struct {
     Strings notes;
 
     Regions regions;
-    Marks spots, state_marks;
-    int segment_offset; // negative to follow on from the base's ids
+    P4Markers spots;               // the base's `service` markers
+    P4Markers declaration_markers; // the service's, each about the declaration after it
+    int segment_offset;            // negative to follow on from the base's ids
 
     VEC(Kept) kept;
     Effects kept_effects[BLOCK_COUNT];
@@ -134,8 +127,8 @@ MUST_CHECK const P4Program *merge_run(Merge *merge, const P4Program *base, const
 MUST_CHECK bool read_markers(Merge *merge);
 // The ids that the program's markers give to segments, ascending.
 Ints list_segment_ids(Arena *arena, const P4Program *program);
-// The comment's text without its markers of that kind.
-const char *comment_without(Arena *arena, const char *comment, const char *kind);
+// Leaves its first word as prose, and those of the comment's others of its kind.
+void remove_marker(Printer *printer, const P4Marker *marker);
 
 // selection.c
 MUST_CHECK bool select_service_code(Merge *merge);

@@ -48,10 +48,9 @@ bool remove_unused_declarations(Merge *merge) {
         if (role == BLOCK_PARSER || merge->runs[role])
             note_uses(printer, merge->service.outline.blocks[role].made->range, is_used);
     prune(printer, &printer->program->declarations, is_used);
-    // A scope must not pass to the next declaration.
-    EACH (mark, merge->state_marks)
-        if (printer->tokens[mark->next_token].is_removed)
-            printer->comments[mark->comment] =
-                comment_without(merge->arena, printer_comment(printer, mark->comment), "state");
+    // A marker must not pass to the next declaration.
+    EACH (marker, merge->declaration_markers)
+        if (printer->tokens[marker->next_token].is_removed)
+            remove_marker(printer, marker);
     return true;
 }

@@ -10,12 +10,6 @@
 enum { MAX_SEGMENT_ID = 1000000 };
 
 typedef struct {
-    Strings words; // split at the commas
-    Place place;
-    int next_token;
-} Marker;
-
-typedef struct {
     int id, predecessor;
     Place place;
 } Previous;
@@ -36,7 +30,7 @@ static Segment *open_segment(Reader *reader) {
     return &segments->at[segments_find(segments, LAST(reader->brackets).id)];
 }
 
-static bool read_id(Reader *reader, const Marker *marker, size_t index, int *id) {
+static bool read_id(Reader *reader, const P4Marker *marker, size_t index, int *id) {
     const char *word = index < marker->words.count ? marker->words.at[index] : "";
     char *end;
     long number = strtol(word, &end, 10);
@@ -57,7 +51,7 @@ static bool report_unclosed(Reader *reader) {
                 "segment %d is not closed: add @!end, %d!@ after its code", open->id, open->id);
 }
 
-static bool check_none_is_open(Reader *reader, const Marker *marker) {
+static bool check_none_is_open(Reader *reader, const P4Marker *marker) {
     if (!reader->is_open && !reader->is_in_auto)
         return true;
     report_unclosed(reader);
@@ -65,7 +59,7 @@ static bool check_none_is_open(Reader *reader, const Marker *marker) {
     return false;
 }
 
-static bool read_auto(Reader *reader, const Marker *marker) {
+static bool read_auto(Reader *reader, const P4Marker *marker) {
     if (!check_none_is_open(reader, marker))
         return false;
     PUSH(reader->arena, &reader->markers->automatic,
@@ -74,7 +68,7 @@ static bool read_auto(Reader *reader, const Marker *marker) {
     return true;
 }
 
-static bool read_slice(Reader *reader, const Marker *marker) {
+static bool read_slice(Reader *reader, const P4Marker *marker) {
     int id;
     if (!check_none_is_open(reader, marker) || !read_id(reader, marker, 1, &id))
         return false;
@@ -93,7 +87,7 @@ static bool read_slice(Reader *reader, const Marker *marker) {
     return true;
 }
 
-static bool read_end(Reader *reader, const Marker *marker) {
+static bool read_end(Reader *reader, const P4Marker *marker) {
     if (reader->is_in_auto) {
         LAST(reader->markers->automatic).range.last = marker->next_token - 1;
         LAST(reader->markers->automatic).end = marker->place;
@@ -113,7 +107,7 @@ static bool read_end(Reader *reader, const Marker *marker) {
     return true;
 }
 
-static bool read_previous(Reader *reader, const Marker *marker) {
+static bool read_previous(Reader *reader, const P4Marker *marker) {
     for (size_t i = 1; i < marker->words.count; i++) {
         Previous previous = {LAST(reader->brackets).id, 0, marker->place};
         if (!strcasecmp(marker->words.at[i], "none"))
@@ -125,11 +119,11 @@ static bool read_previous(Reader *reader, const Marker *marker) {
     return true;
 }
 
-static bool has_argument(const Marker *marker, const char *word) {
+static bool has_argument(const P4Marker *marker, const char *word) {
     return marker->words.count == 2 && !strcasecmp(marker->words.at[1], word);
 }
 
-static bool read_position(Reader *reader, const Marker *marker) {
+static bool read_position(Reader *reader, const P4Marker *marker) {
     if (has_argument(marker, "control-apply"))
         LAST(reader->brackets).contents = CONTENTS_STATEMENTS;
     else if (has_argument(marker, "control"))
@@ -140,7 +134,7 @@ static bool read_position(Reader *reader, const Marker *marker) {
     return true;
 }
 
-static bool read_state(Reader *reader, const Marker *marker) {
+static bool read_state(Reader *reader, const P4Marker *marker) {
     for (StateScope scope = SCOPE_LOCAL; scope <= SCOPE_GLOBAL; scope++) {
         if (has_argument(marker, scope_name(scope))) {
             int id = reader->is_open ? LAST(reader->brackets).id : -1;
@@ -153,8 +147,13 @@ static bool read_state(Reader *reader, const Marker *marker) {
                 "a state scope is 'global', 'per-pair' or 'local'");
 }
 
+static bool read_header_counts(Reader *reader, const P4Marker *marker) {
+    PUSH(reader->arena, &reader->markers->header_counts, *marker);
+    return true;
+}
+
 static bool read_hint(Reader *reader __attribute__((unused)),
-                      const Marker *marker __attribute__((unused))) {
+                      const P4Marker *marker __attribute__((unused))) {
     return true;
 }
 
@@ -171,7 +170,13 @@ static const char *resource_spelling(Reader *reader, const char *name) {
     return name;
 }
 
-static bool read_need(Reader *reader, const Marker *marker) {
+// Any other amount of a resource that no switch has leaves no plan, but 0 would go unnoticed.
+static bool means_previous(Arena *arena, const char *name, double amount) {
+    static const char *const meant[] = {"previous", "prev", "after", "depends"};
+    return amount == 0 && string_nearest(string_lower(arena, name), meant, COUNT_OF(meant));
+}
+
+static bool read_need(Reader *reader, const P4Marker *marker) {
     const char *name = marker->words.at[0];
     const char *number = marker->words.count == 2 ? marker->words.at[1] : "";
     char *end;
@@ -181,82 +186,48 @@ static bool read_need(Reader *reader, const Marker *marker) {
                     "'%s' is not a known marker, and as a resource it needs an amount of 0 or "
                     "more, as in @!%s, 2!@",
                     name, name);
+    if (means_previous(reader->arena, name, amount))
+        return FAIL(reader->diagnostics, marker->place,
+                    "'%s' is not a known marker: to run after segment 0, write @!previous, 0!@",
+                    name);
     resources_add(reader->arena, &open_segment(reader)->needs, resource_spelling(reader, name),
                   amount);
     return true;
 }
 
+static bool refuse_unclosed_marker(Reader *reader, const P4Marker *marker) {
+    return FAIL(reader->diagnostics, marker->place, "this marker has no closing '!@'");
+}
+
 static const struct {
-    const char *name, *short_name;
-    bool (*read)(Reader *, const Marker *);
+    bool (*read)(Reader *, const P4Marker *);
     bool needs_region;
 } KINDS[] = {
-    {"slice", "S", read_slice, false},
-    {"auto", "auto", read_auto, false},
-    {"end", "E", read_end, true},
-    {"previous", "Pre", read_previous, true},
-    {"position", "P", read_position, true},
-    {"state", "state", read_state, false},
-    {"service", "service", read_hint, false}, // in a base program
-    {"metadata_in", "metadata_in", read_hint, false},
-    {"metadata_out", "metadata_out", read_hint, false},
-    {NULL, NULL, read_need, true},
+    [P4_MARKER_SLICE] = {read_slice, false},
+    [P4_MARKER_AUTO] = {read_auto, false},
+    [P4_MARKER_END] = {read_end, true},
+    [P4_MARKER_PREVIOUS] = {read_previous, true},
+    [P4_MARKER_POSITION] = {read_position, true},
+    [P4_MARKER_STATE] = {read_state, false},
+    [P4_MARKER_HEADER_COUNTS] = {read_header_counts, false},
+    [P4_MARKER_SERVICE] = {read_hint, false}, // in a base program
+    [P4_MARKER_HINT] = {read_hint, false},
+    [P4_MARKER_NEED] = {read_need, true},
+    [P4_MARKER_UNCLOSED] = {refuse_unclosed_marker, false},
 };
 
-static bool read_marker(Reader *reader, const Marker *marker) {
-    const char *word = marker->words.at[0];
-    size_t kind = 0;
-    while (KINDS[kind].name && strcasecmp(word, KINDS[kind].name) != 0 &&
-           strcasecmp(word, KINDS[kind].short_name) != 0)
-        kind++;
-    if (KINDS[kind].needs_region && reader->is_in_auto && KINDS[kind].read != read_end)
+static bool read_marker(Reader *reader, const P4Marker *marker) {
+    P4MarkerKind kind = marker->kind;
+    if (KINDS[kind].needs_region && reader->is_in_auto && kind != P4_MARKER_END)
         return FAIL(
             reader->diagnostics, marker->place,
             "an auto region takes no '%s' marker: p4span works out its segments' order and needs",
-            word);
+            marker->words.at[0]);
     if (KINDS[kind].needs_region && !reader->is_open && !reader->is_in_auto)
         return FAIL(reader->diagnostics, marker->place,
-                    "no segment is open at this '%s' marker: put @!slice, N!@ before it", word);
+                    "no segment is open at this '%s' marker: put @!slice, N!@ before it",
+                    marker->words.at[0]);
     return KINDS[kind].read(reader, marker);
-}
-
-static Strings split_words(Arena *arena, const char *start, const char *end) {
-    Strings words = {0};
-    while (start < end) {
-        const char *comma = memchr(start, ',', (size_t)(end - start));
-        const char *stop = comma ? comma : end, *next = stop + 1;
-        while (start < stop && isspace((unsigned char)*start))
-            start++;
-        while (start < stop && isspace((unsigned char)stop[-1]))
-            stop--;
-        if (start < stop)
-            PUSH(arena, &words, string_copy(arena, start, (size_t)(stop - start)));
-        start = next;
-    }
-    return words;
-}
-
-static bool read_comment(Reader *reader, const P4Program *program, const P4Comment *comment) {
-    const char *text = program->text + comment->span.start;
-    const char *end = program->text + comment->span.end;
-    for (const char *at = text; (at = memmem(at, (size_t)(end - at), "@!", 2));) {
-        Marker marker = {.place = comment->place, .next_token = comment->next_token};
-        marker.place.offset += (size_t)(at - text);
-        at += 2;
-        const char *close = memmem(at, (size_t)(end - at), "!@", 2);
-        bool is_closed = close && !memmem(at, (size_t)(close - at), "@!", 2);
-        // Prose may have "@!" too, but hardly before a word and a comma.
-        const char *word = at + strspn(at, " \t");
-        if (!isalpha((unsigned char)*word) || (!is_closed && word[strcspn(word, ", \n")] != ','))
-            continue;
-        if (!is_closed)
-            return FAIL(reader->diagnostics, marker.place, "this marker has no closing '!@'");
-        marker.words = split_words(reader->arena, at, close);
-        if (!marker.words.count || !read_marker(reader, &marker))
-            return false;
-        at = close + 2;
-    }
-    return true;
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -283,8 +254,9 @@ static bool turn_ids_into_indices(Reader *reader) {
 bool markers_read(Arena *arena, const P4Program *program, Markers *markers,
                   Diagnostics *diagnostics) {
     Reader reader = {.arena = arena, .diagnostics = diagnostics, .markers = markers};
-    EACH (comment, program->comments)
-        if (!read_comment(&reader, program, comment))
+    P4Markers found = p4_markers(arena, program);
+    EACH (marker, found)
+        if (!read_marker(&reader, marker))
             return false;
     if (reader.is_open || reader.is_in_auto)
         return report_unclosed(&reader);

@@ -1,6 +1,7 @@
-// Reads the @!...!@ markers in a program's comments.
+// What a program's markers say.
 #pragma once
 
+#include "p4lib/markers.h"
 #include "slicer/slicer.h"
 
 // Statements between a `slice` marker and its `end`.
@@ -31,6 +32,7 @@ typedef struct {
     MarkedList regions;
     VEC(AutoRegion) automatic;
     VEC(ScopeMarker) scopes;
+    P4Markers header_counts; // each before a counter or meter that may count the header's bytes
 } Markers;
 
 MUST_CHECK bool markers_read(Arena *arena, const P4Program *program, Markers *markers,

@@ -43,17 +43,21 @@ static bool check_no_cycle(Arena *arena, const Slicing *slicing, Diagnostics *di
     return false;
 }
 
-static bool check_scope_markers(const Trace *trace, const Markers *markers,
-                                Diagnostics *diagnostics) {
-    EACH (marker, markers->scopes) {
-        bool is_attached = marker->segment != NONE;
-        EACH (leaf, trace->leaves)
-            is_attached |= (*leaf)->decl && (*leaf)->decl->range.first == marker->next_token;
-        if (!is_attached)
+static bool check_declaration_markers(Arena *arena, const Trace *trace, const Markers *markers,
+                                      Diagnostics *diagnostics) {
+    bool *starts_instance = NEW_ARRAY(arena, bool, trace->program->tokens.count);
+    EACH (leaf, trace->leaves)
+        if ((*leaf)->decl)
+            starts_instance[(*leaf)->decl->range.first] = true;
+    EACH (marker, markers->scopes)
+        if (marker->segment == NONE && !starts_instance[marker->next_token])
             return FAIL(diagnostics, marker->place,
                         "a state marker belongs inside a segment, or just before the declaration "
                         "of a register or meter");
-    }
+    EACH (marker, markers->header_counts)
+        if (!starts_instance[marker->next_token])
+            return FAIL(diagnostics, marker->place,
+                        "this marker belongs just before the declaration of a counter or meter");
     return true;
 }
 
@@ -64,7 +68,7 @@ const Slicing *slice_as_marked(Arena *arena, const P4Program *program, const Mar
     Trace trace;
     Wire wire;
     if (!trace_program(arena, program, markers, &trace, diagnostics) ||
-        !check_scope_markers(&trace, markers, diagnostics) ||
+        !check_declaration_markers(arena, &trace, markers, diagnostics) ||
         !wire_describe(arena, &trace, &wire, diagnostics))
         return NULL;
     Analysis analysis = {

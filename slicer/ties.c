@@ -203,11 +203,38 @@ static void check_applied_once(Analysis *analysis, const Observers *observers, c
     }
 }
 
+static bool counts_bytes(const Analysis *analysis, const P4Decl *decl) {
+    if (!decl || decl->kind != P4_DECL_INSTANCE)
+        return false;
+    EACH (marker, analysis->markers->header_counts)
+        if (marker->next_token == decl->range.first)
+            return false;
+    EACH (argument, decl->value->arguments)
+        if (*argument && (*argument)->kind == P4_EXPR_TYPE_MEMBER &&
+            strcasestr((*argument)->name, "bytes"))
+            return true;
+    return false;
+}
+
+// `used` is what the step or its table names; it may be NULL.
+static void check_bytes(Analysis *analysis, const Step *step, const P4Decl *used) {
+    if (counts_bytes(analysis, used))
+        tie(analysis, analysis->trace->regions.at[step->region].segment, step->range,
+            "a later switch would count the bytes of p4span's header too", &used->range,
+            "to free the segment, count packets, or put // @!header-counts!@ before this if "
+            "those bytes may count");
+}
+
 static void check_step(Analysis *analysis, const Observers *observers, int index) {
     const Step *step = &analysis->trace->steps.at[index];
     bool is_unrepeatable = step->kind == STEP_STATE || step->kind == STEP_RANDOM;
     EACH (leaf, step->writes)
         check_write(analysis, observers, index, *leaf);
+    if (step->state)
+        check_bytes(analysis, step, step->state->decl);
+    if (step->table)
+        EACH (property, step->table->table->properties)
+            check_bytes(analysis, step, property->value ? property->value->decl : NULL);
     if (step->kind == STEP_DROP)
         check_drop(analysis, observers, index);
     if (step->kind == STEP_LOOKUP)

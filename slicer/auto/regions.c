@@ -68,7 +68,8 @@ int cutter_first_id(const Cutter *cutter) {
 
 const Slicing *cutter_slice(Arena *arena, const Cutter *cutter, const Cuts *cuts,
                             Diagnostics *diagnostics) {
-    Markers markers = {.scopes = cutter->markers.scopes};
+    Markers markers = {.scopes = cutter->markers.scopes,
+                       .header_counts = cutter->markers.header_counts};
     EACH (segment, cutter->markers.segments)
         PUSH(arena, &markers.segments, *segment);
     EACH (marked, cutter->markers.regions)

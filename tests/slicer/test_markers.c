@@ -48,6 +48,9 @@ static const struct {
      "1:12: error: this marker has no closing"},
     {{.ingress = SEGMENT(0, "// @!stage,-1!@")}, "an amount of 0 or more"},
     {{.ingress = SEGMENT(0, "// @!Pre,5!@")}, "after segment 5, which no marker opens"},
+    {{.ingress = SEGMENT(0, "// @!prev,0!@")}, "write @!previous, 0!@"},
+    {{.ingress = SEGMENT(0, "// @!Previus,0!@")}, "write @!previous, 0!@"},
+    {{.ingress = SEGMENT(0, "// @!header-counts!@")}, "declaration of a counter or meter"},
     {{.ingress = SEGMENT(0, "// @!state,shared!@")}, "'global', 'per-pair' or 'local'"},
     {{.ingress = "// @!state,local!@" SEGMENT(0, "meta.x = 1;")}, "a state marker belongs"},
     {{.ingress = SEGMENT(0, "// @!P,control!@\nmeta.x = 1;")}, "its position is 'control-apply'"},
@@ -84,6 +87,26 @@ TEST(what_cannot_be_distributed_is_refused_with_its_place) {
     }
 }
 
+TEST(bytes_are_counted_on_the_first_switch_unless_the_header_may_count) {
+    static const struct {
+        const char *declaration, *rest;
+    } uses[] = {
+        {"meter(4, MeterType.bytes) m;", "action use() { m.execute_meter(0, meta.x); }"},
+        {"counter(4, CounterType.packets_and_bytes) c;", "action use() { c.count(0); }"},
+        {"direct_counter(CounterType.bytes) d;",
+         "table t { key = { hdr.data.a: exact; } actions = { NoAction; } counters = d; }"},
+    };
+    for (size_t i = 0; i < COUNT_OF(uses); i++)
+        for (int may_count = 0; may_count < 2; may_count++) {
+            Sample sample = {.locals = string_format(test_arena, "%s %s %s",
+                                                     may_count ? "/* @!header-counts!@ */" : "",
+                                                     uses[i].declaration, uses[i].rest),
+                             .ingress = strstr(uses[i].rest, "table") ? SEGMENT(0, "t.apply();")
+                                                                      : SEGMENT(0, "use();")};
+            assert_int_equal(sample_slice(sample)->segments.at[0].first_switch_only, !may_count);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(both_spellings_in_any_case_amid_prose),
@@ -91,6 +114,7 @@ int main(void) {
         CASE(markers_in_code_that_is_left_out_do_not_count),
         CASE(an_end_with_the_wrong_number_closes_with_a_warning),
         CASE(what_cannot_be_distributed_is_refused_with_its_place),
+        CASE(bytes_are_counted_on_the_first_switch_unless_the_header_may_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
