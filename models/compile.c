@@ -34,6 +34,7 @@ ModelOptions model_default_options(void) {
     return (ModelOptions){.target = TARGETS[0].name,
                           .bits = MAX_FEATURE_BITS,
                           .parses_vlan = true,
+                          .missing = MISSING_UNKNOWN,
                           .flows = 1 << 16,
                           .flow_scope = "per-pair",
                           .undecided = -1,
@@ -134,7 +135,8 @@ const CompiledModel *model_compile(Arena *arena, const Model *model, const Model
                   .out = NEW(arena, CompiledModel),
                   .externs.arena = arena};
     const Mapping *mapping = choose_mapping(&p);
-    if (!mapping || !check_options(&p, mapping->family) || !choose_target(&p) || !bind_features(&p))
+    if (!mapping || !check_options(&p, mapping->family) || !choose_target(&p) ||
+        !bind_features(&p) || !settle_missing(&p))
         return NULL;
     p.out->mapping = mapping->name;
     p.out->decided_space = -1;

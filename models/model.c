@@ -48,9 +48,10 @@ static void add_tree(const Model *model, const Tree *tree, const uint32_t *row, 
     const TreeNode *node = tree->nodes.at;
     while (node->feature >= 0) {
         uint32_t raw = row[node->feature];
+        bool is_missing = node->if_missing && (int64_t)raw == model->missing;
         int child =
             model_scale(model, node->feature, raw) <= node->threshold ? node->left : node->right;
-        node = &tree->nodes.at[raw == 0 && node->if_zero ? node->if_zero : child];
+        node = &tree->nodes.at[is_missing ? node->if_missing : child];
     }
     for (int i = 0; i < tree->score_count; i++)
         scores[tree->first_score + i] += node->values[i];

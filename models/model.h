@@ -12,6 +12,9 @@ enum {
     MAX_NEURONS = 256,        // in a layer
 };
 
+// In place of the value that stands for a missing one.
+enum { MISSING_NONE = -1, MISSING_UNKNOWN = -2 };
+
 typedef VEC(double) Reals;
 
 typedef enum {
@@ -33,7 +36,7 @@ typedef struct {
     int feature;      // -1 in a leaf
     double threshold; // a value goes left if it is at most this
     int left, right;
-    int if_zero;    // the child that the value 0 takes whatever the threshold, or 0 for none
+    int if_missing; // the child that the missing value takes whatever the threshold, or 0 for none
     double *values; // what a leaf adds to its tree's scores
 } TreeNode;
 
@@ -67,6 +70,8 @@ typedef struct {
     Strings labels;        // by class; empty for DECIDE_VALUES
     VEC(Scaler) scalers;
     bool is_float32; // trees compare the scaled features as float32
+    int missing;
+    bool gaps_go_right; // also at the splits of a model that was trained without any
 
     Decision decision;
     Reals base; // what each score starts from

@@ -36,6 +36,7 @@ typedef struct {
     Strings features;      // by feature, the name of a packet's field
     bool is_fed_by_header; // keep those fields' widths, but take them from a feature header
     bool parses_vlan;
+    int missing;
     int flows;
     const char *flow_scope;
 
@@ -66,6 +67,7 @@ typedef struct {
 } TableFacts;
 
 typedef struct {
+    const Model *model;  // with its missing value settled
     const char *program; // its markers leave the segments' needs to the slicer
     const char *entries;
     const char *mapping;

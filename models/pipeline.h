@@ -108,7 +108,8 @@ bool pipeline_is_full(const Pipeline *p);
 // The entries that the table is declared to hold.
 size_t table_size(const Table *table);
 
-// The steps of model_compile, with a mapping after the second.
+// The steps of model_compile, with a mapping before the last.
 MUST_CHECK bool bind_features(Pipeline *p);
+MUST_CHECK bool settle_missing(Pipeline *p);
 void read_features(Pipeline *p);
 void render_program(Pipeline *p);

@@ -20,6 +20,7 @@ enum {
     FEATURES,
     RESULT,
     DROP,
+    MISSING,
     THRESHOLD
 };
 
@@ -233,7 +234,7 @@ static bool convert(Conversion *c, const char *folder) {
         const Answer *answers = run_file(c, to_check, &checked);
         if (!answers)
             return false;
-        agreement = model_agreement(call->arena, c->model, c->compiled, &checked, answers);
+        agreement = model_agreement(call->arena, c->compiled, &checked, answers);
     }
     const Answer *answers = to_predict ? run_file(c, to_predict, &predicted) : NULL;
     if ((to_predict && !answers) || !write_files(c, folder, to_check ? &agreement : NULL))
@@ -277,6 +278,7 @@ const Command MODEL_COMMAND = {
             [FEATURES] = {"features", 0, "FIELD,...", "take features from the packet's own fields"},
             [RESULT] = {"result", 0, "WHERE", "header, reply, none, or a field such as ipv4.dscp"},
             [DROP] = {"drop", 0, "CLASS,...", "drop the packets of these classes"},
+            [MISSING] = {"missing", 0, "VALUE", "what XGBoost took as missing: a number, or nan"},
             [THRESHOLD] = {"threshold", 0, "P", "leave answers less sure than P to a back end"},
         },
     .run = run_model,

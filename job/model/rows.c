@@ -146,12 +146,11 @@ bool model_rows_read(Arena *arena, const Source *source, const Model *model, con
     const char *header = missing_header(arena, source->text);
     const char *text = string_format(arena, "%s%s", header, source->text);
     RowReader reader = {arena, diagnostics, model, .bits = bits};
-    if (read_rows(&reader, source_create(arena, source->name, text, strlen(text)), rows)) {
-        if (*header && counts_from_zero(rows->at, model->feature_count))
-            report_warning(diagnostics, (Place){source, 0},
-                           "this is read as a row; if it numbers the columns, remove it");
-        return true;
-    }
+    if (read_rows(&reader, source_create(arena, source->name, text, strlen(text)), rows))
+        return !*header || !counts_from_zero(rows->at, model->feature_count) ||
+               FAIL(diagnostics, ((Place){source, 0}),
+                    "this may be a row, or the columns' numbers; start the file with a header of "
+                    "names");
     Place *place = &diagnostics->error->place;
     if (place->source && place->offset != WHOLE_FILE)
         *place = (Place){source, place->offset - MIN(place->offset, strlen(header))};

@@ -38,5 +38,5 @@ typedef struct {
 } Agreement;
 
 // Compares the answers with the model's own.
-Agreement model_agreement(Arena *arena, const Model *model, const CompiledModel *compiled,
-                          const ModelRows *rows, const Answer *answers);
+Agreement model_agreement(Arena *arena, const CompiledModel *compiled, const ModelRows *rows,
+                          const Answer *answers);

@@ -129,8 +129,9 @@ static void compare_values(const Model *model, const CompiledModel *compiled, co
     agreement->agreeing += agrees;
 }
 
-Agreement model_agreement(Arena *arena, const Model *model, const CompiledModel *compiled,
-                          const ModelRows *rows, const Answer *answers) {
+Agreement model_agreement(Arena *arena, const CompiledModel *compiled, const ModelRows *rows,
+                          const Answer *answers) {
+    const Model *model = compiled->model;
     Agreement agreement = {.rows = rows->count};
     for (size_t i = 0; i < rows->count; i++) {
         const ModelRow *row = &rows->at[i];

@@ -1,6 +1,7 @@
 // How to compile a model, as the job's "model" and the command line both say it.
 #include <limits.h>
 #include <math.h>
+#include <strings.h>
 
 #include "job/read/model.h"
 
@@ -9,7 +10,7 @@ enum { MIN_FLOWS = 16, MAX_FLOWS = 1 << 16, MAX_STAGES = 1000 };
 static const char *const KEYS[] = {
     "file",  "target", "mapping",   "bits",      "features", "flows", "flow_scope", "result",
     "drop",  "values", "undecided", "threshold", "stages",   "error", "sum_bits",   "backoff",
-    "cells", "bounds", "hot_zones", "version",   "standby",  "vlan",  NULL,
+    "cells", "bounds", "hot_zones", "version",   "standby",  "vlan",  "missing",    NULL,
 };
 
 static bool power_of_two(const Reader *reader, Field field, int least, int most, int *integer) {
@@ -38,11 +39,25 @@ static bool read_features(const Reader *reader, Field field, const Model *model,
     return true;
 }
 
+// A number that no feature can be, such as -999, is as good as none. From 2^24 up, float32 would
+// make its neighbours missing too.
+static bool read_missing(const Reader *reader, Field field, int *missing) {
+    double number = json_number_value(field.value);
+    const char *word = json_string_value(field.value);
+    if (!field.value)
+        return true;
+    if (word ? strcasecmp(word, "nan") != 0 : !json_is_number(field.value) || number >= 0x1p24)
+        return field_mismatch(reader, field, "\"nan\" or a number below 16777216");
+    *missing = word || number < 0 || number != floor(number) ? MISSING_NONE : (int)number;
+    return true;
+}
+
 static bool read_inputs(const Reader *reader, json_t *object, const Model *model,
                         ModelOptions *options) {
     Field scope = field_of(object, "flow_scope");
     if (!field_integer(reader, field_of(object, "bits"), 1, MAX_FEATURE_BITS, &options->bits) ||
         !read_features(reader, field_of(object, "features"), model, &options->features) ||
+        !read_missing(reader, field_of(object, "missing"), &options->missing) ||
         !field_boolean(reader, field_of(object, "vlan"), &options->parses_vlan) ||
         !power_of_two(reader, field_of(object, "flows"), MIN_FLOWS, MAX_FLOWS, &options->flows) ||
         !field_string(reader, scope, &options->flow_scope))

@@ -90,8 +90,10 @@ static bool read_tree(const Block *block, int score, double factor) {
                          .threshold = thresholds.at[i],
                          .left = child_index(left.at[i], splits),
                          .right = child_index(right.at[i], splits)};
-        if ((type & MISSING_MASK) == MISSING_IS_ZERO)
-            node.if_zero = type & DEFAULT_LEFT ? node.left : node.right;
+        if ((type & MISSING_MASK) == MISSING_IS_ZERO) {
+            node.if_missing = type & DEFAULT_LEFT ? node.left : node.right;
+            in->model->missing = 0;
+        }
         PUSH(in->arena, &tree.nodes, node);
     }
     EACH (value, values) {

@@ -179,5 +179,7 @@ bool read_onnx(ModelFile *in) {
     if (!file || !file->graph || !file->graph->n_outputs)
         return MODEL_FAIL(in,
                           "this is not a whole ONNX file; was it cut short, or copied as text?");
+    if (string_equal(file->producer, "OnnxMLTools")) // it converts XGBoost and LightGBM
+        in->model->missing = MISSING_UNKNOWN;
     return read_input(in, file->graph) && read_graph(in, file->graph);
 }

@@ -47,6 +47,7 @@ static void number_nodes(Ensemble *ensemble, const int64_t *trees, const int64_t
 static bool apply_mode(ModelFile *in, TreeNode *node, const char *mode) {
     bool is_less = string_equal(mode, "BRANCH_LT"), is_greater = string_equal(mode, "BRANCH_GT");
     bool is_at_least = string_equal(mode, "BRANCH_GTE");
+    in->model->gaps_go_right |= is_less; // as only XGBoost compares
     if (is_less || is_at_least)
         node->threshold = threshold_below(node->threshold);
     if (is_greater || is_at_least) {
@@ -62,6 +63,7 @@ static bool read_nodes(Ensemble *ensemble) {
     ModelFile *in = ensemble->in;
     const Onnx__Attribute *modes = onnx_attribute(ensemble->node, "nodes_modes");
     const Onnx__Attribute *values = onnx_attribute(ensemble->node, "nodes_values");
+    const Onnx__Attribute *gaps = onnx_attribute(ensemble->node, "nodes_missing_value_tracks_true");
     size_t count = MIN(modes->n_texts, values->n_reals);
     const int64_t *trees = integers(ensemble, "nodes_treeids", count);
     const int64_t *ids = integers(ensemble, "nodes_nodeids", count);
@@ -84,6 +86,7 @@ static bool read_nodes(Ensemble *ensemble) {
                            .threshold = values->reals[i],
                            .left = node_index(ensemble, trees[i], if_true[i]),
                            .right = node_index(ensemble, trees[i], if_false[i])};
+        node->if_missing = i < gaps->n_integers && gaps->integers[i] ? node->left : node->right;
         if (!apply_mode(in, node, modes->texts[i]))
             return false;
     }

@@ -169,7 +169,9 @@ static bool read_any(ModelFile *in) {
 
 const Model *model_read(Arena *arena, File file, Diagnostics *diagnostics) {
     Model *model = NEW(arena, Model);
-    *model = (Model){.place = {source_create(arena, file.name, "", 0), WHOLE_FILE}, .divisor = 1};
+    *model = (Model){.place = {source_create(arena, file.name, "", 0), WHOLE_FILE},
+                     .missing = MISSING_NONE,
+                     .divisor = 1};
     ModelFile in = {arena, diagnostics, file, NULL, model};
     return read_any(&in) && check_model(&in) ? model : NULL;
 }

@@ -72,8 +72,10 @@ static bool read_tree(ModelFile *in, const json_t *object, int score, float weig
     if (!key_reals(in, object, "left_children", 0, &left) ||
         !key_reals(in, object, "right_children", left.count, &right) ||
         !key_reals(in, object, "split_indices", left.count, &features) ||
-        !key_reals(in, object, "split_conditions", left.count, &conditions))
+        !key_reals(in, object, "split_conditions", left.count, &conditions) ||
+        !key_list(in, object, "default_left", left.count))
         return false;
+    const json_t *defaults = json_object_get(object, "default_left");
     Tree tree = {.first_score = score, .score_count = 1};
     for (size_t i = 0; i < left.count; i++) {
         float condition = (float)conditions.at[i];
@@ -82,6 +84,9 @@ static bool read_tree(ModelFile *in, const json_t *object, int score, float weig
                           .threshold = threshold_below(condition),
                           .left = as_index(left.at[i]),
                           .right = as_index(right.at[i])};
+        const json_t *is_left = json_array_get(defaults, i); // true or false before version 1.6
+        split.if_missing =
+            json_is_true(is_left) || json_number_value(is_left) ? split.left : split.right;
         PUSH(in->arena, &tree.nodes,
              left.at[i] < 0 ? (TreeNode){.feature = -1, .values = &conditions.at[i]} : split);
     }
@@ -128,7 +133,8 @@ static bool read_trees(ModelFile *in, const json_t *learner, Task task) {
 bool read_xgboost(ModelFile *in) {
     const json_t *learner = json_object_get(in->document->root, "learner"), *name;
     in->model->name = "XGBoost model";
-    in->model->is_float32 = true;
+    in->model->is_float32 = in->model->gaps_go_right = true;
+    in->model->missing = MISSING_UNKNOWN;
     size_t index;
     json_array_foreach (json_object_get(learner, "feature_names"), index, name)
         if (json_is_string(name))

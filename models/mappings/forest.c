@@ -79,17 +79,21 @@ static const Branch *split(Converter *c, int feature, int64_t most, int left, in
 
 static const Branch *convert(Converter *c, int index) {
     const TreeNode *node = &c->tree->nodes.at[index];
-    // Splitting off zeros repeats subtrees, so the count is checked again here.
+    // Splitting off the missing value repeats subtrees, so the count is checked again here.
     if (++c->nodes > MAX_TREE_NODES)
         return convert_leaf(c, &(TreeNode){.values = c->p->model->base.at});
     if (node->values)
         return convert_leaf(c, node);
     int feature = node->feature;
-    uint32_t low = c->box.low[feature];
-    int64_t most = last_at_most(c->p->model, feature, node->threshold, low, c->box.high[feature]);
-    if (low == 0 && node->if_zero && node->if_zero != (most < 0 ? node->right : node->left))
-        return split(c, feature, 0, node->if_zero, index);
-    return split(c, feature, most, node->left, node->right);
+    int64_t low = c->box.low[feature], high = c->box.high[feature], missing = c->p->model->missing;
+    int64_t most = last_at_most(c->p->model, feature, node->threshold, low, high);
+    if (!node->if_missing || missing < low || missing > high ||
+        node->if_missing == (missing <= most ? node->left : node->right))
+        return split(c, feature, most, node->left, node->right);
+    // The node is converted again on narrower ranges, until the missing value stands alone.
+    if (missing == low)
+        return split(c, feature, missing, node->if_missing, index);
+    return split(c, feature, missing - 1, index, index);
 }
 
 static void move_commonest_leaf(const Converter *c, Wide *base) {
@@ -176,7 +180,8 @@ static bool convert_trees(Pipeline *p, Forest *forest, const Sums *sums, Sums sc
         move_commonest_leaf(&c, forest->base);
     }
     return c.nodes <= MAX_TREE_NODES ||
-           PIPELINE_FAIL(p, "with zero_as_missing, the trees have more than %d nodes",
+           PIPELINE_FAIL(p,
+                         "with branches for the missing value, the trees have more than %d nodes",
                          MAX_TREE_NODES);
 }
 

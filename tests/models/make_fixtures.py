@@ -256,6 +256,21 @@ def unusual_cases():
         sys.exit("a model with several labels for one row was exported")
 
 
+def missing_cases():
+    """Models whose files do not record the missing value, which their names give."""
+    for missing in 0, 99:
+        data = Data(8, 2)
+        for rows in data.x, data.test:
+            rows[rows % 3 == 0] = missing
+        case(f"xgboost-missing={missing}", boosted(missing=missing, max_depth=3), data)
+        if not missing:
+            case("lightgbm-missing=0", light(zero_as_missing=True, num_leaves=6), data, onnx=True)
+    flags = Data(8, 2)  # every split parts the absent from the present, and sends it right
+    flags.x, flags.test = 1.0 * (flags.x > 127), 1.0 * (flags.test > 127)
+    case("xgboost-flags-missing=0", boosted(missing=0), flags)
+    case("xgboost-exact", boosted(tree_method="exact"), Data(8, 2))
+
+
 def benchmark_models():
     """The four on which Planter was measured."""
     x, y = make_classification(20000, 5, n_informative=5, n_redundant=0, random_state=0)
@@ -296,6 +311,7 @@ if __name__ == "__main__":
     lookup_cases()
     refused_cases()
     unusual_cases()
+    missing_cases()
     if len(sys.argv) == 1:
         benchmark_models()
         example()

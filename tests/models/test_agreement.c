@@ -17,6 +17,10 @@ static void check_values(const char *name, const Model *model, const char *expec
 
 static void check_fixture(const char *name, const char *more_options) {
     const Model *model = fixture(name);
+    const char *missing = strstr(name, "-missing=");
+    if (missing)
+        more_options = string_format(test_arena, "%s, 'missing': %ld", more_options,
+                                     strtol(missing + strlen("-missing="), NULL, 10));
     const char *options = string_format(test_arena, "'bits': %ld%s",
                                         strtol(strrchr(name, '-') + 1, NULL, 10), more_options);
     ModelRows rows = fixture_rows(name, model, options);
@@ -28,8 +32,7 @@ static void check_fixture(const char *name, const char *more_options) {
         else if (found < 0 || !string_equal(model->labels.at[found], rows.at[i].label))
             fail_msg("%s with %s, row %zu: expected %s", name, options, i + 1, rows.at[i].label);
     }
-    Agreement agreement =
-        model_agreement(test_arena, model, compile(model, options), &rows, answers);
+    Agreement agreement = model_agreement(test_arena, compile(model, options), &rows, answers);
     assert_int_equal(agreement.agreeing, rows.count);
 }
 
@@ -66,7 +69,7 @@ TEST(so_do_direct_trees_on_tna_with_features_of_mixed_widths) {
     ModelRows rows = fixture_rows("forest3-8.json", model, options);
     const CompiledModel *compiled = compile(model, options);
     Agreement agreement =
-        model_agreement(test_arena, model, compiled, &rows, answers_to(model, options, &rows));
+        model_agreement(test_arena, compiled, &rows, answers_to(model, options, &rows));
     assert_int_equal(agreement.right, rows.count);
     // Tofino's compiler refuses a cast inside arithmetic, and subtracting a parameter.
     assert_null(strstr(compiled->program, "|-| (bit"));
@@ -114,7 +117,7 @@ TEST(a_looser_error_bound_gives_narrower_sums_that_keep_it) {
     assert_int_equal(compiled->sum_bits, 16);
     ModelRows rows = fixture_rows("pca-8.json", model, options);
     Agreement agreement =
-        model_agreement(test_arena, model, compiled, &rows, answers_to(model, options, &rows));
+        model_agreement(test_arena, compiled, &rows, answers_to(model, options, &rows));
     assert_true(agreement.largest_error > 1e-3 && agreement.largest_error <= 0.05);
 }
 

@@ -66,6 +66,21 @@ TEST(options_that_cannot_be_met_are_refused) {
         assert_refused(try_compile(fixture(cases[i][0]), cases[i][1]), cases[i][2]);
 }
 
+TEST(a_file_that_hides_its_missing_value_needs_the_option) {
+    static const char *const names[] = {"xgboost-missing=0-8.json", "xgboost-missing=99-8.json",
+                                        "xgboost-flags-missing=0-8.json",
+                                        "onnx-lightgbm-missing=0-8.onnx"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const Model *model = fixture(names[i]);
+        assert_refused(try_compile(model, ""), "Set the option \"missing\"");
+        assert_string_equal(compile(model, "'missing': 'NaN'")->entries,
+                            compile(model, "'missing': -999")->entries);
+    }
+    compile(fixture("lightgbm-zeros-8.txt"), "'missing': 0");
+    assert_refused(try_compile(fixture("lightgbm2-8.txt"), "'missing': 0"), "says otherwise");
+    assert_refused(try_compile(fixture(names[0]), "'missing': 'zero'"), "or a number below");
+}
+
 // Each damaged file is refused with a reason, or compiles.
 TEST(damage_does_no_harm) {
     static const char *const names[] = {"xgboost3-8.json",      "lightgbm-zeros-8.txt",
@@ -134,8 +149,11 @@ TEST(rows_are_read_as_people_save_them) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(unsupported_models_are_refused_by_name), CASE(malformed_models_are_refused),
-        CASE(options_that_cannot_be_met_are_refused), CASE(damage_does_no_harm),
+        CASE(unsupported_models_are_refused_by_name),
+        CASE(malformed_models_are_refused),
+        CASE(options_that_cannot_be_met_are_refused),
+        CASE(damage_does_no_harm),
+        CASE(a_file_that_hides_its_missing_value_needs_the_option),
         CASE(rows_are_read_as_people_save_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
