@@ -104,7 +104,7 @@ static bool read_outline(const Reader *reader) {
                          "give a file, a generator such as \"fat-tree:4\", or node-link JSON") &&
            read_weights(reader) && read_limits(reader) && read_promises(reader) &&
            field_boolean(reader, field_top(reader, "verify"), &reader->job->verifies) &&
-           read_supplied_files(reader);
+           read_entries_format(reader) && read_supplied_files(reader);
 }
 
 static Job *default_job(Arena *arena, const JsonDocument *document, const char *folder) {

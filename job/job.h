@@ -51,7 +51,7 @@ typedef struct {
     Weights weights;
     double time_limit, gap;
     Unfinished unfinished; // the first program's
-    bool verifies;
+    bool verifies, writes_p4runtime;
     Strings notes; // sentences on what p4span decided for the user
 
     // NULL for a job that lists "segments", and the rest is then unset.

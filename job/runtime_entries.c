@@ -1,7 +1,6 @@
 #include "job/runtime_entries.h"
 
 #include "codegen/entries.h"
-#include "job/read/reader.h"
 #include "p4lib/control_plane/export.h"
 
 typedef struct {
@@ -12,30 +11,16 @@ typedef struct {
     P4Exporter **exporters;       // by program, each made when a switch first needs it
 } Writer;
 
-static bool choose_format(Writer *writer, RuntimeEntries *entries) {
-    Job job = *writer->outcome->job;
-    Reader reader = {writer->scratch, writer->diagnostics, .job = &job};
-    Field field = field_top(&reader, "entries_format");
-    const char *choice = "cli";
-    if (!field_string(&reader, field, &choice))
-        return false;
-    bool is_p4runtime = string_equal(choice, P4RUNTIME_KEY);
-    if (!is_p4runtime && !string_equal(choice, "cli"))
-        return FIELD_FAIL(&reader, field,
-                          "\"entries_format\" is \"cli\" or \"p4runtime\", not \"%s\"", choice);
-    if (job.slicing->architecture == ARCHITECTURE_TNA) {
-        writer->format = &P4_EXPORT_BFRT;
+static const P4ExportFormat *choose_format(const Job *job, RuntimeEntries *entries) {
+    *entries = (RuntimeEntries){0};
+    if (job->slicing->architecture == ARCHITECTURE_TNA) {
         *entries = (RuntimeEntries){.key = BFRT_KEY, .extension = ".bfrt.json"};
-        return !is_p4runtime ||
-               FIELD_FAIL(&reader, field,
-                          "the P4 tutorials' P4Runtime JSON is only for BMv2; without "
-                          "\"entries_format\", a TNA program gets entries for BF Runtime");
+        return &P4_EXPORT_BFRT;
     }
-    if (is_p4runtime) {
-        writer->format = &P4_EXPORT_P4RUNTIME;
-        *entries = (RuntimeEntries){.key = P4RUNTIME_KEY, .extension = ".json"};
-    }
-    return true;
+    if (!job->writes_p4runtime)
+        return NULL;
+    *entries = (RuntimeEntries){.key = P4RUNTIME_KEY, .extension = ".json"};
+    return &P4_EXPORT_P4RUNTIME;
 }
 
 // Names come from the generated program, since that is what the switch's compiler sees.
@@ -71,10 +56,7 @@ static const char *write_switch(Arena *arena, const Writer *writer, size_t node)
 bool runtime_entries_write(Arena *arena, const Outcome *outcome, RuntimeEntries *entries,
                            Diagnostics *diagnostics) {
     const Job *job = outcome->job;
-    Writer writer = {arena_child(arena), diagnostics, outcome, NULL, NULL};
-    *entries = (RuntimeEntries){0};
-    if (!choose_format(&writer, entries))
-        return false;
+    Writer writer = {arena_child(arena), diagnostics, outcome, choose_format(job, entries), NULL};
     writer.exporters = NEW_ARRAY(writer.scratch, P4Exporter *, outcome->generated->programs.count);
     entries->texts = NEW_ARRAY(arena, const char *, job->topology->nodes.count);
     // After an error the scratch arena stays, since the error may point into it.

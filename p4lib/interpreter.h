@@ -46,8 +46,8 @@ typedef struct {
     // Optional, by token: the statements that start there are marked, and so is all that they call.
     const bool *marked;
     bool skips_marked; // leave those out, except that their variables are declared
-    // Stands in for forwarding entries. Unmarked code can then neither drop the packet nor pick its
-    // port: one that marked code does not drop leaves on `steered_port`.
+    // Stands in for forwarding entries. A packet that marked code does not drop in ingress goes to
+    // `steered_port`, whatever unmarked code chose there. Any drop in egress still counts.
     bool is_steered;
     int steered_port;
     uint64_t timestamp; // microseconds, for the standard metadata's times

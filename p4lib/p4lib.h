@@ -71,3 +71,5 @@ MUST_CHECK bool p4_constant(const P4Expr *expr, int64_t *value);
 const P4Decl *p4_block_of(const P4Expr *argument);
 // The first annotation of that name, or NULL.
 const P4Annotation *p4_annotation(const P4Annotations *annotations, const char *name);
+// The value of a property such as `size`, or NULL.
+const P4Expr *p4_table_property(const P4Table *table, const char *name);

@@ -53,12 +53,13 @@ static bool run_stages(P4Reader *reader, const Source *source, const P4Options *
     return true;
 }
 
-const P4Program *p4_read(Arena *arena, const Source *source, const P4Options *options,
-                         Diagnostics *diagnostics) {
+static const P4Program *read_for(Arena *arena, const Source *source, const P4Options *options,
+                                 bool is_for_tofino, Diagnostics *diagnostics) {
     P4Reader reader = {.arena = arena,
                        .scratch = arena_child(arena),
                        .diagnostics = diagnostics,
-                       .program = NEW(arena, P4Program)};
+                       .program = NEW(arena, P4Program),
+                       .is_for_tofino = is_for_tofino};
     // A token with a fixed spelling has its kind as its symbol. Newlines keep the rest apart.
     for (size_t kind = 0; kind < COUNT_OF(spellings); kind++) {
         const char *text = spellings[kind] ? spellings[kind] : string_format(arena, "\n%zu", kind);
@@ -68,11 +69,21 @@ const P4Program *p4_read(Arena *arena, const Source *source, const P4Options *op
     reader.symbols.at[P4_TOKEN_GREATER_JOINED].text = ">";
     reader.symbols.at[P4_TOKEN_PRAGMA].text = "@pragma";
     bool had_error = diagnostics->error;
+    size_t warnings = diagnostics->warnings.count;
     bool succeeded = run_stages(&reader, source, options);
+    arena_destroy(reader.scratch);
+    if (reader.is_for_tofino != is_for_tofino) {
+        diagnostics->warnings.count = warnings;
+        return read_for(arena, source, options, true, diagnostics);
+    }
     if (!succeeded && !had_error)
         explain_p4_14(&reader);
-    arena_destroy(reader.scratch);
     return succeeded ? reader.program : NULL;
+}
+
+const P4Program *p4_read(Arena *arena, const Source *source, const P4Options *options,
+                         Diagnostics *diagnostics) {
+    return read_for(arena, source, options, false, diagnostics);
 }
 
 Place p4_place(const P4Program *program, P4Range range) {
@@ -83,6 +94,13 @@ const P4Annotation *p4_annotation(const P4Annotations *annotations, const char *
     EACH (annotation, *annotations)
         if (string_equal(annotation->name, name))
             return annotation;
+    return NULL;
+}
+
+const P4Expr *p4_table_property(const P4Table *table, const char *name) {
+    EACH (property, table->properties)
+        if (string_equal(property->name, name))
+            return property->value;
     return NULL;
 }
 

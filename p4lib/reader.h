@@ -20,6 +20,9 @@ typedef struct {
     P4Program *program;
     VEC(P4Symbol) symbols;
     Map symbol_of_text;
+    // The first include of a Tofino architecture sets this and gives up, so that the whole program
+    // is read again with that compiler's macros.
+    bool is_for_tofino;
     jmp_buf escape;
 } P4Reader;
 
@@ -27,7 +30,7 @@ typedef struct {
 int p4_intern(P4Reader *reader, const char *text, size_t length, P4TokenKind kind);
 const char *p4_spelling(P4TokenKind kind);
 
-// Ends the reading, once the error is reported.
+// Ends the reading.
 _Noreturn void p4_give_up(P4Reader *reader);
 #define P4_FAIL(reader, ...) (report_error((reader)->diagnostics, __VA_ARGS__), p4_give_up(reader))
 

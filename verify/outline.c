@@ -10,39 +10,13 @@ static bool ends_with_jump(const P4Stmt *statement) {
     return statement->kind == P4_STMT_EXIT || statement->kind == P4_STMT_RETURN;
 }
 
-static void set_drops_for_good(Outline *outline, P4Range range) {
-    for (int token = range.first; token <= range.last; token++)
-        outline->drops_for_good[token] = true;
-}
-
 static bool find_jumps(void *context, const P4Stmt *statement) {
+    Outline *outline = context;
     if (!ends_with_jump(statement))
         return true;
-    set_drops_for_good(context, statement->range);
+    for (int token = statement->range.first; token <= statement->range.last; token++)
+        outline->drops_for_good[token] = true;
     return false;
-}
-
-static void add_egress_control(Outline *outline, const P4Decl *control) {
-    if (!control || control->kind != P4_DECL_CONTROL ||
-        outline->drops_for_good[control->name_token])
-        return;
-    set_drops_for_good(outline, control->range);
-    for (int token = control->range.first; token <= control->range.last; token++)
-        add_egress_control(outline, outline->program->tokens.at[token].refers);
-}
-
-// On TNA, steering overrules a drop in egress too.
-// Packages call their parameters for it "eg", "egress", "egress_deparser" and so on.
-static void find_egress(Outline *outline) {
-    EACH (decl, outline->program->declarations) {
-        const P4Expr *package = (*decl)->kind == P4_DECL_INSTANCE ? (*decl)->value : NULL;
-        if (!package || !package->decl || package->decl->kind != P4_DECL_PACKAGE)
-            continue;
-        const P4Decls *parameters = &package->decl->constructor_parameters;
-        for (size_t i = 0; i < MIN(parameters->count, package->arguments.count); i++)
-            if (string_starts_with(parameters->at[i]->name, "eg"))
-                add_egress_control(outline, p4_block_of(package->arguments.at[i]));
-    }
 }
 
 static Outline *start_outline(Arena *arena, const P4Program *program, const char *name) {
@@ -56,7 +30,6 @@ static Outline *start_outline(Arena *arena, const P4Program *program, const char
                          .is_guard = NEW_ARRAY(arena, bool, count),
                          .drops_for_good = NEW_ARRAY(arena, bool, count)};
     visit_bodies(&program->declarations, find_jumps, outline);
-    find_egress(outline);
     return outline;
 }
 

@@ -15,8 +15,8 @@ typedef struct {
     bool *marked;         // it is not unmarked code
     bool *serves_segment; // of an original: it is in a segment, or a control that one applies
     bool *is_guard;       // an `if` starts here, whose first arm is a generated program's segment
-    // An unmarked drop here is not one for want of a route, which steering would undo: it is in
-    // egress, or in a block that ends with `exit` or `return`.
+    // An unmarked drop here is not one for want of a route, which steering would undo: it is in a
+    // block that ends with `exit` or `return`.
     bool *drops_for_good;
     Bits held; // the segments that have statements here
 } Outline;

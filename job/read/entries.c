@@ -1,5 +1,22 @@
-// Files of table entries, and "forwarding".
+// Files of table entries, "forwarding" and "entries_format".
 #include "job/read/software.h"
+#include "p4lib/control_plane/room.h"
+
+bool read_entries_format(const Reader *reader) {
+    int is_p4runtime = false;
+    bool is_read = field_choice(reader, field_top(reader, "entries_format"), "cli", "p4runtime",
+                                &is_p4runtime);
+    reader->job->writes_p4runtime = is_p4runtime;
+    return is_read;
+}
+
+static bool check_entries_format(const Reader *reader) {
+    const Job *job = reader->job;
+    return !job->writes_p4runtime || job->slicing->architecture != ARCHITECTURE_TNA ||
+           FAIL(reader->diagnostics, job_key_place(job, "entries_format"),
+                "the P4 tutorials' P4Runtime JSON is only for BMv2; without "
+                "\"entries_format\", a TNA program gets entries for BF Runtime");
+}
 
 bool read_commands(const Reader *reader, Field files, const P4Program *program,
                    P4Commands *commands) {
@@ -35,6 +52,27 @@ static bool read_forwarding_of(const Reader *reader, Field files) {
     return true;
 }
 
+// The CLI goes on after an entry for which there is no room, so the switch would open without it.
+static bool check_room(const Reader *reader) {
+    const Job *job = reader->job;
+    Arena *scratch = arena_child(reader->arena);
+    P4Usage *shared = NEW_ARRAY(scratch, P4Usage, job->topology->nodes.count);
+    Map by_software = {0};
+    bool fits = true;
+    for (size_t node = 0; fits && node < job->topology->nodes.count; node++) {
+        const Software *software = job->software[node];
+        if (!software)
+            continue;
+        int first = map_intern(scratch, &by_software, &software, sizeof software, (int)node);
+        P4Usage own = {.earlier = &shared[first]};
+        fits = (first < (int)node || p4_count_entries(scratch, &software->entries, &shared[first],
+                                                      reader->diagnostics)) &&
+               p4_count_entries(scratch, &job->forwarding[node], &own, reader->diagnostics);
+    }
+    arena_destroy(scratch);
+    return fits;
+}
+
 bool read_forwarding(const Reader *reader) {
     Job *job = reader->job;
     job->forwarding = NEW_ARRAY(reader->arena, P4Commands, job->topology->nodes.count);
@@ -49,5 +87,5 @@ bool read_forwarding(const Reader *reader) {
     for (size_t node = 0; node < job->topology->nodes.count; node++)
         if (job->software[node])
             p4_renumber_nodes(reader->arena, &job->software[node]->entries, &job->forwarding[node]);
-    return true;
+    return check_entries_format(reader) && check_room(reader);
 }

@@ -59,6 +59,7 @@ MUST_CHECK bool select_by_key(const Reader *reader, Field field, Ints *nodes);
 
 // The stages of job_read, in order.
 MUST_CHECK bool read_programs(const Reader *reader); // their outlines, which open no file
+MUST_CHECK bool read_entries_format(const Reader *reader);
 MUST_CHECK bool read_network(const Reader *reader);
 MUST_CHECK bool read_segments(const Reader *reader);
 MUST_CHECK bool read_software(const Reader *reader); // in place of read_segments

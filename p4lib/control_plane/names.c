@@ -5,8 +5,8 @@ enum { MAX_STEPS = 4 * P4_MAX_TOKENS, STEPS_PER_OBJECT = 64 };
 
 // One instance of a parser or control, or the top level.
 typedef struct {
-    const char *prefix; // ends with a dot unless it is empty
-    Map seen;           // from a declaration to an index into `objects`, or NO_OBJECT
+    const char *name; // NULL at the top level
+    Map seen;         // from a declaration to an index into `objects`, or NO_OBJECT
     P4Objects objects;
 } Scope;
 
@@ -43,15 +43,21 @@ const char *p4_local_name(Arena *arena, const P4Program *program, const P4Annota
     return text_string(&name);
 }
 
-// A leading dot makes a name absolute.
-static const char *qualify(Walk *walk, const Scope *scope, const char *name) {
-    walk->steps += STEPS_PER_OBJECT + strlen(scope->prefix) + strlen(name);
-    return name[0] == '.' ? name + 1 : string_format(walk->arena, "%s%s", scope->prefix, name);
+const char *p4_full_name(Arena *arena, const P4Program *program, const char *owner,
+                         const P4Decl *decl) {
+    bool is_block = decl->kind == P4_DECL_CONTROL || decl->kind == P4_DECL_PARSER;
+    const char *name =
+        is_block ? decl->name : p4_local_name(arena, program, &decl->annotations, decl->name);
+    // A leading dot makes a name absolute.
+    if (name[0] == '.' || !owner)
+        return name + (name[0] == '.');
+    return string_format(arena, "%s.%s", owner, name);
 }
 
 static const char *full_name(Walk *walk, const Scope *scope, const P4Decl *decl) {
-    return qualify(walk, scope,
-                   p4_local_name(walk->arena, walk->program, &decl->annotations, decl->name));
+    const char *name = p4_full_name(walk->arena, walk->program, scope->name, decl);
+    walk->steps += STEPS_PER_OBJECT + strlen(name);
+    return name;
 }
 
 static P4Object *add_object(Walk *walk, P4ObjectKind kind, const char *name, const P4Decl *decl) {
@@ -80,7 +86,7 @@ static void visit_uses(Walk *walk, Scope *scope, P4Range range, bool in_action) 
 }
 
 static void visit_block(Walk *walk, const P4Decl *block, const char *name) {
-    Scope scope = {.prefix = string_format(walk->arena, "%s.", name)};
+    Scope scope = {.name = name};
     if (block->body)
         visit_uses(walk, &scope, block->body->range, false);
     EACH (member, block->members)
@@ -213,7 +219,7 @@ static P4Object *visit(Walk *walk, Scope *scope, const P4Decl *decl) {
         return (size_t)known < scope->objects.count ? scope->objects.at[known] : NULL;
     map_set(walk->arena, &scope->seen, &decl, sizeof decl, NO_OBJECT);
     if (is_applied_directly) {
-        visit_block(walk, decl, qualify(walk, scope, decl->name));
+        visit_block(walk, decl, full_name(walk, scope, decl));
         return NULL;
     }
     P4Object *object = visit_first_time(walk, scope, decl);
@@ -224,12 +230,14 @@ static P4Object *visit(Walk *walk, Scope *scope, const P4Decl *decl) {
 
 bool p4_list_objects(Arena *arena, const P4Program *program, P4Objects *objects,
                      Diagnostics *diagnostics) {
-    Walk walk = {arena, program, objects, .top.prefix = ""};
+    Walk walk = {arena, program, .objects = objects};
     if (!program->main)
         return true;
     visit(&walk, &walk.top, program->main);
     if (walk.steps >= MAX_STEPS)
         return FAIL(diagnostics, p4_place(program, program->main->range),
-                    "the program has too many instances of sub-controls to name their tables");
+                    "the program has so many instances of sub-controls that naming their tables "
+                    "takes more than the limit of %d steps",
+                    MAX_STEPS);
     return true;
 }

@@ -34,3 +34,6 @@ bool p4_name_ends_with(const char *name, const char *suffix);
 // What @name says, or `otherwise`.
 const char *p4_local_name(Arena *arena, const P4Program *program, const P4Annotations *annotations,
                           const char *otherwise);
+// Of what `decl` makes in the instance called `owner`, which is NULL at the top level.
+const char *p4_full_name(Arena *arena, const P4Program *program, const char *owner,
+                         const P4Decl *decl);

@@ -5,11 +5,6 @@
 
 #include <core.p4>
 
-#undef __TARGET_BMV2__
-#ifndef __TARGET_TOFINO__
-#define __TARGET_TOFINO__ 1
-#endif
-
 #define PORT_ID_WIDTH 9
 #define QUEUE_ID_WIDTH 5
 #define MIRROR_ID_WIDTH 10

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "p4lib/control_plane/room.h"
+
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
@@ -85,8 +87,7 @@ static void read_match(Arena *arena, const Table *table, Entry *entry, Key key, 
 static bool add_entry(Loader *loader) {
     const Table *table = loader->object->table;
     if (loader->contents->entries.count >= table->size)
-        return REFUSE(loader, "table '%s' is full, as its size is %zu; give it a larger 'size'",
-                      loader->object->name, table->size);
+        return p4_fail_full(loader->command, table->size, loader->diagnostics);
     Entry entry = entry_create(loader->arena, table);
     for (size_t i = 0; i < table->keys.count; i++)
         read_match(loader->arena, table, &entry, table->keys.at[i], loader->command->keys.at[i]);

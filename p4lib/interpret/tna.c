@@ -59,8 +59,8 @@ static int parse(Machine *machine, const Gress *gress, P4Packet packet, int padd
 static P4Packet finish_gress(Machine *machine, const Gress *gress) {
     vm_run(machine, gress->blocks[CONTROL]);
     P4Packet packet = vm_deparse(machine, gress->blocks[DEPARSER], vm_payload(machine));
-    bool drops =
-        machine->run->is_steered ? machine->marked_code_drops : vm_get(machine, gress->drop) & 1;
+    bool is_steered = machine->run->is_steered && gress == &layout_of(machine)->ingress;
+    bool drops = is_steered ? machine->marked_code_drops : vm_get(machine, gress->drop) & 1;
     return drops ? (P4Packet){0} : packet;
 }
 

@@ -146,7 +146,8 @@ static Value read_branch(Condition *condition, int weakest, bool is_unused) {
 // expression: operand | expression OPERATOR expression | expression "?" expression ":" expression
 static Value read_expression(Condition *condition, int weakest) {
     if (++condition->depth > P4_MAX_DEPTH)
-        refuse(condition, "too many levels of nesting");
+        P4_FAIL(condition->expander->reader, condition->expander->place,
+                "this condition nests deeper than the limit of %d", P4_MAX_DEPTH);
     Value left = read_operand(condition);
     for (P4TokenKind op; precedence_of(op = peek(condition)) >= weakest;) {
         condition->next += op == P4_TOKEN_GREATER_JOINED ? 2 : 1;

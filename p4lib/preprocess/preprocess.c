@@ -4,8 +4,9 @@
 
 extern const FileList p4_libraries; // the files in p4lib/include
 
-// What p4c's BMv2 back end defines before it reads a program.
-static const char predefined[] = "#define __TARGET_BMV2__ 1\n";
+// What each compiler defines before it reads a program.
+static const char BMV2_MACROS[] = "#define __TARGET_BMV2__ 1\n";
+static const char TOFINO_MACROS[] = "#define __TARGET_TOFINO__ 1\n#define __p4c__ 1\n";
 
 typedef struct {
     P4Reader *reader;
@@ -103,7 +104,21 @@ static int macro_operand(OpenFile *file, const Directive *directive) {
     return directive->operands.at[0].symbol;
 }
 
+// Taking these as undefined would read other code than Tofino's compiler does.
+static void refuse_version_macros(const OpenFile *file, const Directive *directive) {
+    EACH (operand, directive->operands) {
+        const P4Symbol *symbol = &file->reader->symbols.at[operand->symbol];
+        if (!symbol->macro && string_starts_with(symbol->text, "__p4c_"))
+            P4_FAIL(file->reader, ((Place){file->lexer.source, operand->start}),
+                    "p4span cannot know your compiler's '%s'; give its value in the job's "
+                    "\"defines\", or with -D",
+                    symbol->text);
+    }
+}
+
 static bool holds(OpenFile *file, const Directive *directive) {
+    if (file->reader->is_for_tofino && !file->in_library)
+        refuse_version_macros(file, directive);
     if (!strstr(directive->name, "def"))
         return p4_evaluate_condition(&file->shared->expander, directive->operands);
     bool is_defined = file->reader->symbols.at[macro_operand(file, directive)].macro;
@@ -204,6 +219,10 @@ static void include(OpenFile *file, Directive *directive) {
     if (++shared->include_count > P4_MAX_INCLUDES)
         P4_FAIL(reader, directive->place, "more includes than the limit of %d", P4_MAX_INCLUDES);
     const char *written = included_name(file, directive), *name = written + 1;
+    if (!reader->is_for_tofino && (string_equal(name, "tna.p4") || string_equal(name, "t2na.p4"))) {
+        reader->is_for_tofino = true;
+        p4_give_up(reader);
+    }
     const char *here = path_folder(reader->scratch, file->lexer.source->name);
     const char *path = *written == '"' ? look_in(file, here, name) : NULL;
     const Source *source = path ? NULL : described_library(reader->arena, name);
@@ -401,6 +420,7 @@ void p4_preprocess(P4Reader *reader, const Source *source, const P4Options *opti
     // Room for a typical program's tokens saves copying them as they grow.
     program->tokens.capacity = MIN(source->length / 3, P4_MAX_TOKENS) + 2048;
     program->tokens.at = NEW_ARRAY(reader->arena, P4Token, program->tokens.capacity);
+    const char *predefined = reader->is_for_tofino ? TOFINO_MACROS : BMV2_MACROS;
     read_file(&shared, source_create(reader->arena, "<target>", predefined, strlen(predefined)),
               true);
     read_file(&shared, defines_as_source(reader, &options->defines), false);

@@ -139,8 +139,20 @@ TEST(runaway_includes_and_macros_are_refused) {
     assert_error_says("macros expand to more than the limit");
 }
 
+TEST(a_tofino_program_has_its_compilers_macros_from_the_start) {
+    const P4Program *program = read_text("#warning once\n"
+                                         "#if __TARGET_TOFINO__ == 1 && !defined __TARGET_BMV2__\n"
+                                         "const int a = 1;\n#endif\n#include <tna.p4>\n");
+    assert_string_equal(user_tokens(program), "const int a = 1 ;");
+    assert_int_equal(test_diagnostics->warnings.count, 1);
+    const char *versioned = "#include <tna.p4>\n#if `__p4c_major__ > 8\n#endif\n";
+    assert_programs_refused("", &(Refusal){versioned, "cannot know your compiler's"}, 1, "");
+    read_text(string_format(test_arena, "#define __p4c_major__ 9\n%s", without_mark(versioned)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        CASE(a_tofino_program_has_its_compilers_macros_from_the_start),
         CASE(macros_expand_as_in_c),
         CASE(conditions_follow_c),
         CASE(includes_flatten_to_a_text_that_reads_the_same),

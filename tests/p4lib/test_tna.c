@@ -14,6 +14,21 @@ TEST(a_packet_needs_a_port_and_no_drop) {
                         "9:010000000000");
 }
 
+TEST(steering_does_not_undo_a_drop_in_egress) {
+    const char *text = read_program("tofino.p4")->text,
+               *place = strstr(text, "intrinsic) {\n    apply { h.data.value");
+    const char *dropping =
+        string_format(test_arena,
+                      "%.*s intrinsic, in egress_intrinsic_metadata_from_parser_t parsed, inout "
+                      "egress_intrinsic_metadata_for_deparser_t fate) { "
+                      "apply { fate.drop_ctl = 1; %s",
+                      (int)(place - text), text, strstr(place, "h.data.value"));
+    assert_string_equal(outcome_of(make_switch(read_text(dropping), NULL),
+                                   &(P4Run){.is_steered = true, .steered_port = 9},
+                                   packet_of(1, "060000000000")),
+                        "");
+}
+
 TEST(parser_errors_drop_and_reject_does_not) {
     assert_gives(tofino(NULL), "07 00", "");
     assert_gives(tofino(NULL), "0b 00 0000 0000", "");
@@ -64,6 +79,7 @@ TEST(selectors_spread_packets) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_packet_needs_a_port_and_no_drop),
+        CASE(steering_does_not_undo_a_drop_in_egress),
         CASE(parser_errors_drop_and_reject_does_not),
         CASE(a_program_that_reads_parser_errors_decides_for_itself),
         CASE(egress_runs_for_each_copy),

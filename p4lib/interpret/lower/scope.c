@@ -1,4 +1,5 @@
 // What names stand for. Objects and constants are made when they are first used.
+#include "p4lib/control_plane/names.h"
 #include "p4lib/interpret/lower/lower.h"
 
 void lower_bind(Lowering *lowering, const P4Decl *decl, Operand operand) {
@@ -104,27 +105,13 @@ Object *lower_package_argument(Lowering *lowering, const P4Expr *argument) {
     return object;
 }
 
-// As the control plane knows it: see control_plane/names.c.
-static const char *full_name(Lowering *lowering, const Object *owner, const P4Decl *decl) {
-    const P4Annotation *renamed = p4_annotation(&decl->annotations, "name");
-    const char *name = decl->name;
-    if (renamed && renamed->body.first <= renamed->body.last && !decl->has_body) {
-        const P4Token *token = &lowering->code->program->tokens.at[renamed->body.first];
-        if (token->kind == P4_TOKEN_QUOTED)
-            name = string_copy(lowering->arena, token->text + 1, strlen(token->text) - 2);
-    }
-    if (name[0] == '.' || !owner->name)
-        return name + (name[0] == '.');
-    return string_format(lowering->arena, "%s.%s", owner->name, name);
-}
-
 static Object *object_of(Lowering *lowering, const P4Decl *decl) {
     // A parser or control that is applied directly is an instance within its user.
     Object *owner = decl->parent || decl->has_body ? lowering->frame->instance : lowering->top;
     int index = map_get(&owner->members, &decl, sizeof decl);
     if (index >= 0)
         return lowering->code->objects.at[index];
-    const char *name = full_name(lowering, owner, decl);
+    const char *name = p4_full_name(lowering->arena, lowering->code->program, owner->name, decl);
     Object *object = decl->kind == P4_DECL_INSTANCE ? lower_construct(lowering, decl->value, name)
                                                     : add_object(lowering, decl, decl->type, name);
     object->decl = decl;

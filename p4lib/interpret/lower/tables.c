@@ -1,20 +1,9 @@
 // Tables and value sets: what the text says of them, and their look-ups.
 #include <stdlib.h>
 
+#include "p4lib/control_plane/fields.h"
+#include "p4lib/control_plane/room.h"
 #include "p4lib/interpret/lower/lower.h"
-
-enum { DEFAULT_SIZE = 1024 };
-
-static bool is_selector(const P4Key *key) {
-    return string_equal(key->match_kind, "selector");
-}
-
-static const P4Expr *property(const P4Table *text, const char *name) {
-    EACH (property, text->properties)
-        if (string_equal(property->name, name))
-            return property->value;
-    return NULL;
-}
 
 static int reserve(Lowering *lowering, int words) {
     int at = (int)lowering->code->image.count;
@@ -32,8 +21,7 @@ static void describe_key(Lowering *lowering, Table *table, const P4Key *key) {
     const char *kind = key->match_kind;
     const P4Type *type = lower_type(lowering, key->value->type);
     lowering->token = key->value->range.first;
-    if (string_equal(kind, "ternary") || string_equal(kind, "range") ||
-        string_equal(kind, "optional"))
+    if (p4_kind_needs_priority(p4_match_kind(key)))
         table->has_priorities = true;
     else if (!string_equal(kind, "exact") && !string_equal(kind, "lpm"))
         lower_lacks(lowering, "the match kind '%s'", kind);
@@ -75,8 +63,8 @@ static void match_key(Lowering *lowering, Table *table, Entry *entry, Key key, c
 static int64_t rank_of(Lowering *lowering, const P4Table *text, const P4TableEntry *entry,
                        int64_t previous) {
     const P4Annotation *annotation = p4_annotation(&entry->action.annotations, "priority");
-    const P4Expr *largest_wins = property(text, "largest_priority_wins");
-    const P4Expr *delta = property(text, "priority_delta");
+    const P4Expr *largest_wins = p4_table_property(text, "largest_priority_wins");
+    const P4Expr *delta = p4_table_property(text, "priority_delta");
     if (annotation && annotation->body.first <= annotation->body.last)
         return strtol(lowering->code->program->tokens.at[annotation->body.first].text, NULL, 0);
     if (entry->priority)
@@ -101,7 +89,7 @@ static void add_entries(Lowering *lowering, Table *table, const P4Table *text) {
 }
 
 static const Object *attached(Lowering *lowering, const P4Table *text, const char *name) {
-    const P4Expr *value = property(text, name);
+    const P4Expr *value = p4_table_property(text, name);
     return value ? lower_value(lowering, value, NULL).object : NULL;
 }
 
@@ -109,7 +97,7 @@ void lower_table(Lowering *lowering, Object *object) {
     const P4Table *text = object->decl->table;
     Table *table = object->table = NEW(lowering->arena, Table);
     EACH (key, text->keys)
-        if (!is_selector(key))
+        if (p4_key_is_matched(key))
             describe_key(lowering, table, key);
     int data_words = 0;
     EACH (use, text->actions) {
@@ -122,8 +110,9 @@ void lower_table(Lowering *lowering, Object *object) {
     }
     table->key_at = reserve(lowering, table->key_words);
     table->data_at = reserve(lowering, data_words);
-    const P4Expr *size = property(text, "size");
-    table->size = size ? *operand_words(lowering, lower_value(lowering, size, NULL)) : DEFAULT_SIZE;
+    const P4Expr *size = p4_table_property(text, "size");
+    table->size =
+        size ? *operand_words(lowering, lower_value(lowering, size, NULL)) : P4_DEFAULT_TABLE_SIZE;
     add_entries(lowering, table, text);
     if (text->default_action)
         table->otherwise = choice_of(lowering, text->default_action);
@@ -189,7 +178,7 @@ Operand lower_apply(Lowering *lowering, const Object *object) {
     size_t index = 0;
     EACH (key, text->keys) {
         Operand value = lower_value(lowering, key->value, NULL);
-        if (is_selector(key))
+        if (!p4_key_is_matched(key))
             operand_flatten(lowering, value, selectors);
         else
             store_key(lowering, key_place(lowering, object->table, index++), value);
