@@ -1,5 +1,7 @@
 #include "base/diagnostics.h"
 
+#include "base/url.h"
+
 // Minified JSON is one long line, so only this many characters show on each side of the caret.
 enum { EXCERPT_REACH = 100 };
 
@@ -18,7 +20,8 @@ static void record(Diagnostics *diagnostics, Severity severity, Place place, con
     Text message = {.arena = diagnostics->arena};
     text_vprintf(&message, format, arguments);
     Diagnostic *diagnostic = diagnostics->latest = NEW(diagnostics->arena, Diagnostic);
-    *diagnostic = (Diagnostic){severity, place, text_string(&message), NULL};
+    *diagnostic = (Diagnostic){severity, place,
+                               urls_without_secrets(message.arena, text_string(&message)), NULL};
     if (severity == SEVERITY_NOTE)
         previous->note = diagnostic;
     else if (severity == SEVERITY_WARNING)
@@ -53,7 +56,8 @@ void report_note(Diagnostics *diagnostics, Place place, const char *format, ...)
 static void render_excerpt(Text *out, Place place, int caret_column) {
     Text shown = {.arena = out->arena}, indent = {.arena = out->arena};
     int column = 0;
-    for (const char *at = place_line(out->arena, place); *at; at++) {
+    const char *line = urls_without_secrets(out->arena, place_line(out->arena, place));
+    for (const char *at = line; *at; at++) {
         column += starts_character(*at);
         if (column < caret_column - EXCERPT_REACH || column > caret_column + EXCERPT_REACH)
             continue;

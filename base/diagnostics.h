@@ -1,5 +1,5 @@
 // Errors and warnings, each with its place. A function that fails records why and returns false
-// or NULL; only the first error is kept.
+// or NULL; only the first error is kept. Messages and quoted lines lose the secrets of their URLs.
 #pragma once
 
 #include "base/source.h"

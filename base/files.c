@@ -53,27 +53,36 @@ bool files_have(Arena *arena, const Files *files, const char *name) {
            (files->folder && access(path_join(arena, files->folder, name), F_OK) == 0);
 }
 
-// Returns 0 or an errno value.
+// Returns 0 or an errno value. A pipe does not tell its size, so it is read up to the limit.
 static int read_from_disk(Text *content, const char *path) {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return errno;
     struct stat status;
-    if (fstat(fileno(stream), &status) == 0 && status.st_size <= MAX_FILE_BYTES)
-        text_reserve(content, status.st_size);
+    off_t expected = fstat(fileno(stream), &status) == 0 ? status.st_size : 0;
+    int failure = expected > MAX_FILE_BYTES ? EFBIG : 0;
+    text_reserve(content, failure ? 0 : expected);
     char chunk[1 << 16];
-    size_t size;
-    while (content->length <= MAX_FILE_BYTES && (size = fread(chunk, 1, sizeof chunk, stream)))
-        text_append_bytes(content, chunk, size);
-    int failure = ferror(stream) ? errno : 0;
+    for (size_t size; !failure && (size = fread(chunk, 1, sizeof chunk, stream));) {
+        if (content->length + size > MAX_FILE_BYTES)
+            failure = EFBIG;
+        else
+            text_append_bytes(content, chunk, size);
+    }
+    if (ferror(stream))
+        failure = errno;
     fclose(stream);
     return failure;
 }
 
+static void refuse_size(const char *name, Place named_at, Diagnostics *diagnostics) {
+    report_error(diagnostics, named_at, "'%s' is larger than the limit of %d MiB", name,
+                 MAX_FILE_BYTES >> 20);
+}
+
 static const Source *as_text(Arena *arena, File file, Place named_at, Diagnostics *diagnostics) {
     if (file.length > MAX_FILE_BYTES)
-        report_error(diagnostics, named_at, "'%s' is larger than the limit of %d MiB", file.name,
-                     MAX_FILE_BYTES >> 20);
+        refuse_size(file.name, named_at, diagnostics);
     else if (memchr(file.bytes, '\0', file.length))
         report_error(diagnostics, named_at,
                      "'%s' is binary or UTF-16, not UTF-8 text; save it as UTF-8", file.name);
@@ -95,7 +104,11 @@ const Source *files_read(Arena *arena, const Files *files, const char *name, Pla
     const char *path = path_join(arena, files->folder, name);
     const Source *source = NULL;
     int failure = read_from_disk(&content, path);
-    if (failure)
+    if (files->log)
+        PUSH(files->log->arena, &files->log->names, string_format(files->log->arena, "%s", name));
+    if (failure == EFBIG)
+        refuse_size(name, named_at, diagnostics);
+    else if (failure)
         report_error(diagnostics, named_at, "cannot read '%s': %s", path, strerror(failure));
     else
         source = as_text(arena, (File){name, text_string(&content), content.length}, named_at,

@@ -14,12 +14,19 @@ typedef struct {
 
 typedef VEC(File) FileList;
 
+// The names of the files that have been read from the disk, once for each time.
+typedef struct {
+    Arena *arena;
+    Strings names;
+} FileLog;
+
 typedef struct {
     FileList supplied;  // these hide the disk's files of the same name
     Map index;          // from a simplified name to its place in `supplied`
     const char *folder; // where relative names start on disk; NULL keeps the disk out of reach
     // Without a folder, the only SDN controllers within reach, each as a job would name it.
     Strings controllers;
+    FileLog *log; // optional
 } Files;
 
 // Adds an inline file and returns NULL, or returns the earlier one whose name leads to the same

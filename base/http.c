@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/lazy_library.h"
 #include "base/netrc.h"
+#include "base/url.h"
 
 // clang-format off
 #define CURL_FUNCTIONS(X)                                                                          \
@@ -61,28 +62,26 @@ static size_t receive_header(const char *bytes, size_t size, size_t count, void 
     return size * count;
 }
 
-// The host that libcurl will connect to, without an IPv6 address's brackets; NULL for a bad URL.
+// The host that libcurl will connect to; empty for a bad URL.
 static const char *url_host(Exchange *exchange) {
     const Curl *curl = &exchange->curl;
     CURLU *url = curl->curl_url();
     char *host = NULL;
-    const char *copy = NULL;
+    const char *copy = "";
     if (!curl->curl_url_set(url, CURLUPART_URL, exchange->request->url, 0) &&
-        !curl->curl_url_get(url, CURLUPART_HOST, &host, 0)) {
-        const char *start = host + (*host == '[');
-        copy = string_copy(exchange->arena, start, strcspn(start, "]"));
-    }
+        !curl->curl_url_get(url, CURLUPART_HOST, &host, 0))
+        copy = string_copy(exchange->arena, host, strlen(host));
     curl->curl_free(host);
     curl->curl_url_cleanup(url);
     return copy;
 }
 
-static void set_login(Exchange *exchange) {
+static void set_login(Exchange *exchange, const char *host) {
     const HttpRequest *request = exchange->request;
     Login login = {request->user, request->password};
-    const char *host = !login.user && request->uses_netrc ? url_host(exchange) : NULL;
-    if (host)
-        login = netrc_find(exchange->arena, host);
+    host += *host == '['; // netrc has IPv6 addresses without their brackets
+    if (!login.user && request->uses_netrc && *host)
+        login = netrc_find(exchange->arena, string_copy(exchange->arena, host, strcspn(host, "]")));
     exchange->response.sent_login = login.user != NULL;
     if (!login.user)
         return;
@@ -113,10 +112,13 @@ static long milliseconds(double seconds, int default_seconds) {
     return (long)((seconds > 0 ? seconds : default_seconds) * 1000) + 1;
 }
 
-static void set_transport(Exchange *exchange) {
+static void set_transport(Exchange *exchange, const char *host) {
     const HttpRequest *request = exchange->request;
     if (SET(exchange, PROTOCOLS_STR, "http,https") != CURLE_OK)
         exchange->response.failure = "libcurl is older than 7.85";
+    // The environment's proxy would see the request and its login, and cannot reach this machine.
+    if (host_is_loopback(host))
+        SET(exchange, PROXY, "");
     SET(exchange, NOSIGNAL, 1L);
     SET(exchange, CONNECTTIMEOUT_MS,
         milliseconds(request->connect_timeout, DEFAULT_CONNECT_SECONDS));
@@ -161,9 +163,10 @@ HttpResponse http_send(Arena *arena, const HttpRequest *request) {
     exchange.handle = failure ? NULL : exchange.curl.curl_easy_init();
     if (!exchange.handle)
         return (HttpResponse){.failure = failure ? failure : "libcurl cannot start", .body = ""};
-    set_transport(&exchange);
+    const char *host = url_host(&exchange);
+    set_transport(&exchange, host);
     set_message(&exchange);
-    set_login(&exchange);
+    set_login(&exchange, host);
     if (!exchange.response.failure)
         perform(&exchange);
     exchange.curl.curl_easy_cleanup(exchange.handle);

@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -44,13 +45,25 @@ json_t *number_to_json(double number) {
     return json_real(number);
 }
 
+static void report_unparsed(const Source *source, const json_error_t *error,
+                            Diagnostics *diagnostics) {
+    Place place = {source, (size_t)MAX(error->position - 1, 0)};
+    if (errno == ENOMEM) // jansson has no one way of saying so
+        report_fault(diagnostics, "there is too little memory to read '%s'", source->name);
+    else if (json_error_code(error) == json_error_stack_overflow)
+        report_error(diagnostics, place, "this JSON is nested deeper than the limit of %d",
+                     JSON_PARSER_MAX_DEPTH);
+    else
+        report_error(diagnostics, place, "this is not valid JSON: %s", error->text);
+}
+
 const JsonDocument *json_document_parse(Arena *arena, const Source *source,
                                         Diagnostics *diagnostics) {
     json_error_t error;
+    errno = 0;
     json_t *root = json_loadb(source->text, source->length, JSON_REJECT_DUPLICATES, &error);
     if (!root) {
-        Place place = {source, (size_t)MAX(error.position - 1, 0)};
-        report_error(diagnostics, place, "this is not valid JSON: %s", error.text);
+        report_unparsed(source, &error, diagnostics);
         return NULL;
     }
     JsonDocument *document = NEW(arena, JsonDocument);

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+// Lists of resources are searched from end to end.
+enum { MAX_RESOURCES = 256 };
+
 Resource *resources_find(const Resources *resources, const char *name) {
     EACH (resource, *resources)
         if (string_equal(resource->name, name))
@@ -40,6 +43,9 @@ bool resources_from_json(Arena *arena, const JsonDocument *document, const json_
     if (amounts && !json_is_object(amounts))
         return FAIL(diagnostics, json_key_place(document, owner, key),
                     "\"%s\" must give an amount for each resource, such as {\"stage\": 5}", key);
+    if (json_object_size(amounts) > MAX_RESOURCES)
+        return FAIL(diagnostics, json_key_place(document, owner, key),
+                    "\"%s\" has more resources than the limit of %d", key, MAX_RESOURCES);
     const char *name;
     json_object_foreach (amounts, name, value) {
         double amount = json_is_number(value) ? json_number_value(value) : NAN;

@@ -34,8 +34,13 @@ void text_append_character(Text *text, uint32_t code) {
 void text_vprintf(Text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    char brief[256]; // most results fit, and are then formatted only once
+    size_t length = (size_t)vsnprintf(brief, sizeof brief, format, again);
     va_end(again);
+    if (length < sizeof brief) {
+        text_append_bytes(text, brief, length);
+        return;
+    }
     text_reserve(text, length);
     text->length += (size_t)vsnprintf(text->bytes + text->length, length + 1, format, arguments);
 }

@@ -47,7 +47,7 @@ static bool read_store(Invocation *call, WorkOptions *options) {
     return !url || string_starts_with(url, "postgresql://") ||
            string_starts_with(url, "postgres://") ||
            FAIL(call->diagnostics, (Place){0},
-                "--database takes a URL such as postgresql://user@host/name; for SQLite, name a "
+                "--database takes a URL such as postgresql://host/name; for SQLite, name a "
                 "folder with --data");
 }
 

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "base/resources.h"
+#include "base/url.h"
 #include "tests/support/test.h"
 
 static const Source *source_of(const char *text) {
@@ -32,6 +33,15 @@ TEST(a_long_line_is_cut_around_the_caret) {
     const char *shown = diagnostic_render(test_arena, test_diagnostics->error);
     assert_contains(shown, "here");
     assert_true(strlen(shown) < 400);
+}
+
+TEST(errors_do_not_repeat_the_secrets_of_urls) {
+    const Source *source = source_of("[\"odl+http://me:a/b@c@host/x\", \"me@host?\"]");
+    report_error(test_diagnostics, (Place){source, 1}, "https://host/?token=abc is down");
+    assert_string_equal(diagnostic_render(test_arena, test_diagnostics->error),
+                        "in:1:2: error: https://host/?********* is down\n"
+                        "  [\"odl+http://********@host/x\", \"me@host?\"]\n   ^\n");
+    assert_false(urls_have_secrets(test_arena, "onos+http://[::1]:8181/onos"));
 }
 
 TEST(strings_are_made_printable_and_matched_loosely) {
@@ -104,6 +114,19 @@ TEST(json_values_are_traced_to_their_text) {
     assert_error_says("in:2:3: error: this is not valid JSON: duplicate");
 }
 
+static const JsonDocument *parse_nested(size_t depth) {
+    char *text = arena_allocate(test_arena, 2 * depth + 1, 1);
+    memset(text, '[', depth);
+    memset(text + depth, ']', depth);
+    return parse(text);
+}
+
+TEST(deep_json_is_refused_with_the_limit) {
+    assert_non_null(parse_nested(2048));
+    assert_null(parse_nested(2049));
+    assert_error_says("in:1:2049: error: this JSON is nested deeper than the limit of 2048");
+}
+
 static bool read_needs(const char *text, Resources *needs) {
     const JsonDocument *document = parse(text);
     return resources_from_json(test_arena, document, document->root, "needs", needs,
@@ -122,6 +145,12 @@ TEST(resource_amounts_are_numbers_from_zero) {
     assert_error_says("must be a number");
     assert_false(read_needs("{\"needs\": 3}", &needs));
     assert_error_says("an amount for each resource");
+    Text many = {.arena = test_arena};
+    for (int i = 0; i < 256; i++)
+        text_printf(&many, "\"r%d\": 1, ", i);
+    assert_false(
+        read_needs(string_format(test_arena, "{\"needs\": {%s\"a\": 1}}", many.bytes), &needs));
+    assert_error_says("more resources than the limit of 256");
 }
 
 int main(void) {
@@ -129,11 +158,13 @@ int main(void) {
         CASE(sources_lose_their_mark_and_carriage_returns),
         CASE(the_first_error_shows_with_its_caret_and_notes),
         CASE(a_long_line_is_cut_around_the_caret),
+        CASE(errors_do_not_repeat_the_secrets_of_urls),
         CASE(strings_are_made_printable_and_matched_loosely),
         CASE(paths_are_split_joined_and_simplified),
         CASE(the_disk_is_read_only_where_allowed),
         CASE(a_supplied_file_is_found_by_any_spelling_of_its_name),
         CASE(json_values_are_traced_to_their_text),
+        CASE(deep_json_is_refused_with_the_limit),
         CASE(resource_amounts_are_numbers_from_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

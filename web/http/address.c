@@ -20,12 +20,6 @@ bool host_is_numeric(Arena *arena, const char *host) {
     return inet_pton(*host == '[' ? AF_INET6 : AF_INET, without_brackets(arena, host), &parsed) > 0;
 }
 
-bool host_is_loopback(const char *host) {
-    struct in_addr parsed;
-    return strcasecmp(host, "localhost") == 0 || string_equal(host, "[::1]") ||
-           (inet_pton(AF_INET, host, &parsed) > 0 && ntohl(parsed.s_addr) >> 24 == IN_LOOPBACKNET);
-}
-
 static int open_socket(const struct addrinfo *address) {
     int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener >= 0 &&

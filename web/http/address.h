@@ -4,12 +4,11 @@
 #include <sys/socket.h>
 
 #include "base/base.h"
+#include "base/url.h"
 
 // These look no name up.
 const char *address_host(Arena *arena, const char *address);
 bool host_is_numeric(Arena *arena, const char *host);
-// Whether it is localhost, 127.x.x.x or [::1].
-bool host_is_loopback(const char *host);
 
 // Opens a listening socket on "HOST:PORT" and sets the `port` that it got, or returns -1.
 MUST_CHECK int address_listen(Arena *arena, const char *address, const char **port,
