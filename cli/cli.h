@@ -21,7 +21,7 @@ typedef struct {
     const char *help;
 } Option;
 
-enum { MAX_OPTIONS = 16 };
+enum { MAX_OPTIONS = 20 };
 
 // A command line that has been parsed, and where the command's output goes.
 typedef struct {

@@ -1,7 +1,10 @@
 #include "cli/service_options.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
+
+#include "topologies/controllers.h"
 
 enum { MAX_WORKERS = 1024, MAX_DAYS = 36500 };
 
@@ -58,10 +61,17 @@ static int usable_cores(void) {
 
 bool read_work_options(Invocation *call, int least_workers, WorkOptions *options) {
     *options = (WorkOptions){
+        .min_free_mib = 256,
         .workers = usable_cores(),
         .limits = {.seconds = 3600, .memory_mib = 4096, .controllers = call->values[CONTROLLER]},
     };
+    EACH (controller, options->limits.controllers)
+        if (!controller_is_named(*controller) || strpbrk(*controller, "@?#"))
+            return FAIL(call->diagnostics, (Place){0},
+                        "--controller takes a source such as onos+http://HOST:8181, with no login; "
+                        "put that in ~/.netrc");
     return read_store(call, options) &&
+           read_whole_number(call, MIN_FREE, 0, INT_MAX, &options->min_free_mib) &&
            read_whole_number(call, WORKERS, least_workers, MAX_WORKERS, &options->workers) &&
            read_whole_number(call, MAX_TIME, 1, 1000000, &options->limits.seconds) &&
            read_whole_number(call, MAX_MEMORY, 64, 1 << 24, &options->limits.memory_mib) &&

@@ -4,11 +4,22 @@
 #include "cli/cli.h"
 #include "web/web.h"
 
-enum { DATA, DATABASE, WORKERS, MAX_TIME, MAX_MEMORY, CONTROLLER, RETENTION, WORK_OPTION_COUNT };
+enum {
+    DATA,
+    MIN_FREE,
+    DATABASE,
+    WORKERS,
+    MAX_TIME,
+    MAX_MEMORY,
+    CONTROLLER,
+    RETENTION,
+    WORK_OPTION_COUNT
+};
 
 // clang-format off
 #define WORK_OPTIONS                                                                               \
     [DATA] = {"data", 0, "DIR", "keep jobs in SQLite here (~/.local/state/p4span)"},               \
+    [MIN_FREE] = {"min-free", 0, "MIB", "take no job once its disk has less room (256)"},          \
     [DATABASE] = {"database", 0, "URL", "keep jobs in PostgreSQL instead: postgresql://..."},      \
     [WORKERS] = {"workers", 0, "N", "jobs that run at once (one for each core)"},                  \
     [MAX_TIME] = {"max-time", 0, "SECONDS", "the longest time_limit of a job (3600)"},             \

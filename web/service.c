@@ -64,7 +64,7 @@ bool service_run(Arena *arena, const WorkOptions *work, const HttpOptions *http,
     Server *server = http ? server_bind(arena, http, diagnostics) : NULL;
     if (http && !server)
         return false;
-    Database *database = database_open(arena, work->data_folder, work->database_url, diagnostics);
+    Database *database = database_open(arena, work, diagnostics);
     Crew *crew = database ? crew_start(arena, database, work, diagnostics) : NULL;
     if (!crew)
         return false;

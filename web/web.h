@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *data_folder, *database_url; // with a URL, the folder is not used
+    int min_free_mib;                       // what the folder's disk must keep for a new job
     int workers;                            // how many jobs run at once
     JobLimits limits;
     double retention_days; // 0 keeps jobs until they are deleted
@@ -25,6 +26,7 @@ typedef struct {
     const char *token;                     // NULL for none
     Strings hosts;                         // further names by which clients reach the server
     const char *tls_certificate, *tls_key; // PEM text; NULL for plain HTTP
+    bool allows_plain_http;                // beyond loopback
     int max_queued;
     int max_body_mib;
     int idle_seconds;

@@ -8,6 +8,7 @@ enum {
     TOKEN_FILE,
     TLS_CERT,
     TLS_KEY,
+    PLAIN_HTTP,
     ALLOW_HOST,
     MAX_QUEUE,
     MAX_BODY,
@@ -50,6 +51,7 @@ static bool read_http_options(Invocation *call, HttpOptions *options) {
     *options = (HttpOptions){
         .listen = listen ? listen : "127.0.0.1:8080",
         .hosts = call->values[ALLOW_HOST],
+        .allows_plain_http = call->values[PLAIN_HTTP].count,
         .max_queued = 10000,
         .max_body_mib = 32,
         .idle_seconds = 30,
@@ -82,8 +84,8 @@ const Command SERVE_COMMAND = {
     .usage = "[--listen HOST:PORT] [--data DIR] [OPTION...]",
     .summary = "Serve the REST API and the web page.",
     .details = "Takes jobs over HTTP, keeps them on disk and runs them, until Ctrl-C or SIGTERM.\n"
-               "The web page is at /, and /openapi.json describes the API. An address other than\n"
-               "loopback needs a token, from --token-file or $P4SPAN_TOKEN.",
+               "The web page is at /, and /openapi.json describes the API. Other users need a\n"
+               "token, from --token-file or $P4SPAN_TOKEN, and other machines TLS as well.",
     .example = "p4span serve --listen 127.0.0.1:8080 --data jobs",
     .options =
         {
@@ -92,6 +94,7 @@ const Command SERVE_COMMAND = {
             [TOKEN_FILE] = {"token-file", 0, "FILE", "the bearer token that clients must send"},
             [TLS_CERT] = {"tls-cert", 0, "FILE", "serve HTTPS with this PEM certificate chain"},
             [TLS_KEY] = {"tls-key", 0, "FILE", "and this PEM private key"},
+            [PLAIN_HTTP] = {"plain-http", 0, NULL, "do without TLS beyond loopback"},
             [ALLOW_HOST] = {"allow-host", 0, "NAME", "a name that clients use; repeatable"},
             [MAX_QUEUE] = {"max-queue", 0, "N", "jobs that may wait (10000)"},
             [MAX_BODY] = {"max-body", 0, "MIB", "the largest request (32)"},

@@ -93,6 +93,16 @@ class Workers(ServiceTest):
         self.assertEqual(len(self.ask(200, "/v1/jobs").json["jobs"]), 2)
         self.assertEqual(self.store.column("PRAGMA integrity_check"), ["ok"])
 
+    def test_a_disk_that_is_nearly_full_takes_no_job_but_lets_one_be_deleted(self):
+        self.serve()
+        done = self.plan(FOREST)
+        self.server.stop()
+        self.serve("--min-free", str(2 ** 31 - 1))
+        self.assertIn("--min-free", self.ask(507, "/v1/jobs", FOREST).json["detail"])
+        self.ask(507, "/v1/topologies", "fat-tree:2")
+        self.ask(200, done["plan"])
+        self.ask(204, f"/v1/jobs/{done['id']}", method="DELETE")
+
     def test_with_no_options_jobs_are_kept_privately_and_survive_kill_9(self):
         self.server = Service(self.log, "serve", env={"HOME": self.folder})
         self.addCleanup(self.stop_cleanly, self.server)

@@ -1,6 +1,8 @@
 #include "web/http/access.h"
 
 #include "web/http/address.h"
+#include "web/http/clients.h"
+#include "web/http/peer.h"
 
 static bool is_listed(Arena *arena, const Strings *addresses, const char *host) {
     EACH (address, *addresses)
@@ -50,16 +52,27 @@ static bool is_same_secret(const char *given, const char *secret) {
     return difference == 0;
 }
 
-Reply check_token(const Request *request) {
-    const char *token = request->api->options->token, *scheme = "Bearer ";
+static Reply check_token(const Request *request, const char *token) {
+    const char *scheme = "Bearer ";
     const char *header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
     bool is_bearer = header && strncasecmp(header, scheme, strlen(scheme)) == 0;
     const char *given = is_bearer ? header + strlen(scheme) : "";
-    if (!token || is_same_secret(given + strspn(given, " "), token))
+    if (is_same_secret(given + strspn(given, " "), token))
         return (Reply){0};
     Reply refusal =
         reply_error(request, MHD_HTTP_UNAUTHORIZED, "%s",
                     is_bearer ? "the token is wrong"
                               : "this server needs the header 'Authorization: Bearer TOKEN'");
     return with_header(refusal, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+}
+
+Reply check_client(const Request *request) {
+    const char *token = request->api->options->token;
+    if (token)
+        return check_token(request, token);
+    if (peer_is_own_user(client_socket(request->connection)))
+        return (Reply){0};
+    return reply_error(request, MHD_HTTP_FORBIDDEN,
+                       "without a token, this server answers only what it can tell is the user who "
+                       "runs it; start it with --token-file or P4SPAN_TOKEN");
 }

@@ -5,4 +5,5 @@
 
 // Refuses what another site's page makes a browser send.
 Reply check_site(const Request *request);
-Reply check_token(const Request *request);
+// Refuses a client that lacks the token or, if the server has none, is another user.
+Reply check_client(const Request *request);

@@ -91,7 +91,9 @@ Reply reply_missing(const Request *request, const char *thing) {
         return reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE,
                            "the job store does not answer; try again later");
     case TROUBLE_DISK_FULL:
-        return reply_error(request, MHD_HTTP_INSUFFICIENT_STORAGE, "the job store's disk is full");
+        return reply_error(request, MHD_HTTP_INSUFFICIENT_STORAGE,
+                           "the job store's disk is full, or has less room than --min-free; delete "
+                           "jobs, or start the server with --retention");
     default:
         return reply_error(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
                            "the job store failed; the server's log has the cause");

@@ -92,7 +92,7 @@ static Reply screen(const Server *server, Exchange *exchange) {
         return refusal;
     if (unrouted.status)
         return unrouted;
-    if (!exchange->route->is_public && (refusal = check_token(request)).status)
+    if (!exchange->route->is_public && (refusal = check_client(request)).status)
         return refusal;
     if ((refusal = route_check_query(request, exchange->route)).status)
         return refusal;
@@ -199,15 +199,25 @@ static void end_exchange(void *context, struct MHD_Connection *connection, void 
     server->exchange_count--;
 }
 
+// An address that is malformed is left for address_listen to refuse.
+static bool check_exposure(const HttpOptions *options, const char *host, Diagnostics *diagnostics) {
+    bool is_open = !host_is_loopback(host) && *host && options->listen[strlen(host)];
+    if (!options->token && (is_open || options->hosts.count))
+        return FAIL(diagnostics, (Place){0},
+                    "other machines can reach '%s', so it needs a token; give one with "
+                    "--token-file or P4SPAN_TOKEN",
+                    is_open ? options->listen : options->hosts.at[0]);
+    return !is_open || options->tls_key || options->allows_plain_http ||
+           FAIL(diagnostics, (Place){0},
+                "on '%s' the token and the jobs would cross the network in clear; give --tls-cert "
+                "and --tls-key, or --plain-http if a proxy or a private network protects them",
+                options->listen);
+}
+
 Server *server_bind(Arena *arena, const HttpOptions *options, Diagnostics *diagnostics) {
     const char *host = address_host(arena, options->listen), *port;
-    if (!options->token && !host_is_loopback(host) && *host && options->listen[strlen(host)]) {
-        report_error(diagnostics, (Place){0},
-                     "other machines can reach '%s', so it needs a token; give one with "
-                     "--token-file or P4SPAN_TOKEN",
-                     options->listen);
+    if (!check_exposure(options, host, diagnostics))
         return NULL;
-    }
     const char *failure = mhd_load(arena, &mhd);
     if (failure) {
         report_fault(diagnostics, "%s", failure);
@@ -216,8 +226,6 @@ Server *server_bind(Arena *arena, const HttpOptions *options, Diagnostics *diagn
     int listener = address_listen(arena, options->listen, &port, diagnostics);
     if (listener < 0)
         return NULL;
-    if (!options->tls_key && !host_is_loopback(host))
-        log_event("warning", "detail=\"without TLS, the token crosses the network in clear\"");
     Server *server = NEW(arena, Server);
     server->api = (Api){options, .metrics = metrics_create(arena)};
     sem_init(&server->api.heavy_work, 0, MAX_HEAVY_REQUESTS);

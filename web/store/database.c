@@ -12,6 +12,7 @@ static const double SECONDS_BEFORE_LISTENING_AGAIN = 0.5;
 struct Database {
     const Driver *driver;
     const char *address;
+    int min_free_mib;
     Events events;
     sem_t vacancies;
     pthread_mutex_t writer, lock; // `lock` guards the idle connections
@@ -81,6 +82,14 @@ Rows session_query(Session *session, const char *sql, const Value *parameters, s
     return session->trouble ? (Rows){0} : rows;
 }
 
+void session_require_room(Session *session, double share) {
+    const Database *database = session->database;
+    double needed = share * database->min_free_mib * (1 << 20);
+    if (database->driver->measure_room &&
+        database->driver->measure_room(session, database->address, needed) < needed)
+        session_fail(session, TROUBLE_DISK_FULL, "the disk has less room than --min-free");
+}
+
 void session_begin(Session *session) {
     borrow_connection(session, true);
     session_query(session, session->database->driver->begin, NULL, 0);
@@ -134,13 +143,14 @@ static void close_connections(void *context) {
         database->driver->disconnect(connection);
 }
 
-Database *database_open(Arena *arena, const char *folder, const char *url,
-                        Diagnostics *diagnostics) {
+Database *database_open(Arena *arena, const WorkOptions *options, Diagnostics *diagnostics) {
+    const char *folder = options->data_folder, *url = options->database_url;
     const Driver *driver = url ? &POSTGRES_DRIVER : &SQLITE_DRIVER;
     Database *database = NEW(arena, Database);
     *database = (Database){
         .driver = driver,
         .address = url ? url : path_join(arena, folder, "p4span.sqlite"),
+        .min_free_mib = options->min_free_mib,
         .events.lock = PTHREAD_MUTEX_INITIALIZER,
         .writer = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -149,8 +159,9 @@ Database *database_open(Arena *arena, const char *folder, const char *url,
     sem_init(&database->vacancies, 0, driver->max_connections);
     arena_defer(arena, close_connections, database);
     Session session = {.arena = arena, .database = database};
-    const char *failure =
-        url || disk_make_folders(arena, folder) ? driver->load(arena) : strerror(errno);
+    const char *failure = url || disk_make_folders(arena, folder)
+                              ? driver->load(arena, database->address)
+                              : strerror(errno);
     if (failure)
         session_fail(&session, TROUBLE_OTHER, failure);
     else

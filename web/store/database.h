@@ -2,12 +2,12 @@
 #pragma once
 
 #include "web/store/events.h"
+#include "web/web.h"
 
 typedef struct Database Database;
 
-// With a `url`, opens PostgreSQL; otherwise SQLite in `folder`. Creates the tables or brings them
-// up to date. The database closes with the arena.
-MUST_CHECK Database *database_open(Arena *arena, const char *folder, const char *url,
+// Creates the tables or brings them up to date. The database closes with the arena.
+MUST_CHECK Database *database_open(Arena *arena, const WorkOptions *options,
                                    Diagnostics *diagnostics);
 Events *database_events(Database *database);
 
@@ -63,6 +63,10 @@ Rows session_query(Session *session, const char *sql, const Value *parameters, s
 
 // What ends a SELECT so that it takes only rows that no one else is changing.
 const char *session_skip_locked(const Session *session);
+
+// Has TROUBLE_DISK_FULL unless this share of `min_free_mib` is free. On a disk that is quite full,
+// nothing could even be deleted.
+void session_require_room(Session *session, double share);
 
 void session_begin(Session *session);
 // Commits to disk or, after trouble, rolls back. Returns whether it committed.

@@ -10,8 +10,8 @@ typedef struct {
     const char *lock_schema; // in such a transaction, keeps out others who would change the tables
     const char *skip_locked;
 
-    // Loads the library before any other call. Returns NULL, or why it cannot.
-    const char *(*load)(Arena *arena);
+    // Loads the library before any other call. Returns NULL, or why the address cannot be used.
+    const char *(*load)(Arena *arena, const char *address);
     // These report trouble in the session.
     void *(*connect)(Session *session, const char *address);
     Rows (*query)(Session *session, const char *sql, const Value *parameters, size_t count);
@@ -20,6 +20,8 @@ typedef struct {
     // Whether the connection is alive, and in no transaction.
     bool (*is_ready)(void *connection);
     void (*disconnect)(void *connection);
+    // Optional. The bytes that the store can still take; it may stop counting at `enough`.
+    double (*measure_room)(Session *session, const char *address, double enough);
     // Optional. Announces other processes' events until the connection fails or `stop` is ready.
     void (*listen)(Session *session, const struct pollfd *stop);
 } Driver;

@@ -1,5 +1,6 @@
 #include <endian.h>
 #include <libpq-fe.h>
+#include <stdlib.h>
 
 #include "base/lazy_library.h"
 #include "web/store/driver.h"
@@ -9,14 +10,31 @@
     X(PQclear) X(PQconnectdbParams) X(PQconsumeInput) X(PQerrorMessage) X(PQexec) X(PQexecParams)  \
     X(PQfinish) X(PQfreemem) X(PQftype) X(PQgetisnull) X(PQgetlength) X(PQgetvalue) X(PQnfields)   \
     X(PQnotifies) X(PQntuples) X(PQresultErrorField) X(PQresultStatus) X(PQsetNoticeProcessor)     \
-    X(PQsocket) X(PQstatus) X(PQtransactionStatus)
+    X(PQsocket) X(PQstatus) X(PQtransactionStatus) X(PQconninfoParse) X(PQconninfoFree)
 // clang-format on
 LAZY_LIBRARY(Libpq, pq_load, "libpq.so.5", LIBPQ_FUNCTIONS)
 
 static Libpq pq;
 
-static const char *load(Arena *arena) {
-    return pq_load(arena, &pq);
+// libpq's own message would repeat the URL, with any password in it.
+static const char *check_url(const char *url) {
+    PQconninfoOption *options = pq.PQconninfoParse(url, NULL);
+    const char *objection =
+        options ? NULL : "--database takes a URL such as postgresql://user@host/name";
+    for (const PQconninfoOption *option = options; option && option->keyword; option++)
+        if (option->val && *option->dispchar == '*')
+            objection = "every user of the machine can see a command line, so put the password in "
+                        "~/.pgpass or PGPASSWORD";
+    pq.PQconninfoFree(options);
+    return objection;
+}
+
+static const char *load(Arena *arena, const char *url) {
+    // libpq would fall back to clear text without a word. A URL or a service file overrides this,
+    // and a Unix socket ignores it.
+    setenv("PGSSLMODE", "require", false);
+    const char *failure = pq_load(arena, &pq);
+    return failure ? failure : check_url(url);
 }
 
 enum { OID_BYTEA = 17, OID_INT8 = 20, OID_TEXT = 25, BINARY_FORMAT = 1 };

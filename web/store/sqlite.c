@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 
 #include "base/lazy_library.h"
 #include "web/log.h"
@@ -19,7 +21,7 @@ LAZY_LIBRARY(Sqlite, sqlite_load, "libsqlite3.so.0", SQLITE_FUNCTIONS)
 
 static Sqlite sqlite;
 
-static const char *load(Arena *arena) {
+static const char *load(Arena *arena, const char *path __attribute__((unused))) {
     return sqlite_load(arena, &sqlite);
 }
 
@@ -28,7 +30,8 @@ enum { BUSY_MILLISECONDS = 5000 };
 // With the write-ahead log, a commit is one append and one flush, and readers never wait.
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA journal_size_limit = 16000000; PRAGMA foreign_keys = ON;"
-                               "PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY;";
+                               "PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY;"
+                               "PRAGMA secure_delete = ON;";
 
 typedef struct {
     Arena *arena;
@@ -173,6 +176,20 @@ static bool is_ready(void *connection) {
     return sqlite.sqlite3_get_autocommit(((Connection *)connection)->handle);
 }
 
+// The file does not shrink, but the pages of deleted jobs are used again.
+static double measure_room(Session *session, const char *path, double enough) {
+    struct statvfs disk;
+    if (statvfs(path, &disk) != 0 || !disk.f_blocks)
+        return INFINITY;
+    double room = (double)disk.f_bavail * (double)disk.f_frsize;
+    if (room >= enough)
+        return room;
+    Rows unused = session_query(
+        session, "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size",
+        NULL, 0);
+    return room + (unused.count ? (double)unused.at[0][0].integer : 0);
+}
+
 const Driver SQLITE_DRIVER = {
     .max_connections = 8,
     .has_one_writer = true,
@@ -184,4 +201,5 @@ const Driver SQLITE_DRIVER = {
     .run_script = run_script,
     .is_ready = is_ready,
     .disconnect = close_connection,
+    .measure_room = measure_room,
 };

@@ -4,6 +4,8 @@
 #include <sys/random.h>
 
 enum { ID_LENGTH = 30, REMOVAL_BATCH = 1000 };
+// Jobs that were accepted may use this share of the disk's reserve for their results.
+static const double ROOM_TO_START = 0.5;
 
 #define JOB_COLUMNS                                                                                \
     "id, state, attempts, losses, created_at, started_at, ended_at, progress, report, kind"
@@ -24,7 +26,8 @@ static JobState state_named(const char *name) {
     return state;
 }
 
-const char *id_create(Arena *arena) {
+// Ids sort by age.
+static const char *id_create(Arena *arena) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t microseconds = now.tv_sec * UINT64_C(1000000) + now.tv_nsec / 1000;
@@ -77,6 +80,7 @@ static void add_parts(Session *session, const char *id, const FileList *parts) {
 const JobRecord *jobs_add(Session *session, const char *kind, const FileList *parts,
                           const char *key, int max_queued) {
     const char *id = id_create(session->arena);
+    session_require_room(session, 1);
     session_begin(session);
     Rows added =
         QUERY(session,
@@ -159,6 +163,7 @@ const JobRecord *jobs_claim(Session *session, File *input) {
                       "(SELECT id FROM p4span_jobs WHERE state = 'queued' ORDER BY id LIMIT 1 %s) "
                       "RETURNING " JOB_COLUMNS,
                       session_skip_locked(session));
+    session_require_room(session, ROOM_TO_START);
     session->is_fleeting = true;
     const JobRecord *claim =
         first_job(session, QUERY(session, sql, integer_value(LEASE_SECONDS * 1000)));
@@ -225,6 +230,7 @@ static const TopologyRecord *topology_from_row(Session *session, const Value *ro
 }
 
 const TopologyRecord *topologies_add(Session *session, const char *report, const File *forms) {
+    session_require_room(session, 1);
     Rows rows = QUERY(session,
                       "INSERT INTO p4span_topologies (id, created_at, report, fragment, node_link) "
                       "VALUES ($1, p4span_now(), $2, $3, $4) RETURNING id, created_at, report",

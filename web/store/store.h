@@ -40,8 +40,6 @@ static inline bool job_has_ended(JobState state) {
     return state >= JOB_DONE;
 }
 
-// Ids sort by age.
-const char *id_create(Arena *arena);
 bool id_is_well_formed(const char *id);
 
 // A page of a list, newest first: up to `limit` items that are older than the id `after`.
