@@ -9,6 +9,9 @@
 enum { SLICE_ITERATIONS = 300, SET_UP_ITERATIONS = 5, IDLE_SOLVES_TO_DROP = 12, PERMANENT = -1 };
 enum { MAX_WHOLE_BRANCHES = 1000 };
 static const double NEGLIGIBLE = 1e-9;
+// GLPK's tolerance on costs is absolute, once it has scaled the dearest down to this.
+static const double GLPK_DEAREST = 1000;
+static const double AMPLE_OBJECTIVE = 16, LEAST_OBJECTIVE = 1e-300;
 
 typedef struct {
     double value, reduced_cost;
@@ -32,6 +35,8 @@ struct Lp {
     Ints draft_columns, dropped_rows;
     VEC(double) draft_coefficients;
     double objective, work;
+    double most_cost, dearest; // that a column may cost, and that one does
+    double scale;              // of GLPK's costs to ours
     // What lp_whole_row returns, with room for every column.
     LpRow view;
     Ints view_columns;
@@ -56,6 +61,8 @@ bool lp_with(Arena *arena, double constant, void (*work)(Lp *, void *), void *co
     Arena *own = arena_child(arena);
     Lp *lp = NEW(own, Lp);
     lp->arena = own;
+    lp->most_cost = INFINITY;
+    lp->scale = 1;
     PUSH(own, &lp->columns, (Column){0});
     PUSH(own, &lp->rows, (Row){0});
     PUSH(own, &lp->view_columns, 0);
@@ -77,9 +84,23 @@ bool lp_with(Arena *arena, double constant, void (*work)(Lp *, void *), void *co
     return true;
 }
 
+void lp_expect_cost(Lp *lp, double cost) {
+    lp->most_cost = 2 * cost;
+    if (cost > LEAST_OBJECTIVE && cost < AMPLE_OBJECTIVE)
+        lp->scale = ldexp(AMPLE_OBJECTIVE, -ilogb(cost));
+    glp_set_obj_coef(lp->glpk, 0, glp_get_obj_coef(lp->glpk, 0) * lp->scale);
+}
+
+bool lp_resolves(const Lp *lp, double cost) {
+    return cost <= LEAST_OBJECTIVE ||
+           cost >= MAX(1 / lp->scale, AMPLE_OBJECTIVE * lp->dearest / GLPK_DEAREST);
+}
+
 int lp_add_column(Lp *lp, ColumnKind kind, double cost) {
+    cost = MIN(cost, lp->most_cost);
+    lp->dearest = MAX(lp->dearest, cost);
     int column = glp_add_cols(lp->glpk, 1);
-    glp_set_obj_coef(lp->glpk, column, cost);
+    glp_set_obj_coef(lp->glpk, column, cost * lp->scale);
     lp_set_bounds(lp, column, 0, 1);
     PUSH(lp->arena, &lp->columns, (Column){.kind = kind});
     PUSH(lp->arena, &lp->view_columns, 0);
@@ -209,10 +230,10 @@ static void age_cuts(Lp *lp, bool may_drop) {
 static void keep_solution(Lp *lp) {
     for (int column = 1; column < (int)lp->columns.count; column++) {
         lp->columns.at[column].value = glp_get_col_prim(lp->glpk, column);
-        lp->columns.at[column].reduced_cost = glp_get_col_dual(lp->glpk, column);
+        lp->columns.at[column].reduced_cost = glp_get_col_dual(lp->glpk, column) / lp->scale;
     }
     double previous = lp->objective;
-    lp->objective = glp_get_obj_val(lp->glpk);
+    lp->objective = glp_get_obj_val(lp->glpk) / lp->scale;
     age_cuts(lp, lp->objective > previous * (1 + 1e-7));
 }
 
@@ -223,7 +244,7 @@ LpResult lp_solve(Lp *lp, double limit, Watch *watch) {
     options.meth = GLP_DUALP;
     options.r_test = GLP_RT_FLIP;
     options.it_lim = SLICE_ITERATIONS;
-    options.obj_ul = MIN(limit, DBL_MAX);
+    options.obj_ul = MIN(limit * lp->scale, DBL_MAX);
     while (!watch_expired(watch)) {
         glp_set_it_cnt(lp->glpk, 0);
         int failure = glp_simplex(lp->glpk, &options);

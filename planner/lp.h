@@ -15,6 +15,11 @@ MUST_CHECK bool lp_with(Arena *arena, double constant, void (*work)(Lp *, void *
 // What a column can be in a plan. In the LP, both range from 0 to 1.
 typedef enum { COLUMN_BINARY, COLUMN_FRACTION } ColumnKind;
 
+// Call before adding columns. It suits the solver's tolerances to an objective of about `cost`, and
+// lowers the cost of a column to twice that.
+void lp_expect_cost(Lp *lp, double cost);
+// Whether those tolerances are negligible beside an objective of `cost`.
+bool lp_resolves(const Lp *lp, double cost);
 // Returns its index. Columns and rows count from 1.
 int lp_add_column(Lp *lp, ColumnKind kind, double cost);
 int lp_column_count(const Lp *lp);

@@ -47,6 +47,7 @@ typedef struct {
     double least_pruned; // the lowest bound among the branches given up for being within the gap
     double floor;        // a bound that does not come from the branches
     bool uses_hubs;      // their rows are in the LP
+    bool is_blurred;     // the plan came to cost so little that the LP must be set up anew
     Outcome outcome;
 } Search;
 
@@ -204,6 +205,7 @@ static Verdict solve_branch(Search *search, Branch *branch) {
 
 static void explore(Lp *lp, void *context) {
     Search *search = context;
+    lp_expect_cost(lp, search->incumbent->cost);
     search->relaxation = relaxation_create(search->arena, search->model, lp);
     search->change_rows = change_rows_create(search->relaxation);
     search->path_cuts = path_cuts_create(search->relaxation, search->watch);
@@ -229,6 +231,7 @@ static void explore(Lp *lp, void *context) {
         }
     }
     update_progress(search, branch);
+    search->is_blurred = !lp_resolves(lp, search->incumbent->cost);
     search->outcome.work = lp_work(lp);
     search->outcome.is_proved =
         !branch || search->outcome.lower_bound >= bound_within(search, search->model->problem->gap);
@@ -248,28 +251,34 @@ static bool has_whole_costs(const Model *model) {
     return model->aim != AIM_COST;
 }
 
+static Outcome search_from(Arena *arena, Incumbent *incumbent, Goal goal, Watch *watch) {
+    const Model *model = incumbent->model;
+    double first_hop = model->problem->weights.hops;
+    Search search = {
+        .arena = arena_child(arena),
+        .model = model,
+        .goal = goal,
+        .watch = watch,
+        .incumbent = incumbent,
+        .least_pruned = INFINITY,
+        .has_whole_costs = has_whole_costs(model),
+        .outcome = {.model = model, .held = incumbent->held, .lower_bound = first_hop}};
+    EACH_BIT (piece, model->needed)
+        search.outcome.lower_bound += model->pieces.at[piece].cost;
+    if (!has_enough(&search, 0))
+        search.outcome.has_failed = !lp_with(search.arena, first_hop, explore, &search);
+    arena_destroy(search.arena);
+    search.outcome.cost = incumbent->cost;
+    return search.is_blurred ? search_from(arena, incumbent, goal, watch) : search.outcome;
+}
+
 Outcome search_run(Arena *arena, const Model *model, Goal goal, const Bits *start, Watch *watch) {
     if (!can_hold_required(model))
         return (Outcome){
             .model = model, .cost = INFINITY, .lower_bound = INFINITY, .is_proved = true};
-    double first_hop = model->problem->weights.hops;
-    Search search = {.arena = arena_child(arena),
-                     .model = model,
-                     .goal = goal,
-                     .watch = watch,
-                     .incumbent = incumbent_create(arena, model),
-                     .least_pruned = INFINITY,
-                     .has_whole_costs = has_whole_costs(model),
-                     .outcome = {.model = model, .lower_bound = first_hop}};
-    EACH_BIT (piece, model->needed)
-        search.outcome.lower_bound += model->pieces.at[piece].cost;
-    incumbent_construct(search.incumbent, start);
-    if (!has_enough(&search, 0))
-        search.outcome.has_failed = !lp_with(search.arena, first_hop, explore, &search);
-    arena_destroy(search.arena);
-    search.outcome.held = search.incumbent->held;
-    search.outcome.cost = search.incumbent->cost;
-    return search.outcome;
+    Incumbent *incumbent = incumbent_create(arena, model);
+    incumbent_construct(incumbent, start);
+    return search_from(arena, incumbent, goal, watch);
 }
 
 Outcome search_briefly(Arena *arena, const Model *model, Goal goal, const Bits *start, double share,

@@ -125,6 +125,47 @@ TEST(cost_and_feasibility_equal_exhaustive_search) {
     assert_true(feasible > SEEDS / 5 && infeasible > SEEDS / 5);
 }
 
+static double power_of_ten(Random *random, int least, int most) {
+    return pow(10, least + random_below(random, most - least + 1));
+}
+
+// Up to the limits of a job file, and as far below 1.
+static void spread_magnitudes(TestJob *job, Random *random) {
+    Problem *problem = &job->problem;
+    double *weights[] = {&problem->weights.copies, &problem->weights.resources,
+                         &problem->weights.hops, &problem->weights.latency};
+    for (size_t i = 0; i < COUNT_OF(weights); i++)
+        *weights[i] *= power_of_ten(random, -9, 5);
+    EACH (flow, problem->traffic.flows)
+        flow->demand *= power_of_ten(random, -3, 14);
+    size_t cells = problem->latency ? job->topology.nodes.count * problem->segments.count : 0;
+    for (size_t i = 0; i < cells; i++)
+        ((double *)problem->latency)[i] *= random_below(random, 4) ? 1 : 1e11;
+    double unit = ldexp(1, random_below(random, 70) - 22); // so that sums stay exact
+    EACH (segment, problem->segments)
+        EACH (need, segment->needs)
+            need->amount *= string_equal(need->name, "memory") ? unit : 1;
+    for (size_t node = 0; node < job->topology.nodes.count; node++)
+        EACH (room, job->capacity[node])
+            room->amount *= string_equal(room->name, "memory") ? unit : 1;
+}
+
+TEST(proofs_hold_whatever_the_magnitudes) {
+    for (int seed = 1; seed < SEEDS; seed += 2) { // those with latencies and demands
+        TestJob *job = random_job(seed);
+        spread_magnitudes(job, &(Random){seed});
+        Exhaustive *exhaustive = exhaustive_create(test_arena, &job->problem);
+        if (exhaustive_volume(exhaustive) == 0)
+            continue;
+        const Plan *plan = job_plan(job);
+        double best = exhaustive_best_cost(exhaustive);
+        if (plan->status != (isinf(best) ? PLAN_INFEASIBLE : PLAN_OPTIMAL) ||
+            (plan->held && plan->lower_bound > best * (1 + 1e-8)))
+            fail_msg("seed %d: status %d and bound %.12g, but the best cost is %.12g", seed,
+                     plan->status, plan->lower_bound, best);
+    }
+}
+
 // Each of the hubs' rows holds for every set of switches that all paths cross.
 static size_t check_hubs(TestJob *job) {
     Watch watch = {.problem = &job->problem, .deadline = INFINITY};
@@ -187,6 +228,7 @@ TEST(annealing_gives_ever_cheaper_plans_down_to_the_cheapest) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(cost_and_feasibility_equal_exhaustive_search),
+        CASE(proofs_hold_whatever_the_magnitudes),
         CASE(hubs_cut_off_no_plan_of_a_fabric),
         CASE(annealing_gives_ever_cheaper_plans_down_to_the_cheapest),
     };
