@@ -1,12 +1,11 @@
 #include "job/search.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "codegen/layout.h"
+#include "job/deployment.h"
 #include "job/read/previous.h"
-
-// The added EtherType, the version, the program id and the two counts.
-enum { FIXED_HEADER_BYTES = 6, WORD_BYTES = WORD_BITS / 8 };
 
 // The part of the time limit that is kept back for generating and writing the bundle.
 static double seconds_after_search(const Job *job) {
@@ -15,23 +14,55 @@ static double seconds_after_search(const Job *job) {
     return MIN(0.01 * job->time_limit + writing, 0.25 * job->time_limit);
 }
 
+static HeaderValue header_value(const CarriedValue *value, int offset) {
+    return (HeaderValue){value->bits, value->from_first_switch, value->writers, value->readers,
+                         offset};
+}
+
+// The header under which no value crosses a link: the previous one if that is of use, or else the
+// smallest.
+static Layout idle_layout(Arena *arena, const Job *job, const Deployment *deployment) {
+    Layout layout;
+    bool is_small =
+        layout_plan(arena, job->slicing, deployment, false, &layout, diagnostics_create(arena));
+    return is_small ? layout : (Layout){0};
+}
+
 static bool limit_header(Arena *arena, const Job *job, HeaderLimit *limit,
                          Diagnostics *diagnostics) {
     if (!job->max_header_bytes)
         return true;
-    int bitmap_words = ((int)job->segments.count + WORD_BITS - 1) / WORD_BITS;
-    int least = FIXED_HEADER_BYTES + bitmap_words * WORD_BYTES;
+    int least = idle_layout(arena, job, &(Deployment){0}).header_bytes;
     if (job->max_header_bytes < least)
         return FAIL(
             diagnostics, job_key_place(job, "max_header_bytes"),
             "the header takes %d bytes before it carries any value, so \"max_header_bytes\" "
             "cannot be less",
             least);
-    limit->max_bits = (job->max_header_bytes - least) / WORD_BYTES * WORD_BITS;
+    limit->max_bits = (job->max_header_bytes - least) * CHAR_BIT / WORD_BITS * WORD_BITS;
     EACH (value, job->slicing->carried)
-        PUSH(arena, &limit->values,
-             (HeaderValue){value->bits, value->from_first_switch, value->writers, value->readers});
+        PUSH(arena, &limit->values, header_value(value, 0));
     return true;
+}
+
+// As Previous.layout has it.
+static const HeaderLimit *previous_layout(Arena *arena, const Job *job) {
+    if (!job->slicing || !job->previous->has_code)
+        return NULL;
+    size_t count = job->topology->nodes.count;
+    Plan idle = {.held = NEW_ARRAY(arena, Bits, count),
+                 .is_ingress = NEW_ARRAY(arena, bool, count),
+                 .ingress_of = NEW_ARRAY(arena, ProgramSet, count)};
+    Deployment deployment = job_deployment(arena, job, &idle, 0);
+    Layout layout = idle_layout(arena, job, &deployment);
+    HeaderLimit limit = {.max_bits = INT_MAX,
+                         .is_fixed = layout.header.version == deployment.previous->version};
+    for (size_t i = 0; limit.is_fixed && i < layout.cut->values.count; i++) {
+        const CarriedValue *value = &layout.cut->values.at[i];
+        if (value->from_first_switch || bits_count(value->writers | value->readers) > 1)
+            PUSH(arena, &limit.values, header_value(value, layout.slots[i].offset));
+    }
+    return arena_copy(arena, &limit, sizeof limit);
 }
 
 bool job_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *diagnostics) {
@@ -61,12 +92,7 @@ bool job_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *di
 static bool header_is_too_large(Arena *arena, const Job *job, const Plan *plan) {
     if (!job->max_header_bytes || !plan_has_placement(plan))
         return false;
-    Deployment deployment = {.cpu_port = job->cpu_port};
-    for (size_t node = 0; node < job->topology->nodes.count; node++)
-        PUSH(arena, &deployment.switches,
-             (SwitchSetup){.software = job->software[node],
-                           .held = plan->held[node],
-                           .is_ingress = plan->is_ingress[node]});
+    Deployment deployment = job_deployment(arena, job, plan, 0);
     // What keeps the code from being generated at all is reported when the bundle is made.
     const Generated *generated = codegen_generate(arena, &deployment, diagnostics_create(arena));
     return generated && generated->header_bytes > job->max_header_bytes;
@@ -107,6 +133,11 @@ const Plan *job_search(Arena *arena, const Job *job, const JobRequest *request,
     Problem problem;
     if (!job_problem(arena, job, &problem, diagnostics))
         return NULL;
+    if (problem.previous) {
+        Previous *previous = arena_copy(arena, problem.previous, sizeof *previous);
+        previous->layout = previous_layout(arena, job);
+        problem.previous = previous;
+    }
     problem.deadline = request->started + job->time_limit - seconds_after_search(job);
     problem.on_progress = request->on_progress;
     problem.context = request->context;

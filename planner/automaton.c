@@ -328,7 +328,7 @@ static const Automaton *build(Arena *arena, const Problem *problem, bool is_waiv
     *automaton = (Automaton){.node_count = node_count,
                              .crossing = NEW_ARRAY(arena, double, node_count),
                              .load = NEW_ARRAY(arena, double, node_count),
-                             .is_ingress = survey_ingress(arena, problem),
+                             .admitted = problem_wanted(arena, problem, ALL_TENANTS),
                              .unsuited = NEW_ARRAY(arena, Bits, node_count),
                              .duties = survey.duties};
     Builder builder = {.arena = scratch,

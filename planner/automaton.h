@@ -43,7 +43,7 @@ typedef struct {
     Ints *states_of;      // by node
     double *crossing;     // by node: the paths through it
     double *load;         // by node: the weights of those
-    bool *is_ingress;     // by node: the traffic names it as a source, with paths or without
+    Bits *admitted;       // by node: the segments of the tenants whose traffic names it as a source
     Bits *unsuited;       // by node: the segments whose scope rules it out, as paths go around it
     Duties duties;
     ProgramSet routed; // the tenants that have paths

@@ -3,6 +3,8 @@
 
 #include "planner/planner.h"
 
+enum { ALL_TENANTS = (1 << MAX_PROGRAMS) - 1 };
+
 // The paths of the traffic must finish the segments, and wait for no others.
 typedef struct {
     int tenant;

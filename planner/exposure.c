@@ -222,7 +222,7 @@ static bool find_for(Arena *arena, const Problem *problem, const Bits *held, Pro
 
 bool exposure_find(Arena *arena, const Problem *problem, Plan *plan) {
     int count = (int)problem->tenants.count;
-    if (!find_for(arena, problem, plan->held, UINT8_MAX, &plan->exposed))
+    if (!find_for(arena, problem, plan->held, ALL_TENANTS, &plan->exposed))
         return false;
     if (count < 2)
         plan->exposed_of[0] = plan->exposed;

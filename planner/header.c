@@ -2,20 +2,39 @@
 
 enum { NONE = -1, MAX_SETS = 20000 };
 
-bool header_is_tight(const HeaderLimit *limit) {
+static bool is_carried(const HeaderValue *value, Bits finished) {
+    return (value->from_first_switch || (value->writers & finished)) &&
+           !bits_include(finished, value->readers);
+}
+
+static bool overlap(const HeaderValue *a, const HeaderValue *b) {
+    return a->offset < b->offset + b->bits && b->offset < a->offset + a->bits;
+}
+
+// `finished` is NULL to take all the values at once.
+static bool has_room(const HeaderLimit *limit, const Bits *finished) {
     int bits = 0;
-    EACH (value, limit->values)
+    EACH (value, limit->values) {
+        if (finished && !is_carried(value, *finished))
+            continue;
         bits += value->bits;
-    return bits > limit->max_bits;
+        if (!limit->is_fixed)
+            continue;
+        if (value->offset < 0)
+            return false;
+        for (const HeaderValue *other = limit->values.at; other < value; other++)
+            if (overlap(value, other) && (!finished || is_carried(other, *finished)))
+                return false;
+    }
+    return bits <= limit->max_bits;
+}
+
+bool header_is_tight(const HeaderLimit *limit) {
+    return !has_room(limit, NULL);
 }
 
 bool header_fits(const HeaderLimit *limit, Bits finished) {
-    int bits = 0;
-    EACH (value, limit->values)
-        if ((value->from_first_switch || (value->writers & finished)) &&
-            !bits_include(finished, value->readers))
-            bits += value->bits;
-    return bits <= limit->max_bits;
+    return has_room(limit, &finished);
 }
 
 static bool is_new(Arena *arena, Map *seen, Bits set) {
@@ -28,7 +47,7 @@ typedef struct {
     int previous;
 } Reached;
 
-HeaderTrail header_find_overflow(Arena *arena, const Problem *problem, const bool *is_ingress,
+HeaderTrail header_find_overflow(Arena *arena, const Problem *problem, const Bits *admitted,
                                  const Bits *held) {
     const Segments *segments = &problem->segments;
     Bits roaming = ~problem_tied_segments(problem);
@@ -38,9 +57,12 @@ HeaderTrail header_find_overflow(Arena *arena, const Problem *problem, const boo
     for (int node = 0; node < (int)problem->topology->nodes.count; node++) {
         if (held[node] && is_new(arena, &holdings, held[node] & roaming))
             PUSH(arena, &holders, node);
-        Bits after = is_ingress[node] ? segments_run(segments, held[node], 0) : 0;
-        if (is_ingress[node] && is_new(arena, &seen, after))
-            PUSH(arena, &reached, (Reached){{node, 0, after}, NONE});
+        if (!admitted[node])
+            continue;
+        Bits waived = bits_below((int)segments->count) & ~admitted[node];
+        Bits after = segments_run(segments, held[node], waived);
+        if (is_new(arena, &seen, after))
+            PUSH(arena, &reached, (Reached){{node, waived, after}, NONE});
     }
     HeaderTrail trail = {0};
     for (int index = 0; index < (int)MIN(reached.count, MAX_SETS) && !trail.count; index++) {
@@ -78,5 +100,10 @@ void header_join_groups(Arena *arena, const Problem *problem, Bits *groups) {
                 PUSH(arena, &sets, next);
         }
     }
+    // A deployed switch may hold part of such a group, and stay as it is.
+    for (size_t node = 0; problem->previous && node < problem->topology->nodes.count; node++)
+        EACH_BIT (index, problem->previous->held[node])
+            if (!bits_include(problem->previous->held[node], alike[index]))
+                return;
     memcpy(groups, alike, segments->count * sizeof(Bits));
 }

@@ -4,7 +4,7 @@
 
 #include "planner/planner.h"
 
-// Whether the values could take more than the limit.
+// Whether the values could break the limit.
 bool header_is_tight(const HeaderLimit *limit);
 bool header_fits(const HeaderLimit *limit, Bits finished);
 
@@ -17,8 +17,8 @@ typedef struct {
 typedef VEC(HeaderStep) HeaderTrail;
 
 // Switches that leave more to carry than fits, from the last back to an ingress switch. Empty if
-// there are none. `held` is by node.
-HeaderTrail header_find_overflow(Arena *arena, const Problem *problem, const bool *is_ingress,
+// there are none. `admitted`, as in an Automaton, and `held` are by node.
+HeaderTrail header_find_overflow(Arena *arena, const Problem *problem, const Bits *admitted,
                                  const Bits *held);
 // Widens each segment's group by the segments that no set within the limit parts it from.
 void header_join_groups(Arena *arena, const Problem *problem, Bits *groups);

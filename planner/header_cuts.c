@@ -30,15 +30,16 @@ int header_cuts_add(Relaxation *relaxation) {
     if (!model->limits_header || !relaxation->is_integral)
         return 0;
     Arena *scratch = arena_child(relaxation->arena);
-    const bool *is_ingress = model->automaton->is_ingress;
+    const Bits *admitted = model->automaton->admitted;
     Bits *held = NEW_ARRAY(scratch, Bits, model->node_count);
     for (int node = 0; node < model->node_count; node++)
         held[node] = model_segments(model, relaxation->sites[node].whole);
-    HeaderTrail trail = header_find_overflow(scratch, model->problem, is_ingress, held);
+    HeaderTrail trail = header_find_overflow(scratch, model->problem, admitted, held);
     int added = 0;
     // Every switch that holds the same as the trail's last could take its place.
     for (int node = 0; trail.count && node < model->node_count; node++) {
-        if (held[node] != held[trail.at[0].node] || (trail.count == 1 && !is_ingress[node]))
+        int last = trail.at[0].node;
+        if (held[node] != held[last] || (trail.count == 1 && admitted[node] != admitted[last]))
             continue;
         trail.at[0].node = node;
         int ran = 0;

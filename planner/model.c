@@ -138,8 +138,7 @@ static void list_pieces(Arena *arena, Model *model) {
     Bits listed = 0, groups[MAX_SEGMENTS] = {0};
     EACH_BIT (index, bits_below((int)segments->count))
         groups[index] = segments->at[index].together | bit(index);
-    // A deployed switch may hold part of such a group, and stay as it is.
-    if (model->limits_header && !model->problem->previous)
+    if (model->limits_header && !model->problem->tenants.count)
         header_join_groups(arena, model->problem, groups);
     for (size_t round = 0; round < segments->count; round++)
         EACH_BIT (index, bits_below((int)segments->count) & ~listed) {
@@ -244,7 +243,7 @@ static void restrict_node(Model *model, int node) {
     }
 
     // An ingress switch without paths still sends a header, which it may have to shrink.
-    Bits harmless = model->limits_header && automaton->is_ingress[node] ? model->everything : 0;
+    Bits harmless = model->limits_header && automaton->admitted[node] ? model->everything : 0;
     if (problem->previous && !problem->topology->nodes.at[node].is_passive)
         harmless |= model_pieces(model, problem->previous->held[node]);
     Bits barred = automaton->unsuited[node] | (problem->barred ? problem->barred[node] : 0);

@@ -117,7 +117,7 @@ static double mean_hops(Placer *placer, const Bits *held) {
 static bool fits_header(Placer *placer, const Bits *held) {
     const Model *model = placer->model;
     Arena *scratch = arena_child(placer->arena);
-    bool fits = !header_find_overflow(scratch, model->problem, model->automaton->is_ingress,
+    bool fits = !header_find_overflow(scratch, model->problem, model->automaton->admitted,
                                       model_placement(scratch, model, held))
                      .count;
     arena_destroy(scratch);

@@ -19,11 +19,13 @@ typedef struct {
     int bits;
     bool from_first_switch; // otherwise, the first of its writers to finish makes it
     Bits writers, readers;
+    int offset; // in a fixed layout: its first bit, or negative if it has no place
 } HeaderValue;
 
 typedef struct {
     VEC(HeaderValue) values;
-    int max_bits; // of the values that are in the header at one time
+    int max_bits;  // of the values that are in the header at one time
+    bool is_fixed; // each of those must also have a place, and one of its own
 } HeaderLimit;
 
 // One of several programs that share the switches. An ingress switch admits each packet to the
@@ -42,6 +44,9 @@ typedef struct {
     const Bits *held;            // by node
     const bool *is_reprogrammed; // by node: whatever it comes to hold
     ProgramSet unchanged;        // tenants that keep their placement if that leaves a plan
+    // Optional. The header's layout, which is fixed if it suits today's segments. A plan that needs
+    // another reprograms every switch.
+    const HeaderLimit *layout;
 } Previous;
 
 typedef struct {
@@ -56,8 +61,8 @@ typedef struct {
     const double *latency;
     int max_hops; // the program finishes within this many switches of every path
     HeaderLimit header;
-    // With tenants, `traffic` has all their flows, the header has no limit, and a segment's `after`
-    // includes all that comes before those of its predecessors that are another tenant's.
+    // With tenants, `traffic` has all their flows, and a segment's `after` includes all that comes
+    // before those of its predecessors that are another tenant's.
     Tenants tenants;
     const Previous *previous;    // the fewest switches are reprogrammed, and cost comes second
     const FailureKind *survives; // the paths around each such failure must finish too, at no cost
@@ -89,8 +94,9 @@ static inline Bits problem_scoped_segments(const Problem *problem, StateScope sc
 }
 
 // Decimal amounts do not add up exactly in binary: needs of 0.1 and 0.2 fit a capacity of 0.3.
+// Whole ones do, and never fit by one too many.
 static inline bool amount_fits(double need, double capacity) {
-    return need <= capacity * (1 + 1e-13);
+    return need <= capacity + MIN(capacity * 1e-13, 0.5);
 }
 
 typedef enum { PLAN_OPTIMAL, PLAN_FEASIBLE, PLAN_INFEASIBLE, PLAN_UNKNOWN } PlanStatus;

@@ -114,8 +114,9 @@ static const char *check_header(const Checker *checker) {
     const Problem *problem = checker->problem;
     if (!header_is_tight(&problem->header))
         return NULL;
-    HeaderTrail trail = header_find_overflow(
-        checker->scratch, problem, survey_ingress(checker->scratch, problem), checker->plan->held);
+    const Bits *admitted = problem_wanted(checker->scratch, problem, ALL_TENANTS);
+    HeaderTrail trail =
+        header_find_overflow(checker->scratch, problem, admitted, checker->plan->held);
     return trail.count ? string_format(checker->arena, "%s can send too large a header",
                                        name_of(checker, trail.at[0].node))
                        : NULL;

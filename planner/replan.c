@@ -1,6 +1,8 @@
 #include "planner/replan.h"
 
-// Of the time that is left, for each trial of a tenant in its place, and for the fewest changes.
+#include "planner/header.h"
+
+// Of the time that is left, for each trial of a tenant or layout, and for the fewest changes.
 static const double KEEPING_SHARE = 0.3, CHANGES_SHARE = 0.7;
 
 typedef struct {
@@ -10,7 +12,7 @@ typedef struct {
     Watch *watch;
     const Bits *start;
     ProgramSet kept;
-    bool is_proved; // no tenant that is not kept could have been
+    bool is_proved; // no tenant or layout that is not kept could have been
 } Replanner;
 
 // A switch that cannot hold the kept tenants' pieces is left unable to hold its required ones.
@@ -60,6 +62,23 @@ static void choose_kept(Replanner *replanner) {
     }
 }
 
+// Settles the problem: either the header's layout stays, or every switch is reprogrammed.
+static void choose_layout(Replanner *replanner) {
+    const Problem *asked = replanner->problem;
+    Problem *problem = arena_copy(replanner->arena, asked, sizeof *asked);
+    replanner->problem = problem;
+    problem->header = *asked->previous->layout;
+    if (problem->header.is_fixed &&
+        (!header_is_tight(&problem->header) || try_keeping(replanner, replanner->kept)))
+        return;
+    problem->header = asked->header;
+    bool *is_switch = NEW_ARRAY(replanner->arena, bool, asked->topology->nodes.count);
+    for (size_t node = 0; node < asked->topology->nodes.count; node++)
+        is_switch[node] = !asked->topology->nodes.at[node].is_passive;
+    Previous previous = {.held = asked->previous->held, .is_reprogrammed = is_switch};
+    problem->previous = arena_copy(replanner->arena, &previous, sizeof previous);
+}
+
 // Whether no switch has a choice, unless it is to count as a change.
 static bool is_settled(const Model *model) {
     for (int node = 0; node < model->node_count; node++)
@@ -102,6 +121,8 @@ Outcome replan_search(Arena *arena, const Problem *problem, const Automaton *aut
                           watch);
     Replanner replanner = {arena, problem, automaton, watch, start, .is_proved = true};
     choose_kept(&replanner);
+    if (problem->previous->layout)
+        choose_layout(&replanner);
     Outcome fewest = search_changes(&replanner, replanner.kept, GOAL_CHEAPEST, CHANGES_SHARE);
     if (isinf(fewest.cost) && !fewest.is_proved)
         fewest = search_changes(&replanner, replanner.kept, GOAL_ANY, 1);

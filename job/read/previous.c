@@ -103,7 +103,7 @@ const Previous *job_previous(Arena *arena, const Job *job) {
             !stored || differences || bits_count(stored->held) != bits_count(match.held[node]);
         moved |= differences;
     }
-    Previous previous = {match.held, is_reprogrammed, 0};
+    Previous previous = {.held = match.held, .is_reprogrammed = is_reprogrammed};
     EACH (program, job->programs)
         if (job->programs.count > 1 && !(moved & id_bit(program->id)) &&
             has_same_segments(job, &match, program))

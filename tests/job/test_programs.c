@@ -87,6 +87,20 @@ TEST(a_replan_leaves_alone_what_it_can) {
     assert_json(plan, "status", "'optimal'");
 }
 
+TEST(a_replan_counts_the_switches_that_a_new_layout_reloads) {
+    const Outcome *first = run_job(program_job(RING ", 'capacity': {'stage': 2}"));
+    // Segment 0 could stay on a, but the header has no place for what it makes.
+    const char *smaller = RING ", 'capacity': {'stage': 2}, "
+                               "'switches': {'a': {'capacity': {'stage': 1}}}";
+    const Outcome *second = replan(program_job(smaller), first);
+    assert_json(plan_of(second), "switches/a/segments", "[]");
+    assert_json(plan_of(second), "replan/reprogrammed", "['a', 'b']");
+    assert_int_equal(second->generated->version, first->generated->version);
+    json_t *plan = plan_of(replan(program_job(RING), first));
+    assert_json(plan, "replan/reprogrammed", "['a', 'b', 'c', 'd']");
+    assert_json(plan, "status", "'optimal'");
+}
+
 TEST(ports_outlast_their_links_and_their_peers) {
     const Outcome *first = run_job(program_job(RING));
     const char *without_b =
@@ -188,6 +202,7 @@ int main(void) {
         CASE(a_share_keeps_a_program_to_its_part_of_each_switch),
         CASE(a_program_is_added_without_moving_the_others),
         CASE(a_replan_leaves_alone_what_it_can),
+        CASE(a_replan_counts_the_switches_that_a_new_layout_reloads),
         CASE(ports_outlast_their_links_and_their_peers),
         CASE(a_port_that_is_cabled_anew_leaves_its_old_peer_a_fabric_port),
         CASE(a_plan_that_survives_covers_the_way_around),

@@ -186,9 +186,18 @@ static double path_cost(const Problem *problem, const Bits *held, const Path *pa
 // Whether the header has room after these segments, and after any switches that follow.
 static bool header_has_room(const Problem *problem, const Bits *held, Bits finished) {
     int bits = 0;
-    EACH (value, problem->header.values)
-        if ((value->from_first_switch || value->writers & finished) && value->readers & ~finished)
-            bits += value->bits;
+    Bits taken = 0;
+    EACH (value, problem->header.values) {
+        if (!(value->from_first_switch || value->writers & finished) ||
+            !(value->readers & ~finished))
+            continue;
+        bits += value->bits;
+        if (!problem->header.is_fixed)
+            continue;
+        if (value->offset < 0 || taken & bits_below(value->bits) << value->offset)
+            return false;
+        taken |= bits_below(value->bits) << value->offset;
+    }
     for (size_t node = 0; node < problem->topology->nodes.count; node++) {
         Bits next = run(problem, held[node], finished, false);
         if (next != finished && !header_has_room(problem, held, next))
@@ -235,11 +244,21 @@ static double pair_cost(const Exhaustive *exhaustive, const Bits *held, Pair pai
     return cost * exhaustive_path_weight(exhaustive, pair);
 }
 
+// The segments of the tenants whose traffic does not enter at the switch.
+static Bits waived_at(const Problem *problem, int node) {
+    Bits admitted = 0;
+    EACH (tenant, problem->tenants)
+        EACH (flow, tenant->traffic.flows)
+            admitted |= ints_contain(&flow->from, node) ? tenant->segments : 0;
+    return problem->tenants.count ? bits_below((int)problem->segments.count) & ~admitted : 0;
+}
+
 bool exhaustive_header_fits(const Problem *problem, const Bits *held) {
     EACH (flow, problem->traffic.flows)
         EACH (node, flow->from)
             if (problem->header.values.count &&
-                !header_has_room(problem, held, run(problem, held[*node], 0, true)))
+                !header_has_room(problem, held,
+                                 run(problem, held[*node], waived_at(problem, *node), true)))
                 return false;
     return true;
 }

@@ -48,6 +48,21 @@ static void add_tenants(TestJob *job, Random *random) {
     }
 }
 
+// One that takes the place of the problem's own limit.
+static const HeaderLimit *random_layout(Problem *problem, Random *random) {
+    int count = (int)problem->segments.count;
+    HeaderLimit layout = {.max_bits = 99, .is_fixed = random_below(random, 8)};
+    for (int values = 1 + random_below(random, 3); values; values--)
+        PUSH(test_arena, &layout.values,
+             (HeaderValue){.bits = 2,
+                           .from_first_switch = !random_below(random, 6),
+                           .writers = bit(random_below(random, count)),
+                           .readers = 1 + random_below(random, (1 << count) - 1),
+                           .offset = random_below(random, 5) - 2});
+    problem->header = (HeaderLimit){0};
+    return arena_copy(test_arena, &layout, sizeof layout);
+}
+
 // A plan for less room or for no survival, which may be far from valid, with a switch changed.
 static void add_previous(TestJob *job, Random *random) {
     Problem *problem = &job->problem, earlier = *problem;
@@ -64,7 +79,10 @@ static void add_previous(TestJob *job, Random *random) {
                          : half & random_next(random) & bits_below((int)problem->segments.count);
         is_reprogrammed[node] = !random_below(random, 10);
     }
-    Previous previous = {held, is_reprogrammed, random_below(random, 1 << problem->tenants.count)};
+    Previous previous = {held, is_reprogrammed, random_below(random, 1 << problem->tenants.count),
+                         NULL};
+    if (!random_below(random, 2))
+        previous.layout = random_layout(problem, random);
     problem->previous = arena_copy(test_arena, &previous, sizeof previous);
 }
 
@@ -104,6 +122,23 @@ static ProgramSet tenants_to_keep(const Problem *problem, const Oracle *oracle,
     return kept;
 }
 
+// That of the plans which keep the layout or, if there are none, of plans that change every switch.
+static const Oracle *oracle_for_layout(const Problem *asked, ProgramSet kept,
+                                       const uint64_t *excused) {
+    Problem *problem = arena_copy(test_arena, asked, sizeof *asked);
+    problem->header = *asked->previous->layout;
+    const Oracle *oracle = oracle_create(test_arena, problem);
+    if (problem->header.is_fixed && isfinite(oracle_best(oracle, kept, excused).cost))
+        return oracle;
+    bool *is_switch = NEW_ARRAY(test_arena, bool, asked->topology->nodes.count);
+    for (size_t node = 0; node < asked->topology->nodes.count; node++)
+        is_switch[node] = !asked->topology->nodes.at[node].is_passive;
+    Previous previous = {.held = asked->previous->held, .is_reprogrammed = is_switch};
+    problem->previous = arena_copy(test_arena, &previous, sizeof previous);
+    problem->header = asked->header;
+    return oracle_create(test_arena, problem);
+}
+
 static void check_exposed(const TestJob *job, const Oracle *oracle, const Plan *plan) {
     uint64_t all = 0;
     for (int tenant = 0; tenant < (int)job->problem.tenants.count; tenant++) {
@@ -128,6 +163,8 @@ static bool check_job(const TestJob *job, const Oracle *oracle, int seed) {
         excused[tenant] = plan->held ? pair_set(&plan->uncovered[tenant]) : 0;
     double lost = problem->is_best_effort ? oracle_least_lost(oracle) : 0;
     ProgramSet kept = tenants_to_keep(problem, oracle, excused);
+    if (problem->previous && problem->previous->layout)
+        oracle = oracle_for_layout(problem, kept, excused);
     Verdict best = oracle_best(oracle, kept, excused);
     bool has_plan = problem->is_best_effort ? lost < oracle_demand(oracle) : isfinite(best.cost);
     if (plan->status != (has_plan ? PLAN_OPTIMAL : PLAN_INFEASIBLE))
