@@ -15,6 +15,7 @@ PLANTER_ENTRIES = {"tree-6": 140575, "forest-6x4": 2042, "forest-9x5": 55269, "x
 BACKOFFS = range(7)
 SEEDS = range(3)
 CELLS = 100000
+FEATURES = 5
 
 
 def report_in(folder: Path) -> Any:
@@ -48,23 +49,26 @@ def full_tree(generator: random.Random, depth: int, features: int, bits: int) ->
     leaves = [-1] * (splits + 1)
     values = [generator.uniform(-1, 1) for _ in leaves]
     nodes = range(2 * splits + 1)
-    unread = ("base_weights", "loss_changes", "sum_hessian", "parents", "split_type",
-              "default_left")
+    unread = ("base_weights", "loss_changes", "sum_hessian", "parents", "split_type")
     return {"left_children": [*nodes[1::2], *leaves], "right_children": [*nodes[2::2], *leaves],
             "split_indices": indices + [0] * len(leaves), "split_conditions": conditions + values,
+            "default_left": [0] * len(nodes),
             **{key: [round(generator.random(), 7) for _ in nodes] for key in unread}}
 
 
+def boosted_trees(generator: random.Random, trees: int, depth: int, bits: int) -> str:
+    """The text of an XGBoost file, for five features."""
+    forest = {"trees": [full_tree(generator, depth, FEATURES, bits) for _ in range(trees)],
+              "tree_info": [0] * trees}
+    return json.dumps({"learner": {
+        "objective": {"name": "binary:logistic"},
+        "learner_model_param": {"num_feature": str(FEATURES), "base_score": "[5E-1]"},
+        "gradient_booster": {"name": "gbtree", "model": forest}}})
+
+
 def large_models(scratch: Path) -> Iterator[list[object]]:
-    trees, depth, features = 200, 8, 5
     for bits in 8, 16, 32:
-        generator = random.Random(bits)
-        forest = {"trees": [full_tree(generator, depth, features, bits) for _ in range(trees)],
-                  "tree_info": [0] * trees}
-        (scratch / "large.json").write_text(json.dumps({"learner": {
-            "objective": {"name": "binary:logistic"},
-            "learner_model_param": {"num_feature": str(features), "base_score": "[5E-1]"},
-            "gradient_booster": {"name": "gbtree", "model": forest}}}))
+        (scratch / "large.json").write_text(boosted_trees(random.Random(bits), 200, 8, bits))
         for mapping in "encode", "direct":
             timing = time_p4span("model", scratch / "large.json", "--bits", str(bits),
                                  "--mapping", mapping, "-o", scratch / "out")

@@ -3,7 +3,7 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,14 +26,25 @@ def time_once(arguments: Sequence[str | Path]) -> Timing:
     return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode)
 
 
+def median_seconds(once: Callable[[], float]) -> float:
+    """Of up to five runs, and fewer once they have taken 3 s."""
+    runs: list[float] = []
+    while len(runs) < 5 and sum(runs) < 3:
+        runs.append(once())
+    return statistics.median(runs)
+
+
 def time_p4span(*arguments: str | Path, statuses: Sequence[int] = (0,)) -> Timing:
-    """The whole command: the median of up to five runs, fewer once they have taken 3 s."""
+    """The whole command, several times."""
     runs: list[Timing] = []
-    while len(runs) < 5 and sum(run.seconds for run in runs) < 3:
+
+    def once() -> float:
         runs.append(time_once(arguments))
         if runs[-1].status not in statuses:
             raise SystemExit(f"p4span {arguments[0]} exited with {runs[-1].status}")
-    seconds = statistics.median(run.seconds for run in runs)
+        return runs[-1].seconds
+
+    seconds = median_seconds(once)
     return Timing(seconds, max(run.peak_megabytes for run in runs), runs[-1].status)
 
 
