@@ -1,4 +1,5 @@
-// What the two halves of records_to_topology share: records.c adds nodes, and links.c links.
+// What the parts of records_to_topology share: records.c adds nodes, links.c links, and ignored.c
+// checks the attributes that neither reads.
 #pragma once
 
 #include "topologies/nodes.h"
@@ -24,8 +25,9 @@ static inline Place builder_place(const Builder *builder, const json_t *record, 
 #define REFUSE(builder, record, key, ...)                                                          \
     FAIL((builder)->diagnostics, builder_place(builder, record, key), __VA_ARGS__)
 
-// A record may have any attributes, so a misspelt one would otherwise pass without a word.
-// Returns whether it warned.
-bool warn_of_misspelling(const Builder *builder, const json_t *record, const char *key,
-                         const char *name);
 MUST_CHECK bool add_links(Builder *builder);
+bool link_key_has_meaning(const char *key);
+
+// These refuse an attribute that looks meant to count, and would not.
+MUST_CHECK bool check_node_keys(const Builder *builder, const json_t *record);
+MUST_CHECK bool check_link_keys(const Builder *builder);

@@ -21,9 +21,7 @@ typedef struct {
 // Called before anything is built. The counts are doubles so that they cannot overflow.
 static bool fits(Site *site, double switches, double links) {
     if (switches > MAX_SWITCHES || links > MAX_LINKS)
-        site->refusal =
-            string_format(site->arena, "it is past the limit of %d switches and %d links",
-                          MAX_SWITCHES, MAX_LINKS);
+        site->refusal = string_format(site->arena, PAST_THE_LIMIT);
     return !site->refusal;
 }
 

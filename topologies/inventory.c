@@ -1,10 +1,12 @@
 #include "topologies/inventory.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "topologies/formats/draft.h"
 #include "topologies/formats/table.h"
 #include "topologies/nodes.h"
+#include "topologies/values.h"
 
 static const char KEY_HEADINGS[] = "id switch switch_id node device name hostname label";
 
@@ -34,22 +36,30 @@ static const char *spelling_among(Strings names, const char *name) {
 }
 
 // "Capacity Stage", "capacity_stage" and "STAGE" all give the resource "stage".
-static const char *attribute_of(const Inventory *inventory, const char *heading, Place place,
-                                Strings resources) {
+static const char *attribute_of(Arena *arena, const char *heading, Strings resources) {
     const char *resource = capacity_resource(heading);
-    if (!strncasecmp(heading, "capacity ", strlen("capacity ")))
-        resource = heading + strlen("capacity ");
     const char *known = spelling_among(resources, resource ? resource : heading);
     if (known || resource)
-        return string_format(inventory->scratch, "capacity_%s", known ? known : resource);
-    const char *nearest = string_nearest(heading, resources.at, resources.count);
-    if (!nearest)
-        nearest = string_nearest(heading, &(const char *){"programmable"}, 1);
-    if (nearest && strcasecmp(nearest, heading) != 0 && !strncasecmp(nearest, heading, 2))
-        report_warning(inventory->diagnostics, place,
-                       "the column '%s' only serves selectors; did you mean '%s'?", heading,
-                       nearest);
+        return string_format(arena, "capacity_%s", known ? known : resource);
     return column_named(&(Strings){&heading, 1, 1}, "has_hosts") == 0 ? "has_hosts" : heading;
+}
+
+// A column "stages" would leave every switch with the job's own "stage". "State" holds no numbers.
+static bool check_heading(const Inventory *inventory, const Table *table, size_t column,
+                          Strings resources) {
+    const char *heading = inventory->attributes[column];
+    Strings attributes = {inventory->attributes, table->header.cells.count, 0};
+    bool has_numbers = false;
+    EACH (row, table->rows)
+        has_numbers |= isdigit((unsigned char)*row->cells.at[column]) != 0;
+    const char *meant = is_slip_for(heading, "programmable") ? "programmable" : NULL;
+    EACH (resource, resources)
+        if (has_numbers && is_slip_for(heading, *resource))
+            meant = *resource;
+    return !meant ||
+           spelling_among(attributes, attribute_of(inventory->scratch, meant, resources)) ||
+           FAIL(inventory->diagnostics, table->header.place,
+                "the column '%s' would only serve selectors; did you mean '%s'?", heading, meant);
 }
 
 static bool find_node(const Inventory *inventory, const Row *row, int *node) {
@@ -92,16 +102,17 @@ static bool apply_row(Inventory *inventory, const Table *table, const Row *row) 
     return !fault.message || FAIL(inventory->diagnostics, row->place, "%s", fault.message);
 }
 
-// Roles that the topology's own file spells in two ways have been warned of already.
-static void warn_of_lookalike_roles(const Inventory *inventory) {
+// The topology's own roles come first, so that the error points at a row.
+static bool check_roles(const Inventory *inventory) {
     Roles roles = {.arena = inventory->scratch};
     for (int from_row = 0; from_row < 2; from_row++)
         EACH (node, inventory->topology->nodes) {
             const Row *row = inventory->row_of_node[node - inventory->topology->nodes.at];
             const char *doubt = (row != NULL) == from_row ? roles_add(&roles, node->role) : NULL;
             if (doubt && row)
-                report_warning(inventory->diagnostics, row->place, "%s", doubt);
+                return FAIL(inventory->diagnostics, row->place, "%s", doubt);
         }
+    return true;
 }
 
 static bool apply_table(Inventory *inventory, const Table *table, Strings resources) {
@@ -117,13 +128,14 @@ static bool apply_table(Inventory *inventory, const Table *table, Strings resour
     inventory->key_column = column_named(headings, KEY_HEADINGS);
     inventory->attributes = NEW_ARRAY(scratch, const char *, headings->count);
     for (size_t i = 0; i < headings->count; i++)
-        inventory->attributes[i] =
-            attribute_of(inventory, headings->at[i], table->header.place, resources);
+        inventory->attributes[i] = attribute_of(scratch, headings->at[i], resources);
+    for (size_t i = 0; i < headings->count; i++)
+        if (!check_heading(inventory, table, i, resources))
+            return false;
     EACH (row, table->rows)
         if (!apply_row(inventory, table, row))
             return false;
-    warn_of_lookalike_roles(inventory);
-    return true;
+    return check_roles(inventory);
 }
 
 bool inventory_apply(Arena *arena, Topology *topology, const Source *source, Strings resources,

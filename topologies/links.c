@@ -26,7 +26,7 @@ typedef struct {
     int count;
     Map name_indices, taken_ports;
     Strings names;
-    bool has_shared_ports, has_doubted_status;
+    bool has_shared_ports;
 } Wiring;
 
 // NULL for an attribute with no meaning.
@@ -49,9 +49,14 @@ static const json_t **field_named(LinkFields *fields, const char *key) {
         return &fields->reverse_cost;
     if (!strcasecmp(key, "down"))
         return &fields->down;
-    bool is_status =
-        !strcasecmp(key, "status") || !strcasecmp(key, "state") || !strcasecmp(key, "enabled");
-    return is_status ? &fields->status : NULL;
+    for (size_t i = 0; i < COUNT_OF(STATUS_KEYS); i++)
+        if (!strcasecmp(key, STATUS_KEYS[i]))
+            return &fields->statuses[i];
+    return NULL;
+}
+
+bool link_key_has_meaning(const char *key) {
+    return field_named(&(LinkFields){0}, key) != NULL;
 }
 
 static LinkFields fields_of(const json_t *record) {
@@ -160,30 +165,35 @@ static bool read_cost(const Builder *builder, const json_t *record, const char *
                   MAX_COST, value_aside(builder->scratch, value));
 }
 
-static bool status_is_down(Wiring *wiring, const LinkFields *fields) {
+static Truth means_up(const char *status) {
     static const char *const words[][2] = {
         {"down", "up"},        {"inactive", "active"},        {"disabled", "enabled"},
         {"offline", "online"}, {"disconnected", "connected"}, {"failed", "ok"},
         {"planned", "live"}};
-    const Builder *builder = wiring->builder;
-    const char *status = value_text(builder->scratch, fields->status);
-    if (!status)
-        return false;
-    Truth is_up = text_truth(status);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         for (Truth truth = TRUTH_FALSE; truth <= TRUTH_TRUE; truth++)
-            is_up = strcasecmp(status, words[i][truth]) ? is_up : truth;
-    if (is_up != TRUTH_UNCLEAR)
-        return !is_up;
-    if (strcasestr(status, "down"))
-        return true;
-    if (!wiring->has_doubted_status)
-        report_warning(
-            builder->diagnostics, builder_place(builder, fields->record, NULL),
-            "a link whose status is '%.40s' is taken to be up; write \"down\" if it is not",
-            status);
-    wiring->has_doubted_status = true;
-    return false;
+            if (!strcasecmp(status, words[i][truth]))
+                return truth;
+    return strcasestr(status, "down") ? TRUTH_FALSE : text_truth(status);
+}
+
+static bool read_is_down(const Builder *builder, const LinkFields *fields, bool *is_down) {
+    Truth down =
+        fields->down ? text_truth(value_text(builder->scratch, fields->down)) : TRUTH_FALSE;
+    if (down == TRUTH_UNCLEAR)
+        return REFUSE(builder, fields->record, "down", "a link's \"down\" must be true or false");
+    *is_down |= down == TRUTH_TRUE;
+    for (size_t i = 0; i < COUNT_OF(STATUS_KEYS); i++) {
+        const char *status = value_text(builder->scratch, fields->statuses[i]);
+        Truth is_up = status ? means_up(status) : TRUTH_TRUE;
+        if (is_up == TRUTH_UNCLEAR && !fields->down)
+            return REFUSE(builder, fields->record, STATUS_KEYS[i],
+                          "a link whose %s is '%.40s' may be up or down; write one of those, or "
+                          "give it a \"down\" of true or false",
+                          STATUS_KEYS[i], status);
+        *is_down |= is_up == TRUTH_FALSE;
+    }
+    return true;
 }
 
 static bool read_arc(Wiring *wiring, int index) {
@@ -198,11 +208,9 @@ static bool read_arc(Wiring *wiring, int index) {
         !read_cost(builder, fields.record, "reverse_cost", fields.reverse_cost,
                    &link->reverse_cost))
         return false;
-    Truth down = fields.down ? text_truth(value_text(builder->scratch, fields.down)) : TRUTH_FALSE;
-    if (down == TRUTH_UNCLEAR)
-        return REFUSE(builder, fields.record, "down", "a link's \"down\" must be true or false");
-    bool is_down = down || (size_t)(wiring->count - index) <= records->down_link_count ||
-                   status_is_down(wiring, &fields);
+    bool is_down = (size_t)(wiring->count - index) <= records->down_link_count;
+    if (!read_is_down(builder, &fields, &is_down))
+        return false;
     wiring->uses[index] = use_of(builder->topology, link, is_down);
     return true;
 }
@@ -217,45 +225,82 @@ static void join(Link *there, const Link *back) {
     }
 }
 
-static bool check_reverse_cost(const Wiring *wiring, int index, int back) {
-    double stated = wiring->arcs[index].reverse_cost, listed = wiring->arcs[back].cost;
-    return !stated || stated == listed ||
-           REFUSE(
-               wiring->builder, record_at(wiring, index), "reverse_cost",
-               "this link's \"reverse_cost\" is %g, but its way back is also listed, and costs %g",
-               stated, listed);
+// Someone who gives a cost in only one of a link's two rows may well mean it for both.
+static bool check_costs_agree(const Wiring *wiring, int index, int back) {
+    const json_t *record = record_at(wiring, index);
+    const Link *other = &wiring->arcs[back];
+    double stated = wiring->arcs[index].reverse_cost;
+    if (stated && stated != other->cost)
+        return REFUSE(
+            wiring->builder, record, "reverse_cost",
+            "this link's \"reverse_cost\" is %g, but its way back is also listed, and costs %g",
+            stated, other->cost);
+    return other->cost == 1 || other->reverse_cost || stated || value_of(record, "cost") ||
+           REFUSE(wiring->builder, record, NULL,
+                  "this link has no cost, but its way back costs %g; give each direction its cost",
+                  other->cost);
 }
 
-// Someone who gives a cost in only one of a link's two rows may well mean it for both.
-static bool warn_of_lone_cost(const Wiring *wiring, int index, int back) {
-    const Link *other = &wiring->arcs[back];
-    if (other->cost == 1 || other->reverse_cost || wiring->arcs[index].reverse_cost ||
-        value_of(record_at(wiring, index), "cost"))
-        return false;
-    report_warning(wiring->builder->diagnostics,
-                   builder_place(wiring->builder, record_at(wiring, index), NULL),
-                   "this link has no cost, so it costs 1, but its way back costs %g", other->cost);
+static bool is_listed(const Wiring *wiring, Map *listed, int from, int to) {
+    for (int index = listed->count ? wiring->count : 0; index < wiring->count; index++)
+        map_set(wiring->builder->scratch, listed, wiring->arcs[index].ends, sizeof(int[2]), index);
+    return map_get(listed, (int[]){from, to}, sizeof(int[2])) >= 0;
+}
+
+// Where other links are listed both ways, this one may really carry traffic one way only. Routes
+// back over it would then take the place of the real ones.
+static bool check_ways_back(const Wiring *wiring, const int *way_back) {
+    const Builder *builder = wiring->builder;
+    bool has_pairs = false;
+    for (int index = 0; index < wiring->count; index++)
+        has_pairs |= wiring->uses[index] == USE_FABRIC && way_back[index] >= 0;
+    Map listed = {0};
+    for (int index = 0; has_pairs && index < wiring->count; index++) {
+        const Link *arc = &wiring->arcs[index];
+        if (wiring->uses[index] == USE_FABRIC && way_back[index] < 0 && !arc->reverse_cost &&
+            !is_listed(wiring, &listed, arc->ends[1], arc->ends[0]))
+            return REFUSE(builder, record_at(wiring, index), NULL,
+                          "other links are listed both ways, but that from '%s' to '%s' is not, "
+                          "and p4span has no one-way links; list its way back, or mark it down",
+                          builder->topology->nodes.at[arc->ends[0]].id,
+                          builder->topology->nodes.at[arc->ends[1]].id);
+    }
+    return true;
+}
+
+// The file's own tools would merge the two, and a second link would seem to survive the first.
+static bool check_no_repeats(const Wiring *wiring) {
+    Map seen = {0};
+    for (int index = 0; index < wiring->count; index++) {
+        const Link *link = &wiring->arcs[index];
+        int ends[] = {MIN(link->ends[0], link->ends[1]), MAX(link->ends[0], link->ends[1])};
+        if (wiring->uses[index] == USE_FABRIC &&
+            map_intern(wiring->builder->scratch, &seen, ends, sizeof ends, index) != index &&
+            link->ports[0] == NO_PORT && link->ports[1] == NO_PORT)
+            return REFUSE(wiring->builder, record_at(wiring, index), NULL,
+                          "this link is listed twice, in a graph that is strict or no multigraph; "
+                          "remove it, or give its ports if it is a second cable");
+    }
     return true;
 }
 
 static bool join_directions(Wiring *wiring) {
-    const Builder *builder = wiring->builder;
-    const int *way_back = directions_pair(builder->scratch, wiring->arcs, wiring->count,
-                                          builder->records->is_directed);
-    bool has_warned = false;
+    const Records *records = wiring->builder->records;
+    const int *way_back = directions_pair(wiring->builder->scratch, wiring->arcs, wiring->count,
+                                          records->is_directed);
+    if (records->is_directed && !records->lists_cables && !check_ways_back(wiring, way_back))
+        return false;
     for (int index = 0; index < wiring->count; index++) {
         int back = way_back[index];
         if (back < index)
             continue;
-        if (!check_reverse_cost(wiring, index, back) || !check_reverse_cost(wiring, back, index))
+        if (!check_costs_agree(wiring, index, back) || !check_costs_agree(wiring, back, index))
             return false;
-        has_warned = has_warned || warn_of_lone_cost(wiring, index, back) ||
-                     warn_of_lone_cost(wiring, back, index);
         join(&wiring->arcs[index], &wiring->arcs[back]);
         wiring->uses[index] = MAX(wiring->uses[index], wiring->uses[back]);
         wiring->uses[back] = USE_NONE;
     }
-    return true;
+    return !records->is_simple || check_no_repeats(wiring);
 }
 
 // A user of a port is an end of a link record: twice the record's index, plus the end.
@@ -365,49 +410,6 @@ static void add_link(const Wiring *wiring, int index) {
         PUSH(arena, &node->host_ports, link->ports[end]);
 }
 
-// Planning on the wrong paths would look no different, so say when a likely metric goes unused.
-static bool warn_of_unused_metric(const Builder *builder, const json_t *record, const char *key) {
-    if (!(strcasestr(key, "weight") || strcasestr(key, "metric") || strcasestr(key, "cost")) ||
-        value_number(json_object_get(record, key), true) == 1 || value_of(record, "cost"))
-        return false;
-    report_warning(builder->diagnostics, builder_place(builder, record, key),
-                   "routing ignores \"%s\"; call it \"cost\" to route by it", key);
-    return true;
-}
-
-// The ports that p4span assigns in its place would not be those that the cables are in.
-static bool warn_of_unused_port(const Builder *builder, const json_t *record, const char *key) {
-    if (!(strcasestr(key, "port") || strcasestr(key, "intf") || strcasestr(key, "interface")) ||
-        (value_of(record, PORT_KEYS[0]) && value_of(record, PORT_KEYS[1])))
-        return false;
-    report_warning(builder->diagnostics, builder_place(builder, record, key),
-                   "\"%s\" is ignored; a link's ports are \"source_port\" and \"target_port\"",
-                   key);
-    return true;
-}
-
-static void warn_of_ignored_attributes(const Wiring *wiring) {
-    const Builder *builder = wiring->builder;
-    const char *const names[] = {"cost", "reverse_cost", PORT_KEYS[0], PORT_KEYS[1]}, *key;
-    bool is_misspelt[COUNT_OF(names)] = {0}, has_metric = false, has_port = false;
-    LinkFields fields;
-    size_t index;
-    json_t *record, *value;
-    json_array_foreach (builder->records->links, index, record)
-        json_object_foreach (record, key, value) {
-            if (field_named(&fields, key))
-                continue;
-            size_t warned = builder->diagnostics->warnings.count;
-            for (size_t i = 0; i < COUNT_OF(names); i++)
-                is_misspelt[i] =
-                    is_misspelt[i] || warn_of_misspelling(builder, record, key, names[i]);
-            if (builder->diagnostics->warnings.count > warned)
-                continue;
-            has_metric = has_metric || warn_of_unused_metric(builder, record, key);
-            has_port = has_port || warn_of_unused_port(builder, record, key);
-        }
-}
-
 bool add_links(Builder *builder) {
     int count = (int)json_array_size(builder->records->links);
     Wiring wiring = {builder, NEW_ARRAY(builder->scratch, Link, count),
@@ -429,7 +431,6 @@ bool add_links(Builder *builder) {
                             : NULL;
     if (fault)
         return REFUSE(builder, builder->records->links, NULL, "%s", fault);
-    warn_of_ignored_attributes(&wiring);
     if (builder->records->has_no_link_order)
         ports_sort_links(builder->scratch, &builder->topology->links);
     ports_assign(builder->scratch, builder->topology, &wiring.taken_ports);

@@ -36,21 +36,20 @@ DeviceKind device_kind(const char *role) {
 }
 
 const char *roles_add(Roles *roles, const char *role) {
-    enum { MOST_DOUBTS = 10 };
     int next = (int)roles->names.count;
     if (!role || map_intern_name(roles->arena, &roles->seen, role, next) != next)
         return NULL;
     PUSH(roles->arena, &roles->names, role);
     Text loose = {.arena = roles->arena};
     for (const char *at = string_lower(roles->arena, role); *at; at++)
-        text_append_bytes(&loose, at, *at != ' ' && *at != '.');
+        text_append_bytes(&loose, at, *at != ' ' && (*at != '.' || at[1]));
     int first =
         map_intern_name(roles->arena, &roles->index_by_loose_name, text_string(&loose), next);
-    if (first == next || ++roles->doubt_count > MOST_DOUBTS)
+    if (first == next)
         return NULL;
-    return string_format(roles->arena,
-                         "'%s' and '%s' are different roles; spell them alike if they are one",
-                         roles->names.at[first], role);
+    return string_format(
+        roles->arena, "the roles '%s' and '%s' look like one; spell them alike, or further apart",
+        roles->names.at[first], role);
 }
 
 static const Flag *find_flag(const char *name) {
@@ -67,7 +66,7 @@ bool attribute_is_flag(const char *name) {
 const char *capacity_resource(const char *key) {
     size_t length = strlen("capacity");
     bool is_flat =
-        !strncasecmp(key, "capacity", length) && key[length] && strchr("_.", key[length]);
+        !strncasecmp(key, "capacity", length) && key[length] && strchr("_.- ", key[length]);
     return is_flat ? key + length + 1 : NULL;
 }
 

@@ -15,11 +15,10 @@ typedef struct {
     Arena *arena;
     Map seen, index_by_loose_name;
     Strings names;
-    int doubt_count;
 } Roles;
 
-// "role:edge" would pass over a switch whose role was typed as "Edge " without a word. Returns a
-// warning for the first few such roles, and otherwise NULL. Accepts NULL.
+// "role:edge" would pass over a switch whose role was typed as "Edge " without a word. Returns
+// the error for such a role, and otherwise NULL. Accepts NULL.
 const char *roles_add(Roles *roles, const char *role);
 
 // What is wrong with `owner[key]`. There is no fault while `message` is NULL.
@@ -33,7 +32,8 @@ typedef struct {
 // The node keeps no pointer into the record.
 MUST_CHECK Fault node_describe(Arena *arena, Node *node, const json_t *record,
                                bool numbers_are_text);
-// "stage" for the key "capacity_stage" or "capacity.stage", and otherwise NULL.
+// "stage" for the key "capacity_stage", also with '.', '-' or ' ' in place of '_', and otherwise
+// NULL.
 const char *capacity_resource(const char *key);
 
 // The attribute in any letter case, as text; NULL if the node lacks it.

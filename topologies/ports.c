@@ -70,3 +70,21 @@ void ports_assign(Arena *arena, Topology *topology, const Map *taken) {
     assign_among(&topology->links, taken, latest_port);
     assign_among(&topology->down_links, taken, latest_port);
 }
+
+static bool check_named(const Topology *topology, const Links *links, Diagnostics *diagnostics) {
+    EACH (link, *links)
+        for (int end = 0; end < 2; end++) {
+            const Node *node = &topology->nodes.at[link->ends[end]];
+            if (link->port_assigned[end] && link->port_names[end] && !node->is_passive)
+                return FAIL(diagnostics, (Place){0},
+                            "the name of port '%s' of '%s' does not say which number the pipeline "
+                            "sees; give that as the link's \"%s\"",
+                            link->port_names[end], node->id, end ? "target_port" : "source_port");
+        }
+    return true;
+}
+
+bool topology_check_named_ports(const Topology *topology, Diagnostics *diagnostics) {
+    return check_named(topology, &topology->links, diagnostics) &&
+           check_named(topology, &topology->down_links, diagnostics);
+}

@@ -1,31 +1,7 @@
 #include "topologies/records.h"
 
-#include <stdlib.h>
-#include <strings.h>
-
 #include "topologies/builder.h"
 #include "topologies/values.h"
-
-bool warn_of_misspelling(const Builder *builder, const json_t *record, const char *key,
-                         const char *name) {
-    bool is_alike = !strncasecmp(key, name, 2) && abs((int)strlen(key) - (int)strlen(name)) <= 1;
-    if (!is_alike || !strcasecmp(key, name) || value_of(record, name) ||
-        !string_nearest(key, &name, 1))
-        return false;
-    report_warning(builder->diagnostics, builder_place(builder, record, key),
-                   "\"%s\" is ignored; did you mean \"%s\"?", key, name);
-    return true;
-}
-
-static void warn_of_misspelt_attribute(const Builder *builder, const char *name) {
-    size_t index;
-    json_t *record, *value;
-    const char *key;
-    json_array_foreach (builder->records->nodes, index, record)
-        json_object_foreach (record, key, value)
-            if (warn_of_misspelling(builder, record, key, name))
-                return;
-}
 
 static bool add_switch(Builder *builder, const json_t *record, const char *id) {
     Node node = {.id = string_copy(builder->arena, id, strlen(id))};
@@ -34,7 +10,7 @@ static bool add_switch(Builder *builder, const json_t *record, const char *id) {
         return REFUSE(builder, fault.owner, fault.key, "%s", fault.message);
     const char *doubt = roles_add(&builder->roles, node.role);
     if (doubt)
-        report_warning(builder->diagnostics, builder_place(builder, record, "role"), "%s", doubt);
+        return REFUSE(builder, record, "role", "%s", doubt);
     Topology *topology = builder->topology;
     map_intern_name(builder->arena, &topology->node_by_id, id, (int)topology->nodes.count);
     PUSH(builder->arena, &topology->nodes, node);
@@ -66,7 +42,7 @@ static bool add_node(Builder *builder, const json_t *record, int index) {
     DeviceKind kind = kind_of(record);
     if (kind == DEVICE_SWITCH) {
         builder->node_of_record[index] = (int)topology->nodes.count;
-        return add_switch(builder, record, id);
+        return check_node_keys(builder, record) && add_switch(builder, record, id);
     }
     builder->node_of_record[index] = kind == DEVICE_HOST ? HOST : MANAGEMENT;
     topology->host_count += kind == DEVICE_HOST;
@@ -76,20 +52,15 @@ static bool add_node(Builder *builder, const json_t *record, int index) {
 
 static bool build(Builder *builder) {
     const Records *records = builder->records;
-    if (json_array_size(records->nodes) > MAX_SWITCHES ||
-        json_array_size(records->links) > MAX_LINKS)
-        return REFUSE(builder, records->nodes, NULL,
-                      "the topology is past the limit of %d nodes and %d links", MAX_SWITCHES,
-                      MAX_LINKS);
+    if (!topology_fits(json_array_size(records->nodes), json_array_size(records->links)))
+        return REFUSE(builder, records->nodes, NULL, PAST_THE_LIMIT);
     builder->node_of_record = NEW_ARRAY(builder->scratch, int, json_array_size(records->nodes));
     size_t index;
     const json_t *record;
     json_array_foreach (records->nodes, index, record)
         if (!add_node(builder, record, (int)index))
             return false;
-    warn_of_misspelt_attribute(builder, "capacity");
-    warn_of_misspelt_attribute(builder, "programmable");
-    if (!add_links(builder))
+    if (!check_link_keys(builder) || !add_links(builder))
         return false;
     return builder->topology->nodes.count ||
            REFUSE(builder, records->nodes, NULL, "the topology is empty: it has no switches");

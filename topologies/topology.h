@@ -5,7 +5,15 @@
 #include "base/json.h"
 #include "base/resources.h"
 
-enum { MAX_SWITCHES = 1000000, MAX_LINKS = 4000000 };
+enum { MAX_SWITCHES = 1000000, MAX_LINKS = 1 << 20 };
+
+static inline bool topology_fits(size_t nodes, size_t links) {
+    return nodes <= MAX_SWITCHES && links <= MAX_LINKS;
+}
+
+// A format and its arguments, for one that does not.
+#define PAST_THE_LIMIT                                                                             \
+    "the topology is past the limit of %d nodes and %d links", MAX_SWITCHES, MAX_LINKS
 
 typedef struct {
     const char *name, *value;
@@ -62,6 +70,9 @@ MUST_CHECK Topology *topology_from_json(Arena *arena, const JsonDocument *docume
                                         const json_t *value, Diagnostics *diagnostics);
 // Node-link JSON, which reads back as the same topology. The arena owns it.
 json_t *topology_to_json(Arena *arena, const Topology *topology);
+
+// A cable is already in a named port, so a program cannot use a number that was assigned to it.
+MUST_CHECK bool topology_check_named_ports(const Topology *topology, Diagnostics *diagnostics);
 
 // Appends the nodes that a selector names: an id, a label that only one node has, "*",
 // "role:host-facing", "ATTRIBUTE:GLOB" or a glob. Returns NULL, or why it names none.

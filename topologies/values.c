@@ -1,5 +1,6 @@
 #include "topologies/values.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -54,4 +55,16 @@ Truth text_truth(const char *text) {
             if (!strcasecmp(text, words[i][truth]))
                 return truth;
     return TRUTH_UNCLEAR;
+}
+
+bool is_slip_for(const char *typed, const char *name) {
+    size_t same = 0;
+    while (typed[same] && tolower((unsigned char)typed[same]) == tolower((unsigned char)name[same]))
+        same++;
+    if (same < 2 || strlen(typed) < 4 || !strcasecmp(typed, name))
+        return false;
+    const char *a = typed + same, *b = name + same;
+    return (*a && !strcasecmp(a + 1, b)) || (*b && !strcasecmp(a, b + 1)) ||
+           (*a && *b && !strcasecmp(a + 1, b + 1)) ||
+           (*a && *b && a[1] == *b && *a == b[1] && !strcasecmp(a + 2, b + 2));
 }

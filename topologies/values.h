@@ -17,3 +17,6 @@ typedef enum { TRUTH_UNCLEAR = -1, TRUTH_FALSE, TRUTH_TRUE } Truth;
 
 // Reads true, yes, y, on, 1 and their opposites, in any letter case. Accepts NULL.
 Truth text_truth(const char *text);
+
+// Whether, after their first two, one letter is added, lost, changed or swapped with the next.
+bool is_slip_for(const char *typed, const char *name);

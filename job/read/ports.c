@@ -37,6 +37,8 @@ static int by_port(const void *a, const void *b) {
 bool gather_ports(const Reader *reader) {
     Job *job = reader->job;
     job->ports = NEW_ARRAY(reader->arena, FabricPorts, job->topology->nodes.count);
+    if (!topology_check_named_ports(job->topology, reader->diagnostics))
+        return field_blame(reader, field_top(reader, "topology"));
     if (!add_ports(reader, &job->topology->links) || !add_ports(reader, &job->topology->down_links))
         return false;
     for (size_t node = 0; node < job->topology->nodes.count; node++)

@@ -99,10 +99,9 @@ TEST(containerlab_tells_switches_from_the_rest) {
     assert_selects(topology, "capacity_stage:8", "top twin");
     assert_selects(topology, "role:edge", "s1");
     assert_int_equal(topology->management_count, 1);
-    assert_int_equal(test_diagnostics->warnings.count, 0);
 }
 
-TEST(doubtful_labs_are_refused_or_warned_of) {
+TEST(doubtful_labs_are_refused) {
     assert_refused("topology:\n  nodes: {a: {}}\n  links:\n  - endpoints: [a:e1, b:e1]",
                    "net:4:5: error: the link's target 'b'");
     assert_refused("topology:\n  nodes:\n    a: {}\n    a: {}",
@@ -111,9 +110,11 @@ TEST(doubtful_labs_are_refused_or_warned_of) {
     assert_refused("topology:\n  nodes: {a: {}}\nlinks: []", "indent it");
     assert_refused("topology:\n  nodes: {a: {}}\n  Links: []", "did you mean \"links\"");
     assert_refused("topology:\n  nodes: {a: [}", "net:2:15: error: this is not valid YAML");
-    network("topology:\n  nodes: {a: {}, r: {kind: linux}}\n  links:\n"
-            "  - endpoints: [a:e1, r:e1]\n  - endpoints: [a:e2, r:e2]");
-    assert_contains(test_diagnostics->warnings.at[0]->message, "'r' has several links");
+#define TWO_LINKS "  links:\n  - endpoints: [a:e1, r:e1]\n  - endpoints: [a:e2, r:e2]"
+    assert_refused("topology:\n  nodes: {a: {}, r: {kind: linux}}\n" TWO_LINKS,
+                   "'r' has several links");
+    network("topology:\n  kinds: {linux: {labels: {role: host}}}\n"
+            "  nodes: {a: {}, r: {kind: linux}}\n" TWO_LINKS);
 }
 
 TEST(cumulus_dot_leaves_out_hosts_and_management) {
@@ -122,6 +123,11 @@ TEST(cumulus_dot_leaves_out_hosts_and_management) {
     assert_string_equal(topology->links.at[1].port_names[0], "swp50s0");
     assert_selects(topology, "role:host-facing", "leaf-1");
     assert_selects(topology, "role:spine", "spine");
+    assert_false(topology_check_named_ports(topology, test_diagnostics));
+    assert_error_says("port 'swp50s0' of 'leaf-1' does not say which number");
+    topology = network("graph { a:swp1 -- b; a:swp50s0 -- b [source_port=9] }");
+    assert_links(topology, "a:1-b:1* a:9-b:2*");
+    assert_true(topology_check_named_ports(topology, test_diagnostics));
     assert_refused("graph { a [function=leaf]\n a -- b }", "net:2:7: error: the link's end 'b'");
     assert_refused("graph { a:swp1 -- b\n a:swp1 -- c }", "port swp1 of 'a' is used twice");
 }
@@ -171,7 +177,7 @@ static const char *onos_links(const char *links) {
 }
 
 TEST(controller_links_that_share_ports_meet_at_a_junction) {
-    const Topology *topology = network(onos_links("a1b2 b2a1 c4d1 a1c3 c3a1 c3b2"));
+    const Topology *topology = network(onos_links("a1b2 b2a1 c4d1 d1c4 a1c3 c3a1 c3b2 b2c3"));
     assert_links(topology,
                  "a:1-junction:a:1:1=0.5 b:2-junction:a:1:2=0.5 c:3-junction:a:1:3=0.5 c:4-d:1");
     assert_selects(topology, "*", "a b c d");
@@ -220,21 +226,18 @@ TEST(csv_loses_no_link_and_no_port) {
     assert_links(network("src,dst\nsrc,s1\n"), "src:1*-s1:1*");
 }
 
-static void assert_warns(const char *text, const char *message) {
-    network(text);
-    assert_int_equal(test_diagnostics->warnings.count, 1);
-    assert_contains(test_diagnostics->warnings.at[0]->message, message);
-}
-
-TEST(columns_that_bear_on_routing_are_used_or_warned_of) {
+TEST(columns_that_bear_on_routing_are_used_or_refused) {
     assert_links(network("from,to,status\na,b,Admin Down\na,c,planned\na,d,failed\na,e,UP"),
                  "a:1*-e:1*");
     assert_links(network("from,to,enabled\na,b,no\na,c,yes"), "a:1*-c:1*");
-    assert_warns("from,to,status\na,b,flapping\na,c,flapping", "'flapping' is taken to be up");
-    assert_warns("from,to,OSPF cost\na,b,10", "routing ignores \"OSPF cost\"");
-    assert_warns("from,to,cost\na,b,10\nb,a,", "costs 1, but its way back costs 10");
-    assert_warns("from,to,near port\na,b,10", "\"near port\" is ignored");
-    assert_warns("graph { a -- b [tailport=5, headport=6] }", "\"tailport\" is ignored");
+    assert_links(network("from,to,enabled,status\na,b,no,up\na,c,yes,up"), "a:1*-c:1*");
+    assert_links(network("from,to,state,down\na,b,Ohio,no"), "a:1*-b:1*");
+    assert_refused("from,to,status\na,b,up\na,c,flapping", "net:3:1: error: a link whose status");
+    assert_refused("from,to,OSPF cost\na,b,10\nb,c,5", "would ignore \"OSPF cost\"");
+    assert_refused("from,to,cost\na,b,10\nb,a,", "no cost, but its way back costs 10");
+    assert_refused("from,to,near port\na,b,10", "\"near port\" would be ignored");
+    assert_refused("from,to\ns1,s2\nS1,s3", "'s1' and 'S1' look like one switch");
+    assert_links(network("graph { a -- b [tailport=5, headport=ne] }"), "a:5-b:1*");
 }
 
 static void assert_reads_back(const Topology *topology, TopologyWriter *write) {
@@ -290,7 +293,7 @@ TEST(a_file_past_a_limit_is_told_the_limit) {
     assert_refused(repeated("graph [ ", "a [ ", 33), "limit of 32");
     assert_refused(repeated("graph { ", "{", 33), "limit of 32");
     assert_refused(repeated("name: lab\ntopology:\n  nodes: ", "[", 33), "limit of 32");
-    assert_refused(repeated("source,target\n", "a\n", MAX_LINKS + 1), "limit of 4000000 rows");
+    assert_refused(repeated("source,target\n", "a\n", MAX_LINKS + 1), "limit of 1048576 rows");
 }
 
 int main(void) {
@@ -298,7 +301,7 @@ int main(void) {
         CASE(tutorial_links_carry_their_ports),
         CASE(p4_utils_numbers_ports_in_sorted_order),
         CASE(containerlab_tells_switches_from_the_rest),
-        CASE(doubtful_labs_are_refused_or_warned_of),
+        CASE(doubtful_labs_are_refused),
         CASE(cumulus_dot_leaves_out_hosts_and_management),
         CASE(dot_has_chains_subgraphs_and_defaults),
         CASE(repetita_weights_are_costs),
@@ -307,7 +310,7 @@ int main(void) {
         CASE(opendaylight_gives_its_openflow_topology),
         CASE(csv_reads_alike_however_it_is_saved),
         CASE(csv_loses_no_link_and_no_port),
-        CASE(columns_that_bear_on_routing_are_used_or_warned_of),
+        CASE(columns_that_bear_on_routing_are_used_or_refused),
         CASE(every_format_converts_without_loss),
         CASE(names_stay_text),
         CASE(a_file_past_a_limit_is_told_the_limit),

@@ -57,14 +57,11 @@ TEST(the_directions_of_a_link_are_joined) {
     assert_links(directed(A_TO_B(", `source_port`: 1"), A_TO_B(", `source_port`: 2"),
                           B_TO_A(", `target_port`: 2")),
                  "a:1-b:1* a:2-b:2*");
-    assert_int_equal(test_diagnostics->warnings.count, 0);
 }
 
 TEST(each_direction_keeps_its_cost) {
-    assert_links(directed(A_TO_B(", `cost`: 3"), B_TO_A(", `cost`: 2"), A_TO_B(", `weight`: 9")),
+    assert_links(directed(A_TO_B(", `cost`: 3"), B_TO_A(", `cost`: 2"), A_TO_B("")),
                  "a:1*-b:1*=3/2 a:2*-b:2*");
-    assert_int_equal(test_diagnostics->warnings.count, 1);
-    assert_contains(test_diagnostics->warnings.at[0]->message, "ignores \"weight\"");
     const Topology *stated = network("source,target,cost,reverse_cost\na,b,1,5\nb,c,2,2\n");
     assert_links(stated, "a:1*-b:1*=1/5 b:2*-c:1*=2");
     char *text = json_dumps(topology_to_json(test_arena, stated), 0);
@@ -74,10 +71,11 @@ TEST(each_direction_keeps_its_cost) {
     assert_refused("source,target,reverse_cost\na,b,0\n", "reverse_cost must be a positive");
 }
 
-TEST(lookalike_roles_are_warned_of) {
-    network("{`nodes`: [{`id`: 1, `role`: `edge`}, {`id`: 2, `role`: `Edge `}], `links`: []}");
-    assert_int_equal(test_diagnostics->warnings.count, 1);
-    assert_contains(test_diagnostics->warnings.at[0]->message, "'edge' and 'Edge '");
+TEST(lookalike_roles_are_refused) {
+    assert_refused(
+        "{`nodes`: [{`id`: 1, `role`: `edge`}, {`id`: 2, `role`: `Edge `}], `links`: []}",
+        "'edge' and 'Edge '");
+    network("{`nodes`: [{`id`: 1, `role`: `1.1`}, {`id`: 2, `role`: `11`}], `links`: []}");
 }
 
 static void assert_node_refused(const char *node, const char *message) {
@@ -128,13 +126,26 @@ TEST(selectors_name_switches_or_say_why_not) {
     assert_memory_equal(nodes.at, expected, sizeof expected);
 }
 
-TEST(misspelt_attributes_are_warned_of_once) {
-    network("{`nodes`: [{`id`: 1, `capacty`: {}, `category`: 1}, {`id`: 2, `capacty`: {}}],"
-            "`links`: [{`source`: 1, `target`: 2, `color`: 1, `cots`: 3, `targetPort`: 4}]}");
-    assert_int_equal(test_diagnostics->warnings.count, 3);
-    assert_contains(test_diagnostics->warnings.at[0]->message, "\"capacty\" is ignored");
-    assert_contains(test_diagnostics->warnings.at[1]->message, "did you mean \"cost\"");
-    assert_contains(test_diagnostics->warnings.at[2]->message, "did you mean \"target_port\"");
+TEST(misspelt_attributes_are_refused) {
+    assert_node_refused("{`id`: 2, `capacty`: {}}",
+                        "net:2:11: error: \"capacty\" would be ignored");
+    assert_node_refused("{`id`: 2, `capcity_stage`: 1}", "did you mean \"capacity_stage\"");
+    assert_node_refused("{`id`: 2, `programable`: false}", "did you mean \"programmable\"");
+    assert_link_refused(A_TO_B(", `cots`: 3"), "did you mean \"cost\"");
+    assert_link_refused(A_TO_B(", `targetPort`: 4"), "did you mean \"target_port\"");
+    network("{`nodes`: [{`id`: 1, `category`: 1}], `links`: [{`source`: 1, `target`: 1, "
+            "`color`: 1, `code`: 3, `cos`: 2, `transport`: 4, `port_speed`: 100}]}");
+}
+
+TEST(links_that_may_not_be_what_they_seem_are_refused) {
+    assert_link_refused(A_TO_B(", `weight`: 9"),
+                        "net:2:32: error: routing would ignore \"weight\"");
+    network("{" AB ", `links`: [" A_TO_B(", `weight`: 9") ", " A_TO_B(", `weight`: 9") "]}");
+    assert_refused("{`multigraph`: false, " AB ", `links`: [" A_TO_B("") ", " B_TO_A("") "]}",
+                   "listed twice");
+    assert_refused("strict graph { a -- b -- a }", "listed twice");
+    assert_refused("digraph { a -> b -> a -> c }", "that from 'a' to 'c' is not");
+    assert_links(network("digraph { a -> b -> c }"), "a:1*-b:1* b:2*-c:1*");
 }
 
 int main(void) {
@@ -144,10 +155,11 @@ int main(void) {
         CASE(hosts_are_not_switches_and_keep_their_ports),
         CASE(the_directions_of_a_link_are_joined),
         CASE(each_direction_keeps_its_cost),
-        CASE(lookalike_roles_are_warned_of),
+        CASE(lookalike_roles_are_refused),
         CASE(bad_input_has_a_place_and_a_cause),
         CASE(selectors_name_switches_or_say_why_not),
-        CASE(misspelt_attributes_are_warned_of_once),
+        CASE(misspelt_attributes_are_refused),
+        CASE(links_that_may_not_be_what_they_seem_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,10 +101,10 @@ TEST(bad_settings_have_a_place_and_a_cause) {
     assert_job_refused("id,role", "{`*`: {`capacty`: {}}}", "did you mean \"capacity\"");
     assert_job_refused("id,role", "{`*`: {`capacity`: {`stage`: -1}}}", "is negative");
     assert_job_refused("id,role", "[]", "must be an object");
-    job_with("id,role\n0,edge\n1,Edge", "{}");
-    assert_contains(test_diagnostics->warnings.at[0]->message, "'edge' and 'Edge'");
-    job_with("id,stages\n4,1", "{}");
-    assert_contains(test_diagnostics->warnings.at[0]->message, "did you mean 'stage'?");
+    assert_job_refused("id,role\n0,edge\n1,Edge", "{}",
+                       "csv:3:1: error: the roles 'edge' and 'Edge'");
+    assert_job_refused("id,stages\n4,1", "{}", "did you mean 'stage'?");
+    job_with("id,state\n4,Ohio", "{}");
 }
 
 int main(void) {

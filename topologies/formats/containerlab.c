@@ -5,7 +5,7 @@
 #include "topologies/formats/draft.h"
 #include "topologies/formats/formats.h"
 #include "topologies/formats/yaml.h"
-#include "topologies/nodes.h"
+#include "topologies/values.h"
 
 // The kinds that are containers of any software, not network systems.
 static const char *const GENERAL_KINDS[] = {"linux",      "ext-container", "k8s-kind",
@@ -61,14 +61,22 @@ static Layers layers_of(const json_t *lab, const json_t *node) {
     return layers;
 }
 
+static bool has_role_label(const Layers *layers) {
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        if (value_of(json_object_get(layers->at[layer], "labels"), "role"))
+            return true;
+    return false;
+}
+
+static bool is_named_as_host(const char *name, const Layers *layers) {
+    return mentions(name, HOST_NAMES) || mentions(setting(layers, "group"), HOST_NAMES);
+}
+
 static bool looks_like_host(const char *name, const Layers *layers) {
-    const char *group = setting(layers, "group");
-    if (!is_among(setting(layers, "kind"), GENERAL_KINDS))
-        return false;
-    if (mentions(name, HOST_NAMES) || mentions(group, HOST_NAMES))
-        return true;
-    return !mentions(setting(layers, "image"), SWITCH_IMAGES) && !mentions(name, SWITCH_NAMES) &&
-           !mentions(group, SWITCH_NAMES);
+    return is_among(setting(layers, "kind"), GENERAL_KINDS) &&
+           (is_named_as_host(name, layers) ||
+            !(mentions(setting(layers, "image"), SWITCH_IMAGES) || mentions(name, SWITCH_NAMES) ||
+              mentions(setting(layers, "group"), SWITCH_NAMES)));
 }
 
 static bool add_node(Draft *draft, const json_t *lab, const char *name, const json_t *entry) {
@@ -83,7 +91,7 @@ static bool add_node(Draft *draft, const json_t *lab, const char *name, const js
         record_inherit(node, json_object_get(layers.at[layer], "labels"));
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         record_set(node, facts[i], setting(&layers, facts[i]));
-    if (json_object_get(node, "role"))
+    if (has_role_label(&layers))
         return true;
     record_set(node, "role", looks_like_host(name, &layers) ? "host" : setting(&layers, "group"));
     if (is_among(kind, BRIDGE_KINDS) && !json_object_get(node, "programmable"))
@@ -128,25 +136,25 @@ static bool add_link(Draft *draft, const json_t *entry) {
 }
 
 // Only a guess makes a container a host, and a wrong one would cut the paths through it.
-static void warn_of_doubtful_host(const Draft *draft, const json_t *entries) {
+static bool check_hosts(const Draft *draft, const json_t *lab) {
     int *degrees = NEW_ARRAY(draft->arena, int, json_array_size(draft->nodes));
     size_t index;
     const json_t *link;
     json_array_foreach (draft->links, index, link)
         for (int end = 0; end < 2; end++) {
             const char *id = text_at(link, END_KEYS[end]);
-            const json_t *node = draft_find(draft, id), *entry = json_object_get(entries, id);
-            if (!entry || ++degrees[map_get_name(&draft->node_by_id, id)] != 2 ||
-                device_kind(text_at(node, "role")) != DEVICE_HOST || mentions(id, HOST_NAMES) ||
-                mentions(text_at(node, "group"), HOST_NAMES) ||
-                json_object_get(json_object_get(entry, "labels"), "role"))
+            const json_t *entry = json_object_get(json_object_get(lab, "nodes"), id);
+            if (!entry || ++degrees[map_get_name(&draft->node_by_id, id)] != 2)
                 continue;
-            report_warning(draft->diagnostics, draft_place(draft, entry),
-                           "'%s' has several links and is taken for a host; say which it is with "
-                           "the label 'role: host' or 'role: switch'",
-                           id);
-            return;
+            Layers layers = layers_of(lab, entry);
+            if (!has_role_label(&layers) && !is_named_as_host(id, &layers) &&
+                looks_like_host(id, &layers))
+                return DRAFT_FAIL(draft, entry,
+                                  "'%s' has several links, and may be a host or a switch; say "
+                                  "which with the label 'role: host' or 'role: switch'",
+                                  id);
         }
+    return true;
 }
 
 static Place locate(const void *document, const void *value) {
@@ -179,8 +187,7 @@ static bool read_lab(Draft *draft, const json_t *lab) {
     json_array_foreach (json_object_get(lab, "links"), index, entry)
         if (!add_link(draft, entry))
             return false;
-    warn_of_doubtful_host(draft, entries);
-    return true;
+    return check_hosts(draft, lab);
 }
 
 // A misspelt or wrongly indented "links" would otherwise give a network without any.

@@ -8,7 +8,7 @@
 #include "topologies/nodes.h"
 
 // The second limit is on all that defaults and subgraphs multiply.
-enum { MAX_DEPTH = 32, MAX_COPIED_ATTRIBUTES = 20000000 };
+enum { MAX_DEPTH = 32, MAX_COPIED_ATTRIBUTES = 8000000 };
 
 // A punctuation mark is its own character.
 enum { TOKEN_END = 0, TOKEN_WORD = 256, TOKEN_STRING, TOKEN_EDGE, TOKEN_UNCLOSED };
@@ -202,7 +202,8 @@ static bool parse_node(Parser *parser, const Scope *scope) {
     if (draft_find(parser->draft, endpoint.id))
         return true;
     record_inherit(draft_node(parser->draft, endpoint.start, endpoint.id), scope->node);
-    return count_copies(parser, json_object_size(scope->node), 0);
+    return draft_check_size(parser->draft, endpoint.start) &&
+           count_copies(parser, json_object_size(scope->node), 0);
 }
 
 static bool parse_body(Parser *parser, const Scope *outer);
@@ -271,6 +272,17 @@ static bool declare_nodes(Parser *parser, size_t first, json_t *attributes) {
     return true;
 }
 
+// Graphviz's other way to write `a:port`.
+static void take_port_attributes(json_t *link) {
+    static const char *const keys[] = {"tailport", "headport"};
+    for (int end = 0; end < 2; end++) {
+        const char *port = text_at(link, keys[end]);
+        if (port && !is_compass_point(port))
+            record_set(link, PORT_KEYS[end], port);
+        json_object_del(link, keys[end]);
+    }
+}
+
 // nodes or edges = operand { ( '--' | '->' ) operand } attributes
 static bool parse_nodes_or_edges(Parser *parser, const Scope *scope) {
     size_t first = parser->mentions.count;
@@ -296,6 +308,7 @@ static bool parse_nodes_or_edges(Parser *parser, const Scope *scope) {
     EACH (link, links) {
         json_object_update(*link, attributes);
         record_inherit(*link, scope->edge);
+        take_port_attributes(*link);
         if (!count_copies(parser, json_object_size(*link), 0))
             return false;
     }
@@ -389,6 +402,7 @@ Topology *dot_read(Arena *arena, Arena *scratch, const Source *source, Diagnosti
     if (!draft)
         return NULL;
     Parser parser = {draft, .token = scan_header(source->text, &draft->is_directed)};
+    draft->is_simple = is_keyword(scan(source->text), "strict");
     bool is_read = parse_body(&parser, &(Scope){0}) &&
                    (parser.token.kind == TOKEN_END ||
                     refuse_token(&parser, "the end of the file, since a topology is one graph")) &&

@@ -108,6 +108,11 @@ bool draft_check_list(const Draft *draft, const json_t *owner, const char *key) 
            DRAFT_FAIL(draft, list, "\"%s\" must be a list", key);
 }
 
+bool draft_check_size(const Draft *draft, const void *origin) {
+    return topology_fits(json_array_size(draft->nodes), json_array_size(draft->links)) ||
+           DRAFT_FAIL(draft, origin, PAST_THE_LIMIT);
+}
+
 static Place locate_record(const void *input, const json_t *record,
                            const char *key __attribute__((unused))) {
     const Draft *draft = input;
@@ -123,6 +128,8 @@ Topology *draft_finish(Arena *arena, const Draft *draft) {
         .links = draft->links,
         .view_link = draft->view_link,
         .is_directed = draft->is_directed,
+        .lists_cables = draft->lists_cables,
+        .is_simple = draft->is_simple,
         .numbers_are_text = true,
         .is_discovered = draft->is_discovered,
         .locate = locate_record,

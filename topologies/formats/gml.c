@@ -118,8 +118,8 @@ static bool visit_list(Walk *walk, const List *outer, Span key, Span bracket) {
     if (list.kind == LIST_INNER)
         outline_replace(outline, (Span){walk->cursor - 1, 1}, " ");
     if (list.kind == LIST_EDGE)
-        PUSH(outline->arena, &outline->links,
-             (OutlinedLink){.start = key.start, .ends = {list.ids[0], list.ids[1]}});
+        return outline_add_link(
+            outline, (OutlinedLink){.start = key.start, .ends = {list.ids[0], list.ids[1]}});
     return list.kind != LIST_NODE || outline_add_node(outline, key.start, list.ids[0]);
 }
 

@@ -82,7 +82,7 @@ static bool edit_graph(Walk *walk, const char *start) {
     return true;
 }
 
-static void visit_edge(Walk *walk, const char *start) {
+static bool visit_edge(Walk *walk, const char *start) {
     const char *cursor = walk->cursor;
     OutlinedLink link = {.start = start};
     for (Attribute attribute; take_attribute(walk, &attribute);) {
@@ -96,7 +96,7 @@ static void visit_edge(Walk *walk, const char *start) {
             span_is(attribute.name, "directed") && span_is(attribute.value, "true");
     }
     walk->cursor = cursor;
-    PUSH(walk->outline.arena, &walk->outline.links, link);
+    return outline_add_link(&walk->outline, link);
 }
 
 static bool visit_tag(Walk *walk) {
@@ -104,14 +104,14 @@ static bool visit_tag(Walk *walk) {
     Span name = take_name(walk);
     Outline *outline = &walk->outline;
     if (span_is(name, "edge"))
-        visit_edge(walk, start);
-    else if (span_is(name, "node"))
+        return visit_edge(walk, start);
+    if (span_is(name, "node"))
         return outline_add_node(outline, start, peek_value(walk, "id"));
-    else if (span_is(name, "key"))
+    if (span_is(name, "key"))
         return edit_key(walk, start);
-    else if (span_is(name, "graph"))
+    if (span_is(name, "graph"))
         return edit_graph(walk, start);
-    else if (span_is(name, "hyperedge"))
+    if (span_is(name, "hyperedge"))
         return FAIL(outline->diagnostics, outline_place(outline, start),
                     "a link joins two nodes; replace this hyperedge with edges");
     return true;

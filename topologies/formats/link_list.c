@@ -72,11 +72,11 @@ static bool add_end(Draft *draft, const Columns *columns, const Row *row, int en
         return DRAFT_FAIL(draft, origin, "'%s' has the role '%s' here, and '%s' in an earlier row",
                           id, role, earlier);
     record_set(node, "role", role);
-    return true;
+    return draft_check_size(draft, origin);
 }
 
 // With no list of nodes to check against, "S1" beside "s1" would quietly be another switch.
-static void warn_of_lookalike_ids(const Draft *draft) {
+static bool check_ids_differ(const Draft *draft) {
     Map by_folded_id = {0};
     EACH (entry, draft->origins) {
         const char *id = text_at(entry->record, "id");
@@ -84,13 +84,13 @@ static void warn_of_lookalike_ids(const Draft *draft) {
         int first =
             id ? map_intern_name(draft->arena, &by_folded_id, string_lower(draft->arena, id), index)
                : index;
-        if (first == index)
-            continue;
-        report_warning(draft->diagnostics, draft_place(draft, entry->origin),
-                       "'%s' and '%s' are different switches; spell them alike if they are one",
-                       text_at(draft->origins.at[first].record, "id"), id);
-        return;
+        if (first != index)
+            return DRAFT_FAIL(
+                draft, entry->origin,
+                "'%s' and '%s' look like one switch; spell them alike, or further apart",
+                text_at(draft->origins.at[first].record, "id"), id);
     }
+    return true;
 }
 
 // In a list with no header, the first link between "A" and "B" would pass for one, and be lost.
@@ -120,7 +120,7 @@ Topology *link_list_read(Arena *arena, Arena *scratch, const Source *source,
     Draft *draft = table ? draft_of_text(scratch, source, diagnostics) : NULL;
     if (!draft)
         return NULL;
-    draft->is_directed = true;
+    draft->is_directed = draft->lists_cables = true;
     Columns columns = columns_of(scratch, &table->header.cells);
     EACH (row, table->rows) {
         if (!add_end(draft, &columns, row, 0) || !add_end(draft, &columns, row, 1) ||
@@ -134,8 +134,7 @@ Topology *link_list_read(Arena *arena, Arena *scratch, const Source *source,
             if (columns.keys[i])
                 record_set(link, columns.keys[i], row->cells.at[i]);
     }
-    if (!check_header_is_no_link(draft, &table->header, &columns))
+    if (!check_header_is_no_link(draft, &table->header, &columns) || !check_ids_differ(draft))
         return NULL;
-    warn_of_lookalike_ids(draft);
     return draft_finish(arena, draft);
 }

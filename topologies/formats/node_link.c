@@ -50,6 +50,7 @@ Topology *node_link_read(Arena *arena, Arena *scratch, const JsonDocument *docum
         .down_link_count = json_array_size(down_links),
         .is_directed =
             text_truth(value_text(scratch, json_object_get(value, "directed"))) == TRUTH_TRUE,
+        .is_simple = json_is_false(json_object_get(value, "multigraph")),
         .locate = locate,
         .input = document,
     };

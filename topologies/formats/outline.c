@@ -30,6 +30,16 @@ void outline_mend_ampersand(Outline *outline, const char *ampersand) {
         outline_replace(outline, (Span){ampersand, 1}, "&amp;");
 }
 
+static bool check_size(const Outline *outline, const char *at) {
+    return topology_fits(outline->node_offsets.count, outline->links.count) ||
+           FAIL(outline->diagnostics, outline_place(outline, at), PAST_THE_LIMIT);
+}
+
+bool outline_add_link(Outline *outline, OutlinedLink link) {
+    PUSH(outline->arena, &outline->links, link);
+    return check_size(outline, link.start);
+}
+
 bool outline_add_node(Outline *outline, const char *start, Span id) {
     Place place = outline_place(outline, start);
     if (!id.length)
@@ -37,7 +47,7 @@ bool outline_add_node(Outline *outline, const char *start, Span id) {
     int first =
         map_intern(outline->arena, &outline->node_offsets, id.start, id.length, (int)place.offset);
     if (first == (int)place.offset)
-        return true;
+        return check_size(outline, start);
     report_error(outline->diagnostics, place, "two nodes have the id '%.*s'", (int)id.length,
                  id.start);
     report_note(outline->diagnostics, (Place){outline->source, first}, "the first is here");

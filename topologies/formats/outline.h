@@ -38,6 +38,7 @@ void outline_replace(Outline *outline, Span span, const char *replacement);
 // Makes the '&' an entity, unless it starts one.
 void outline_mend_ampersand(Outline *outline, const char *ampersand);
 MUST_CHECK bool outline_add_node(Outline *outline, const char *start, Span id);
+MUST_CHECK bool outline_add_link(Outline *outline, OutlinedLink link);
 MUST_CHECK Topology *outline_read(Arena *arena, Outline *outline, GraphSyntax syntax);
 
 static inline bool span_is(Span span, const char *word) {
