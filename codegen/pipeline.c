@@ -59,6 +59,16 @@ const char *drop_if_required(const Rewrite *rewrite, const char *finished, const
                          required, drop);
 }
 
+const char *drop_if_disguised(const Rewrite *rewrite, const Ethernet *wire, const P4Decl *control,
+                              const char *is_outside, const char *drop) {
+    Arena *arena = rewrite->arena;
+    if (!wire->type_is_copied)
+        return "";
+    const char *ethernet = ethernet_name(arena, wire, control);
+    return string_format(arena, "if (%s && %s.isValid() && %s == " SERVICE_ETHER_TYPE ") { %s }",
+                         is_outside, ethernet, read_ether_type(arena, wire, ethernet), drop);
+}
+
 void add_state_field(Rewrite *rewrite, const P4Decl *metadata) {
     editor_insert_before(&rewrite->editor, metadata->range.last, "p4span_state_t p4span; ");
 }

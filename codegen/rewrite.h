@@ -50,6 +50,10 @@ const char *write_ether_type(Arena *arena, const Ethernet *wire, const char *eth
 void insert_before_exits(Rewrite *rewrite, const P4Stmts *exits, const char *lines);
 // The statement `drop`, for an unfinished packet with the bitmap `finished` that may not go on.
 const char *drop_if_required(const Rewrite *rewrite, const char *finished, const char *drop);
+// The statement `drop`, for a frame outside the service whose EtherType the program has made
+// p4span's. A host could otherwise hide a header of its own behind a tag that the program pops.
+const char *drop_if_disguised(const Rewrite *rewrite, const Ethernet *wire, const P4Decl *control,
+                              const char *is_outside, const char *drop);
 // Adds the state to the program's metadata, and its types before that and `other_user`.
 void declare_state(Rewrite *rewrite, const P4Decl *other_user, const char *types);
 void add_state_field(Rewrite *rewrite, const P4Decl *metadata);

@@ -11,7 +11,7 @@ static void add(Tracer *tracer, Effects *effects, AccessKind kind, const char *p
 static bool can_go_on(Tracer *tracer, P4Range range) {
     return tracer->steps++ < MAX_STEPS ||
            FAIL(tracer->diagnostics, p4_place(tracer->outline->program, range),
-                "this makes too many calls to follow");
+                "following the program's calls takes more than %d steps by here", MAX_STEPS);
 }
 
 static const Alias *alias(Tracer *tracer, const P4Decl *parameter, const char *path,
@@ -207,7 +207,10 @@ static bool is_drop(Tracer *tracer, const P4Stmt *statement, const Alias *aliase
         !p4_constant(statement->assign.value, &value) ||
         (value & architecture->drop_value) != architecture->drop_value)
         return false;
-    const char *path = path_of(tracer, statement->assign.target, aliases, &(Effects){0});
+    const P4Expr *target = statement->assign.target;
+    if (target->kind == P4_EXPR_SLICE && target->operands.at[2]->constant)
+        return false;
+    const char *path = path_of(tracer, target, aliases, &(Effects){0});
     return path && string_equal(path, architecture->drop_field);
 }
 

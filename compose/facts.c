@@ -19,11 +19,15 @@ static void add_term(Arena *arena, Pattern *pattern, Window window, const P4Expr
     bool is_masked = key->kind == P4_EXPR_BINARY && key->op == P4_OP_MASK;
     const P4Expr *value = is_masked ? key->operands.at[0] : key;
     const P4Expr *mask = is_masked ? key->operands.at[1] : key;
-    if (!window.bits || window.bits > MAX_SUBJECT_BITS || !value->is_constant || !mask->is_constant)
+    if (!window.bits || window.bits > MAX_SUBJECT_BITS || !value->is_constant ||
+        !mask->is_constant) {
         pattern->has_more = true;
-    else
-        PUSH(arena, &pattern->terms,
-             (Term){window, value->constant, is_masked ? mask->constant : -1});
+        return;
+    }
+    Term term = {window, value->constant, is_masked ? mask->constant : -1};
+    // A cast may have made the subject wider than its window.
+    pattern->has_more |= (term.value & term.mask) >> window.bits != 0;
+    PUSH(arena, &pattern->terms, term);
 }
 
 Pattern *pattern_of_case(Arena *arena, const Window *subjects, size_t count,

@@ -324,7 +324,9 @@ static const char *follow(Joint *joint, Way way) {
     if (way.depth > MAX_DEPTH || joint->steps++ > MAX_STEPS)
         (void)(merge->diagnostics->error ||
                REFUSE(merge, service, merge->service.outline.blocks[BLOCK_PARSER].decl->range,
-                      "this parser and the base's go together along too many ways to merge") ||
+                      "merging this parser with the base's takes more than %d transitions %s",
+                      way.depth > MAX_DEPTH ? MAX_DEPTH : MAX_STEPS,
+                      way.depth > MAX_DEPTH ? "on one way" : "in all") ||
                EXPLAIN(merge, base, merge->base.outline.blocks[BLOCK_PARSER].decl->range,
                        "this is the base's"));
     if (merge->diagnostics->error || hands_over(joint, &way, &target))

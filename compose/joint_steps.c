@@ -124,16 +124,29 @@ static Window field_window(const P4Expr *field, int header_start) {
                           p4_type_bits(field->type)};
 }
 
-static Window slice_window(Window whole, const P4Expr *slice) {
-    int high = (int)slice->operands.at[1]->constant, low = (int)slice->operands.at[2]->constant;
-    return whole.bits ? (Window){whole.start + whole.bits - 1 - high, high - low + 1} : whole;
+static bool takes_part(const P4Expr *subject) {
+    return subject->kind == P4_EXPR_SLICE || subject->kind == P4_EXPR_CAST;
+}
+
+// What a slice or a cast leaves of its operand. A window that is narrower than its expression has
+// zeros above it.
+static Window part_window(Window whole, const P4Expr *part) {
+    const P4Type *from = part->operands.at[0]->type;
+    while (from->element)
+        from = from->element;
+    int low = part->kind == P4_EXPR_SLICE ? (int)part->operands.at[2]->constant : 0;
+    int end = low + p4_type_bits(part->type);
+    if (from->kind == P4_TYPE_SIGNED && end > from->size)
+        return (Window){0};
+    end = MIN(end, whole.bits);
+    return end > low ? (Window){whole.start + whole.bits - end, end - low} : (Window){0};
 }
 
 Window base_window(const Joint *joint, const Way *way, const P4Expr *subject) {
     if (!joint->trusts_facts || !way->taken)
         return (Window){0};
-    if (subject->kind == P4_EXPR_SLICE)
-        return slice_window(base_window(joint, way, subject->operands.at[0]), subject);
+    if (takes_part(subject))
+        return part_window(base_window(joint, way, subject->operands.at[0]), subject);
     const char *header =
         subject->kind == P4_EXPR_MEMBER ? spell_header(joint, way, subject->operands.at[0]) : NULL;
     for (const Taken *taken = way->taken; header && taken; taken = taken->earlier)
@@ -153,8 +166,8 @@ static Instance *instance_named(Joint *joint, const P4Expr *header) {
 Window service_window(Joint *joint, const Way *way, const P4Expr *subject) {
     if (!joint->trusts_facts)
         return (Window){0};
-    if (subject->kind == P4_EXPR_SLICE)
-        return slice_window(service_window(joint, way, subject->operands.at[0]), subject);
+    if (takes_part(subject))
+        return part_window(service_window(joint, way, subject->operands.at[0]), subject);
     const Instance *instance =
         subject->kind == P4_EXPR_MEMBER ? instance_named(joint, subject->operands.at[0]) : NULL;
     for (const Found *found = way->found; instance && found; found = found->earlier)

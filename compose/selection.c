@@ -1,5 +1,6 @@
 // Decides which of the service's statements stay under a base: marked code, and what it depends on.
 #include "compose/merge.h"
+#include "p4lib/conventions.h"
 
 enum { NO_PARENT = -1, LINES_IN_A_NOTE = 8 };
 
@@ -27,6 +28,7 @@ typedef struct {
     int *covered; // by region: how many of its tokens are whole statements
     BlockRole role;
     PathSet written, written_so_far; // by marked code
+    PathSet steering;                // the variables that the statements which choose a port use
 } Selector;
 
 // Listing the items, in order of execution.
@@ -292,10 +294,42 @@ static bool check_ignores_results(const Selector *selector, const Item *item,
     }
 }
 
+static bool steers(const Merge *merge, const Effects *effects) {
+    return effects_find_use(effects, merge->service.outline.architecture->steering);
+}
+
 // A drop that picks no port is a verdict, not forwarding, even if it depends on a header's field.
 static bool only_drops(const Merge *merge, const Effects *effects) {
-    return effects_find(effects, ACCESS_DROP, "") &&
-           !effects_find_use(effects, merge->service.outline.architecture->steering);
+    return effects_find(effects, ACCESS_DROP, "") && !steers(merge, effects);
+}
+
+// Forwarding drops what it cannot route: by a header's absence, the EtherType, the TTL, the
+// architecture's metadata or its own variables.
+static bool is_forwarding_input(const Selector *selector, const char *path) {
+    const Access *ether_type =
+        effects_find(&selector->merge->kept_effects[BLOCK_PARSER], ACCESS_READ, "hdr");
+    if (!paths_overlap(path, "hdr"))
+        return !path_is_private(path) || path_set_find(&selector->steering, path);
+    const char *field = strrchr(path, '.');
+    return (field && (string_equal(field, ".$valid") || p4_names_ttl(field + 1))) ||
+           (ether_type && string_equal(ether_type->path, path));
+}
+
+// Leaving out a filter would let its packets through.
+static bool check_is_no_filter(const Selector *selector, const Item *item) {
+    Merge *merge = selector->merge;
+    for (const Item *part = item; part;
+         part = part->parent == NO_PARENT ? NULL : &selector->items.at[part->parent]) {
+        if (steers(merge, &part->code.effects))
+            continue;
+        EACH (access, part->code.effects)
+            if (access->kind == ACCESS_READ && !is_forwarding_input(selector, access->path))
+                return REFUSE(merge, service, item->own,
+                              "this filters packets, but it is unmarked, so a base would leave it "
+                              "out: mark it, or remove it") ||
+                       EXPLAIN(merge, service, access->range, "it drops them according to this");
+    }
+    return true;
 }
 
 // Marked code cannot fill in a header that is never added.
@@ -326,11 +360,16 @@ static bool check_can_be_left_out(const Selector *selector, const Item *item,
         return true;
     return check_ignores_results(selector, item, results) &&
            (!only_drops(selector->merge, effects) ||
-            check_ignores_results(selector, item, &selector->written_so_far)) &&
+            (check_ignores_results(selector, item, &selector->written_so_far) &&
+             check_is_no_filter(selector, item))) &&
            check_adds_no_header(selector->merge, item, &selector->written);
 }
 
 static bool check_items(Selector *selector) {
+    EACH (item, selector->items)
+        if (steers(selector->merge, &item->code.effects))
+            EACH (access, item->code.effects)
+                path_set_add(selector->merge->arena, &selector->steering, access);
     PathSet results = {0};
     EACH (item, selector->items) {
         const Effects *effects = &item->code.effects;

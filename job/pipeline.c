@@ -111,9 +111,10 @@ static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
         return false;
     release_record(outcome, required);
     if (outcome->generated->is_inside_ip)
-        add_outcome_note(arena, outcome,
-                         "The header travels inside IP, so frames that are not IP, and link-local "
-                         "ones, are out of the job's reach: they pass untouched by marked code.");
+        add_outcome_note(
+            arena, outcome,
+            "The header travels inside IP, so a frame that routers would not forward is unfinished "
+            "after its first switch. ARP and the like pass untouched by marked code.");
     return true;
 }
 

@@ -76,6 +76,7 @@ typedef struct {
     const P4Decl *holder;    // a struct
     const char *holder_path; // from the program's headers: "" or ".outer"
     const P4Field *type;     // the EtherType; NULL if the header ends with the addresses
+    bool type_is_copied;     // the program sets it from a field or variable, as when it pops a tag
     VEC(EthernetUse) extracts, emits;
     Strings emitted_before; // paths of the headers that, if valid, come before it on the wire
 } Ethernet;

@@ -44,6 +44,18 @@ Location *location_field(const Location *location, const char *name) {
     return NULL;
 }
 
+const Location *location_field_at(const Location *header, int offset, int bits) {
+    EACH (field, header->children) {
+        const P4Type *type = (*field)->type;
+        if (!type || type->kind == P4_TYPE_VARBIT)
+            break;
+        if (!offset && type->kind == P4_TYPE_BIT && type->size == bits)
+            return *field;
+        offset -= p4_type_bits(type);
+    }
+    return NULL;
+}
+
 const Location *location_header(const Location *location) {
     while (location && !(location->type && location->type->kind == P4_TYPE_HEADER))
         location = location->parent;

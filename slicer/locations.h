@@ -38,6 +38,8 @@ Location *location_create(Arena *arena, Locations *leaves, const char *name, con
                           Storage storage);
 // The field of that name, or NULL.
 Location *location_field(const Location *location, const char *name);
+// The header's field of type bit<bits> that starts at that bit, or NULL.
+const Location *location_field_at(const Location *header, int offset, int bits);
 // The header that the location is or lies in, or NULL.
 const Location *location_header(const Location *location);
 bool location_contains(const Location *outer, const Location *inner);

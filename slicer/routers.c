@@ -64,19 +64,6 @@ static bool follow_type(Finder *finder, const PacketUse *from, int64_t type,
         "it cannot tell which header is IP: after this one, select on the EtherType alone");
 }
 
-static const Location *field_at(const Location *header, IpField wanted) {
-    int offset = 0;
-    EACH (field, header->children) {
-        const P4Type *type = (*field)->type;
-        if (!type || type->kind == P4_TYPE_VARBIT)
-            break;
-        if (offset == wanted.offset && type->kind == P4_TYPE_BIT && type->size == wanted.bits)
-            return *field;
-        offset += p4_type_bits(type);
-    }
-    return NULL;
-}
-
 static bool has_whole_header(const Location *header, const IpVersion *version) {
     if (header->type->kind != P4_TYPE_HEADER || header->parent->type->kind != P4_TYPE_STRUCT)
         return false;
@@ -85,8 +72,10 @@ static bool has_whole_header(const Location *header, const IpVersion *version) {
          i < header->type->fields.count && header->type->fields.at[i].type->kind != P4_TYPE_VARBIT;
          i++)
         bits += p4_type_bits(header->type->fields.at[i].type);
-    return bits >= version->bytes * 8 && field_at(header, version->ttl) &&
-           (!version->checksum.bits || field_at(header, version->checksum));
+    return bits >= version->bytes * 8 &&
+           location_field_at(header, version->ttl.offset, version->ttl.bits) &&
+           (!version->checksum.bits ||
+            location_field_at(header, version->checksum.offset, version->checksum.bits));
 }
 
 static bool overlaps(IpField field, int offset, int bits) {

@@ -260,7 +260,11 @@ static void walk_built_in(Walker *walker, const P4Expr *call, Ints *reads) {
 void walk_call(Walker *walker, const P4Expr *call, Ints *reads) {
     const P4Decl *callee = call->decl;
     if (walker->frame.depth == MAX_CALL_DEPTH)
-        walker_refuse(walker, call->range, "calls are nested too deeply to analyse");
+        walker_refuse(
+            walker, call->range,
+            string_format(walker->arena,
+                          "calls are nested more than %d deep here: write the inner ones out",
+                          MAX_CALL_DEPTH));
     if (!walker_continues(walker, call->range, 1))
         return;
     if (!callee)

@@ -10,9 +10,11 @@ void walker_refuse(Walker *walker, P4Range range, const char *message) {
 
 bool walker_continues(Walker *walker, P4Range range, size_t work) {
     walker->work += work;
-    if (walker->work > MAX_WORK || walker->trace->leaves.count > MAX_LEAVES)
-        walker_refuse(walker, range,
-                      "with its calls opened up, the program is too large to analyse");
+    bool is_long = walker->work > MAX_WORK;
+    if (is_long || walker->trace->leaves.count > MAX_LEAVES)
+        report_error(walker->diagnostics, p4_place(walker->trace->program, range),
+                     "with every call written out, the program has more than %d %s by here",
+                     is_long ? MAX_WORK : MAX_LEAVES, is_long ? "steps" : "fields");
     return !walker->diagnostics->error;
 }
 

@@ -251,10 +251,13 @@ static bool check_additions_go_unseen(Reader *reader) {
     }
     const P4Field *type = reader->wire->ethernet.type;
     int leaf = type ? location_field(reader->ethernet, type->name)->first_leaf : NONE;
-    EACH (step, trace->steps)
+    EACH (step, trace->steps) {
         if (step->stage > STAGE_EGRESS && step_touches(step, leaf))
             return REFUSE(reader, step->range,
                           "the EtherType is p4span's own after egress: keep a copy in metadata");
+        reader->wire->ethernet.type_is_copied |=
+            step->reads.count && ints_contain(&step->writes, leaf);
+    }
     return true;
 }
 

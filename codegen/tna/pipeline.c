@@ -80,10 +80,22 @@ static void parse_header(Rewrite *rewrite, const EthernetUse *use) {
                        template_fill(arena, codegen_tna_parser, blanks));
 }
 
+static const char *tna_drop_if_disguised(const Rewrite *rewrite, const Ethernet *wire,
+                                         const P4Decl *control, const char *fate_type) {
+    Arena *arena = rewrite->arena;
+    return drop_if_disguised(
+        rewrite, wire, control,
+        string_format(arena, "%s.bridge.in_service == 0",
+                      state_name(rewrite, control->parameters.at[1]->name)),
+        string_format(arena, "%s.drop_ctl = 1;", intrinsic(rewrite, control, fate_type)));
+}
+
 static const char *ending_ingress(const Rewrite *rewrite) {
     const P4Decl *ingress = rewrite->cut->ingress;
     Code code = code_start(rewrite->arena);
     code_block(&code, tna_pack(rewrite, ingress->parameters.at[1]->name));
+    code_block(&code, tna_drop_if_disguised(rewrite, &rewrite->cut->ethernet, ingress,
+                                            "ingress_intrinsic_metadata_for_deparser_t"));
     if (rewrite->cut->second->is_bypassed)
         code_line(&code, "%s.bypass_egress = 0; // egress takes p4span's header off",
                   intrinsic(rewrite, ingress, "ingress_intrinsic_metadata_for_tm_t"));
@@ -115,6 +127,8 @@ static const char *ending_egress(const Rewrite *rewrite) {
     code_line(&code, "p4span_leave.apply(%s, %s, %s);", state,
               intrinsic(rewrite, egress, "egress_intrinsic_metadata_t"),
               intrinsic(rewrite, egress, "egress_intrinsic_metadata_for_deparser_t"));
+    code_block(&code, tna_drop_if_disguised(rewrite, &rewrite->cut->second->ethernet, egress,
+                                            "egress_intrinsic_metadata_for_deparser_t"));
     if (rewrite->cut->second->ethernet.field)
         split_ethernet(rewrite, &code, state);
     return code_string(&code);

@@ -103,7 +103,7 @@ static void write_version_states(const Rewrite *rewrite, Code *code, const Ether
     if (!rewrite->cut->ip->by_version[index].path)
         code_line(code, "%s.extract(%s.p4span_inner_%s);", use->packet, use->headers,
                   version->name);
-    code_line(code, "%s.is_in_reach = true;", state_name(rewrite, use->metadata));
+    code_line(code, "%s.can_be_wrapped = true;", state_name(rewrite, use->metadata));
     code_line(code, "transition p4span_resume_%td;", number);
     code_line(code, "}");
 }
@@ -117,6 +117,7 @@ static const char *detour(const Rewrite *rewrite, const EthernetUse *use, const 
         {"type", read_ether_type(arena, &rewrite->cut->ethernet, ethernet)},
         {"number", decimal(arena, (int)(use - rewrite->cut->ethernet.extracts.at))},
         {"packet", use->packet},
+        {"state", state_name(rewrite, use->metadata)},
         {"protocol", PROTOCOL},
         {"version_states", code_string(&states)},
     };

@@ -20,16 +20,22 @@ static Names names_in(const Rewrite *rewrite, const P4Decl *control) {
 
 static const char *leaving_code(const Rewrite *rewrite) {
     Names names = names_in(rewrite, rewrite->cut->egress);
-    Text is_ethernet = {.arena = rewrite->arena};
-    text_printf(&is_ethernet, "%s.isValid()", names.ethernet);
+    Text has_room = {.arena = rewrite->arena};
+    text_printf(&has_room, "%s.isValid()", names.ethernet);
     EACH (path, rewrite->cut->ethernet.emitted_before)
-        text_printf(&is_ethernet, " && !%s%s.isValid()", names.headers, *path);
+        text_printf(&has_room, " && !%s%s.isValid()", names.headers, *path);
+    if (rewrite->cut->ip)
+        text_printf(&has_room, " && %s.can_be_wrapped", names.state);
     Code code = code_start(rewrite->arena);
-    code_line(&code, "p4span_leave.apply(%s, %s, %s, %s);", names.header, text_string(&is_ethernet),
+    code_line(&code, "p4span_leave.apply(%s, %s, %s, %s);", names.header, text_string(&has_room),
               names.state, names.standard);
     code_line(&code, "if (%s.isValid()) {", names.header);
     code_block(&code, carriage_of(rewrite)->announce(rewrite, &names));
     code_line(&code, "}");
+    code_block(&code, drop_if_disguised(
+                          rewrite, &rewrite->cut->ethernet, rewrite->cut->egress,
+                          string_format(rewrite->arena, "!%s.in_service", names.state),
+                          string_format(rewrite->arena, "mark_to_drop(%s);", names.standard)));
     return code_string(&code);
 }
 

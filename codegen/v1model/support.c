@@ -6,7 +6,8 @@ extern const char codegen_v1model_types[], codegen_v1model_controls[];
 static const char *state_fields(const Rewrite *rewrite) {
     Code code = code_start(rewrite->arena);
     if (rewrite->cut->ip)
-        code_line(&code, "bool is_in_reach; // routers would forward it");
+        code_block(&code,
+                   "bool is_link_control;\nbool can_be_wrapped; // routers would forward it");
     EACH_BIT (index, rewrite->held)
         code_line(&code, "bool run_%d;", rewrite->slicing->segments.at[index].id);
     write_value_fields(rewrite, &code);
@@ -101,7 +102,7 @@ static const char *counter_type(const P4Program *program) {
 static const char *admission(const Rewrite *rewrite) {
     if (!rewrite->is_ingress)
         return "// The job's traffic does not enter at this switch.";
-    const char *admits = rewrite->cut->ip ? "p4span.is_in_reach" : "true";
+    const char *admits = rewrite->cut->ip ? "!p4span.is_link_control" : "true";
     Code code = code_start(rewrite->arena);
     code_line(&code, "p4span.in_service = %s;", admits);
     code_line(&code, "p4span.is_first = %s;", admits);

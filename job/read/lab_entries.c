@@ -122,7 +122,14 @@ static void add_host(Lab *lab, int node, Hops hops, int destination, int host) {
     lab->entries++;
 }
 
-static bool add_destination(Lab *lab, Router *router, int destination) {
+static const char *why_too_many(const Lab *lab, size_t entries) {
+    return entries > MAX_ENTRIES
+               ? string_format(lab->arena, "there would be more than %d", MAX_ENTRIES)
+               : NULL;
+}
+
+// Returns why the lab is too large, or NULL.
+static const char *add_destination(Lab *lab, Router *router, int destination) {
     const PathGraph *graph = router_search(router, destination);
     Hops hops = {0};
     for (int step = 0; step < graph->count; step++) {
@@ -135,9 +142,10 @@ static bool add_destination(Lab *lab, Router *router, int destination) {
         for (int host = 1; host <= HOSTS_PER_SWITCH; host++)
             add_host(lab, node, hops, destination, host);
         if (MAX(lab->switches[node].destinations, lab->switches[node].next_hops) > TABLE_SIZE)
-            return false;
+            return string_format(lab->arena, "'%s' would need more than %d in one table",
+                                 lab->job->topology->nodes.at[node].id, TABLE_SIZE);
     }
-    return lab->entries <= MAX_ENTRIES;
+    return why_too_many(lab, lab->entries);
 }
 
 static Ints traffic_ends(Arena *arena, const Traffic *traffic) {
@@ -180,14 +188,16 @@ static bool generate(const Reader *reader, Lab *lab, size_t forwarders) {
     Ints ends = traffic_ends(lab->arena, &job->traffic);
     if (!routing_is_plain_ecmp(&job->traffic.routing))
         return refuse(reader, "the job's paths are not the cheapest ones");
-    bool fits = job->topology->nodes.count <= MAX_NUMBER &&
-                forwarders * ends.count * HOSTS_PER_SWITCH <= MAX_ENTRIES;
+    if (job->topology->nodes.count > MAX_NUMBER)
+        return refuse(
+            reader, string_format(lab->arena, "the network has more than %d switches", MAX_NUMBER));
+    const char *why = why_too_many(lab, forwarders * ends.count * HOSTS_PER_SWITCH);
     index_links(lab);
     Router *router = router_create_backward(lab->arena, job->topology);
-    for (size_t i = 0; fits && i < ends.count; i++)
-        fits = add_destination(lab, router, ends.at[i]);
-    if (!fits)
-        return refuse(reader, "the network is too large for a lab");
+    for (size_t i = 0; !why && i < ends.count; i++)
+        why = add_destination(lab, router, ends.at[i]);
+    if (why)
+        return refuse(reader, why);
     for (size_t node = 0; node < job->topology->nodes.count; node++) {
         const Text *commands = &lab->switches[node].commands;
         const char *name =

@@ -1,17 +1,20 @@
 // Tells a control's forwarding, which every switch must do, from the service around it.
-#include <strings.h>
-
+#include "p4lib/conventions.h"
 #include "slicer/auto/cutter.h"
+#include "slicer/ip.h"
 #include "slicer/regions.h"
 #include "slicer/wire.h"
 
-// P4 has no notion of a TTL, so it is known by the names that programs give it.
+// P4 has no notion of a TTL, so it is known by its name, or by where it lies in an IP header.
 static bool is_ttl(const Location *location) {
-    static const char *const names[] = {".ttl", ".hop_limit", ".hoplimit"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (location->storage == STORAGE_PACKET && strcasecmp(location->step, names[i]) == 0)
+    if (location->storage != STORAGE_PACKET)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(IP_VERSIONS); i++)
+        if (p4_type_bits(location->parent->type) == IP_VERSIONS[i].bytes * 8 &&
+            location_field_at(location->parent, IP_VERSIONS[i].ttl.offset,
+                              IP_VERSIONS[i].ttl.bits) == location)
             return true;
-    return false;
+    return p4_names_ttl(location->step + 1);
 }
 
 // Whether the step lowers a TTL, or drops the packet on a test of one.
@@ -58,6 +61,20 @@ static void add_inputs(const Trace *trace, const Region *region, bool *steers) {
             steers[*leaf] = true;
 }
 
+// The next switch forwards by what this one writes. A label's swap belongs on every hop and an
+// address's translation on one, and the code does not say which this is.
+static bool check_keeps_steering(Arena *arena, const Trace *trace, const Piece *piece,
+                                 const bool *steers, Diagnostics *diagnostics) {
+    EACH (leaf, piece->region->writes)
+        if (steers[*leaf] && trace->leaves.at[*leaf]->storage == STORAGE_PACKET)
+            return FAIL(
+                diagnostics, p4_place(trace->program, piece->range),
+                "this writes %s, which forwarding uses, so it may belong on every switch: put "
+                "// @!auto!@ and // @!end!@ around the code that runs once instead",
+                location_path(arena, trace->leaves.at[*leaf], NULL));
+    return true;
+}
+
 bool cutter_leave_forwarding(Arena *arena, Cutter *cutter, const P4Decl *control,
                              Diagnostics *diagnostics) {
     const Trace *trace = &cutter->trace;
@@ -75,6 +92,9 @@ bool cutter_leave_forwarding(Arena *arena, Cutter *cutter, const P4Decl *control
     }
     size_t kept = 0;
     EACH (piece, cutter->pieces) {
+        if (piece->region && range_contains(control->range, piece->range) &&
+            !check_keeps_steering(arena, trace, piece, steers, diagnostics))
+            return false;
         if (piece->region)
             cutter->pieces.at[kept++] = *piece;
         else

@@ -44,7 +44,10 @@ static void add_state(Random *random, int state, const Header *header, Text *tex
         state, state, state);
     if (!random_below(random, 8))
         text_printf(text, "verify(hdr.h%d.f0 != 1, error.NoMatch);\n", state);
-    if (random_below(random, 5)) {
+    if (!random_below(random, 4)) {
+        bits = 4 * (1 + random_below(random, 3));
+        text_printf(text, "transition select((bit<%d>)hdr.h%d.f%d) {", bits, state, field);
+    } else if (random_below(random, 5)) {
         text_printf(text, "transition select(hdr.h%d.f%d) {", state, field);
     } else {
         text_append(text, "transition select(packet.lookahead<bit<4>>()) {");

@@ -96,6 +96,34 @@ TEST(both_must_be_for_one_architecture) {
                 (const char *[]){"base.p4", "needs a 'main'", NULL});
 }
 
+TEST(an_unmarked_filter_is_not_left_out) {
+    static const char *const filters[] = {"classes.apply();", "if (hdr.ports.to == 23) drop();",
+                                          "meta.tmp = hdr.ip.ttl; if (meta.tmp == 1) drop();"};
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        REFUSED(((Parts){.ingress = string_format(test_arena, "%s%s", filters[i], PLAIN.ingress)}),
+                "this filters packets", "according to this");
+    Parts forwarding = {
+        .ingress = MARKED("hdr.eth.note = 1;") "if (hdr.eth.type != TYPE_IPV4 || hdr.ip.ttl == 0) "
+                                               "drop(); else if (!route.apply().hit) drop();"};
+    assert_succeeds(merged(program_of("base.p4", base_text(forwarding)),
+                           program_of("service.p4", service_text(forwarding))));
+}
+
+TEST(a_cast_in_a_select_adds_no_states) {
+    const P4Program *base = program_of("base.p4", base_text(PLAIN));
+    const char *plain = service_text(PLAIN);
+    const char *cast =
+        replaced(plain, "select(hdr.eth.type)", "select((bit<16>)(bit<32>)hdr.eth.type)");
+    const Composition *results[] = {merged(base, program_of("service.p4", plain)),
+                                    merged(base, program_of("service.p4", cast))};
+    assert_succeeds(results[0] && results[1]);
+    int states[2] = {0};
+    for (int i = 0; i < 2; i++)
+        EACH (token, results[i]->program->tokens)
+            states[i] += token->kind == P4_TOKEN_STATE;
+    assert_int_equal(states[0], states[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_base_needs_a_marker_between_statements),
@@ -105,6 +133,8 @@ int main(void) {
         CASE(the_service_may_not_change_how_the_base_parses),
         CASE(shared_headers_keep_the_bases_shape),
         CASE(both_must_be_for_one_architecture),
+        CASE(an_unmarked_filter_is_not_left_out),
+        CASE(a_cast_in_a_select_adds_no_states),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -110,6 +110,8 @@ TEST(mistakes_are_named) {
         {AUTO("// @!stage, 2!@\nmeta.x = 1;\n"), NULL, "takes no 'stage' marker"},
         {"if (true) {\n" AUTO("meta.x = 1; }\n"), NULL, "whole statements of one block"},
         {"meta.x = 1;", "Inn", "did you mean 'In'?"},
+        {"if (hdr.data.a == 1) { forward(1); }\nhdr.data.a = 2;", "In",
+         "2:1: error: this writes hdr.data.a, which forwarding uses"},
         {"route.apply();", "In", "nothing is left to slice"},
         {SEGMENT(0, "meta.x = 1;"), "In", "take the markers out"},
     };
@@ -117,6 +119,15 @@ TEST(mistakes_are_named) {
         assert_null(try_cutter((Sample){.ingress = mistakes[i].ingress}, mistakes[i].control));
         assert_error_says(mistakes[i].error);
     }
+}
+
+TEST(a_ttl_is_known_by_its_place_in_ipv4) {
+    Cutter *cutter =
+        try_cutter((Sample){.ingress = "hdr.tag.life = hdr.tag.life - 1;\nhdr.data.a = 1;",
+                            .change = {"bit<8> mark;", "bit<64> head; bit<8> life; bit<88> tail;"}},
+                   "In");
+    assert_succeeds(cutter);
+    assert_int_equal(cutter_forwarding_lines(cutter)->count, 1);
 }
 
 int main(void) {
@@ -132,6 +143,7 @@ int main(void) {
         CASE(a_file_that_is_included_twice_gets_no_markers),
         CASE(long_code_still_gets_the_fewest_segments),
         CASE(mistakes_are_named),
+        CASE(a_ttl_is_known_by_its_place_in_ipv4),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
