@@ -36,6 +36,10 @@ def described_reply(method, path, status):
     return OPENAPI["components"]["responses"]["Refusal"] if status >= 400 else None
 
 
+def validate(value, schema):
+    jsonschema.Draft202012Validator({**schema, "components": OPENAPI["components"]}).validate(value)
+
+
 def check_reply(method, path, reply):
     described = described_reply(method.lower(), path.split("?")[0], reply.status)
     if not described:
@@ -44,8 +48,7 @@ def check_reply(method, path, reply):
     assert bool(reply.body) == ("content" in described)
     content = described["content"][reply.headers.get_content_type()] if reply.body else {}
     if "schema" in content:
-        schema = {**content["schema"], "components": OPENAPI["components"]}
-        jsonschema.Draft202012Validator(schema).validate(reply.json)
+        validate(reply.json, content["schema"])
     assert reply.status < 400 or reply.json["status"] == reply.status
 
 

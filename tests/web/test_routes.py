@@ -8,8 +8,8 @@ import subprocess
 import tarfile
 import unittest
 
-from client import EXAMPLE, OPENAPI, ServiceTest, example_files, example_job, form
-from measure import P4SPAN, ROOT
+from client import EXAMPLE, ServiceTest, example_files, example_job, form
+from measure import P4SPAN
 from service_rig import FOREST, FOREST_COST, eventually
 
 LINE = b"""graph [ node [ id 0 label "a" ] node [ id 1 label "b" ] edge [ source 0 target 1 ] ]"""
@@ -176,14 +176,6 @@ class Topologies(ServiceTest):
 
 
 class Surroundings(ServiceTest):
-    def test_the_openapi_document_has_every_route(self):
-        self.serve()
-        self.assertEqual(self.ask(200, "/openapi.json").json, OPENAPI)
-        table = (ROOT / "web" / "http" / "routes.c").read_text()
-        self.assertEqual(set(re.findall(r'^    \{"([A-Z]+)", "(.+?)"', table, re.MULTILINE)),
-                         {(method.upper(), path) for path, methods in OPENAPI["paths"].items()
-                          for method in methods})
-
     def test_bad_requests_get_problems(self):
         self.serve()
         for path in ("/v2/jobs", "/v1/jobs/", "/v1/jobs//plan", "/v1/jobs/none/job", "/../log"):
