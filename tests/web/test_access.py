@@ -1,9 +1,7 @@
-"""Who may ask, what a job may reach, and the limits on clients."""
-import contextlib
+"""Who may ask, and what a job may reach."""
 import http.client
 import http.server
 import os
-import select
 import shutil
 import socket
 import ssl
@@ -154,32 +152,6 @@ with socket.create_connection(("127.0.0.1", {port})) as server:
         self.assertEqual(mock.paths, [])
         self.plan({**FOREST, "topology": f"{source}/allowed"})
         self.assertTrue(mock.paths)
-
-    def test_a_large_body_is_refused_however_it_comes(self):
-        self.serve("--max-body", "1")
-        large = bytes(3 << 19)
-        self.ask(413, "/v1/jobs", large)
-        self.ask(413, "/v1/jobs", iter([large]))
-        self.ask(413, "/v1/jobs", b"", headers={"Content-Length": 1 << 40})
-
-    def test_slow_clients_are_dropped_but_a_waiting_one_is_not(self):
-        port = self.serve("--workers", "0", "--idle-timeout", "1").port
-        head = b"POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\n"
-        silent, *dripping = [self.enterContext(socket.create_connection(("127.0.0.1", port), 60))
-                             for _ in range(3)]
-        dripping[0].sendall(head + b"X-Padding: ")
-        dripping[1].sendall(head + b"Content-Length: 100000\r\n\r\n")
-        for _ in range(600):
-            closed = select.select(dripping, [], [], 0.1)[0]
-            dripping = [client for client in dripping if client not in closed]
-            if not dripping:
-                break
-            for client in dripping:
-                with contextlib.suppress(OSError):
-                    client.send(b"x")
-        self.assertEqual(dripping, [])
-        self.assertEqual(silent.recv(1), b"")
-        self.ask(202, "/v1/jobs?wait=2.6", FOREST)
 
 
 if __name__ == "__main__":

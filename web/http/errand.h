@@ -1,4 +1,5 @@
-// Short tasks that a request waits for. They take no place in the queue, but run apart like jobs.
+// Tasks that a request waits for. They take no place in the queue, but run apart like jobs, and
+// stop if the client leaves.
 #pragma once
 
 #include "web/http/request.h"

@@ -2,7 +2,6 @@
 #include "web/http/jobs.h"
 
 #include "job/archive.h"
-#include "web/http/clients.h"
 #include "web/http/routes.h"
 #include "web/log.h"
 #include "web/problem.h"
@@ -19,7 +18,7 @@ Reply request_wait(const Request *request, double *seconds) {
 
 const JobRecord *await_job(Request *request, const char *id, double seconds) {
     double deadline = clock_seconds() + seconds, pause = FIRST_LOOK_SECONDS;
-    struct pollfd hang_up = {.fd = client_socket(request->connection), .events = POLLRDHUP};
+    struct pollfd hang_up = request_hang_up(request);
     Watch watch;
     watch_start(&watch, database_events(request->api->database), id);
     const JobRecord *job = jobs_find(&request->session, id);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "job/to_json.h"
+#include "web/http/clients.h"
 #include "web/problem.h"
 
 enum { DEFAULT_PAGE = 50, MAX_PAGE = 1000 };
@@ -34,13 +35,17 @@ File request_body(const Request *request) {
     return (File){NULL, text_string(&request->body), request->body.length};
 }
 
-static void end_turn(void *heavy_work) {
-    sem_post(heavy_work);
+struct pollfd request_hang_up(const Request *request) {
+    return (struct pollfd){.fd = client_socket(request->connection), .events = POLLRDHUP};
 }
 
-void take_turn(const Request *request, Arena *scratch) {
-    TEMP_FAILURE_RETRY(sem_wait(&request->api->heavy_work));
-    arena_defer(scratch, end_turn, &request->api->heavy_work);
+static void end_turn(void *turns) {
+    sem_post(turns);
+}
+
+void take_turn(sem_t *turns, Arena *scratch) {
+    TEMP_FAILURE_RETRY(sem_wait(turns));
+    arena_defer(scratch, end_turn, turns);
 }
 
 Reply reply_file(const char *type, File body) {

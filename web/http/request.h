@@ -14,7 +14,7 @@ typedef struct {
     Database *database;
     Crew *crew;
     struct Metrics *metrics;
-    sem_t heavy_work;       // bounds the requests that take much memory or a process at once
+    sem_t parses, errands;  // bound the requests that take much memory, or a process, at once
     atomic_bool is_closing; // no request may wait any longer
 } Api;
 
@@ -43,8 +43,11 @@ const char *request_query(const Request *request, const char *name);
 Reply request_number(const Request *request, const char *name, int least, int most, double *number);
 File request_body(const Request *request);
 
-// Waits until few enough requests do heavy work. The turn ends when `scratch` is destroyed.
-void take_turn(const Request *request, Arena *scratch);
+// Has an event once the client has left.
+struct pollfd request_hang_up(const Request *request);
+
+// Waits for one of the `turns`, which ends when `scratch` is destroyed.
+void take_turn(sem_t *turns, Arena *scratch);
 
 Reply reply_file(const char *type, File body);
 // These two release the value.

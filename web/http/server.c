@@ -14,7 +14,9 @@
 
 enum {
     MAX_CONNECTIONS = 1000,
-    MAX_HEAVY_REQUESTS = 2,
+    THREAD_STACK_BYTES = 1 << 20, // enough for the deepest JSON
+    MAX_PARSES = 2,
+    SPARE_ERRANDS = 2,         // beyond one for each worker
     MAX_BODIES_IN_MEMORY = 16, // of the largest size
     LEAST_BYTES_PER_SECOND = 16 << 10,
     SECONDS_FOR_LAST_REPLIES = 2,
@@ -47,6 +49,7 @@ typedef struct {
     const Route *route; // NULL if none matches
     double started;
     size_t received; // bytes of the body, also those that were not kept
+    size_t admitted; // its part of the server's `body_bytes`
     Reply reply;
 } Exchange;
 
@@ -79,13 +82,35 @@ static enum MHD_Result send_reply(Exchange *exchange) {
     return result;
 }
 
-static Reply reply_too_large(const Request *request) {
-    return reply_error(request, MHD_HTTP_CONTENT_TOO_LARGE, "a request can hold at most %d MiB",
-                       request->api->options->max_body_mib);
+// 0 if the request does not say.
+static size_t declared_length(const Request *request) {
+    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
+// Makes room for a body of `size` bytes in all, or refuses it.
+static Reply admit_body(Server *server, Exchange *exchange, size_t size) {
+    Request *request = &exchange->request;
+    if (size <= exchange->admitted)
+        return (Reply){0};
+    if (size > max_body_bytes(server))
+        return reply_error(request, MHD_HTTP_CONTENT_TOO_LARGE,
+                           "a request can hold at most %d MiB; the server's --max-body sets that",
+                           request->api->options->max_body_mib);
+    size_t more = size - exchange->admitted;
+    if ((server->body_bytes += more) > MAX_BODIES_IN_MEMORY * max_body_bytes(server)) {
+        server->body_bytes -= more;
+        return reply_error(request, MHD_HTTP_TOO_MANY_REQUESTS,
+                           "the open requests hold %d times --max-body; try again later",
+                           MAX_BODIES_IN_MEMORY);
+    }
+    exchange->admitted = size;
+    text_reserve(&request->body, size - request->body.length);
+    return (Reply){0};
 }
 
 // What can be refused before the body is read.
-static Reply screen(const Server *server, Exchange *exchange) {
+static Reply screen(Server *server, Exchange *exchange) {
     Request *request = &exchange->request;
     Reply unrouted = route_find(request, &exchange->route), refusal = check_site(request);
     if (refusal.status)
@@ -96,9 +121,7 @@ static Reply screen(const Server *server, Exchange *exchange) {
         return refusal;
     if ((refusal = route_check_query(request, exchange->route)).status)
         return refusal;
-    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    return length && strtoull(length, NULL, 10) > max_body_bytes(server) ? reply_too_large(request)
-                                                                         : (Reply){0};
+    return admit_body(server, exchange, declared_length(request));
 }
 
 // No reply can be sent in mid-upload, so a body that is refused is discarded up to its end. One
@@ -110,15 +133,9 @@ static enum MHD_Result take_upload(Server *server, Exchange *exchange, const cha
     allow_transfer(request, exchange->started, exchange->received);
     if (exchange->reply.status)
         return exchange->received <= 2 * max_body_bytes(server) ? MHD_YES : MHD_NO;
-    if (exchange->received > max_body_bytes(server)) {
-        exchange->reply = reply_too_large(request);
-    } else if (server->body_bytes > MAX_BODIES_IN_MEMORY * max_body_bytes(server)) {
-        exchange->reply = reply_error(request, MHD_HTTP_TOO_MANY_REQUESTS,
-                                      "too many large requests are open; try again later");
-    } else {
-        server->body_bytes += length;
+    exchange->reply = admit_body(server, exchange, exchange->received);
+    if (!exchange->reply.status)
         text_append_bytes(&request->body, bytes, length);
-    }
     return MHD_YES;
 }
 
@@ -142,9 +159,8 @@ static Exchange *begin_exchange(Server *server, struct MHD_Connection *connectio
 
 // A client that sends its body without asking first would see a reset, not an early reply.
 static bool can_refuse_at_once(const Server *server, const Request *request) {
-    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     return request_header(request, MHD_HTTP_HEADER_EXPECT) ||
-           (length && strtoull(length, NULL, 10) > 2 * max_body_bytes(server));
+           declared_length(request) > 2 * max_body_bytes(server);
 }
 
 // Called once with the headers, once for each piece of the body, and once more at its end.
@@ -194,7 +210,7 @@ static void end_exchange(void *context, struct MHD_Connection *connection, void 
     *state = NULL;
     record(exchange);
     client_set_deadline(connection, clock_seconds() + server->clients.seconds_for_headers);
-    server->body_bytes -= exchange->request.body.length;
+    server->body_bytes -= exchange->admitted;
     arena_destroy(exchange->request.arena);
     server->exchange_count--;
 }
@@ -228,7 +244,6 @@ Server *server_bind(Arena *arena, const HttpOptions *options, Diagnostics *diagn
         return NULL;
     Server *server = NEW(arena, Server);
     server->api = (Api){options, .metrics = metrics_create(arena)};
-    sem_init(&server->api.heavy_work, 0, MAX_HEAVY_REQUESTS);
     server->listener = listener;
     server->url = string_format(arena, "http%s://%s:%s", options->tls_key ? "s" : "", host, port);
     // The time for headers starts when the last reply ends, so it includes the idle time.
@@ -240,9 +255,12 @@ bool server_start(Server *server, Database *database, Crew *crew, Diagnostics *d
     const HttpOptions *options = server->api.options;
     server->api.database = database;
     server->api.crew = crew;
+    sem_init(&server->api.parses, 0, MAX_PARSES);
+    sem_init(&server->api.errands, 0, crew_status(crew).options->workers + SPARE_ERRANDS);
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, server->listener, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, options->idle_seconds, NULL},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)clients_track, &server->clients},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, server},

@@ -12,7 +12,9 @@
 #define STORED_PREFIX "stored:"
 #define JOB_PREFIX "job:"
 
-enum { MAX_KEY_LENGTH = 255, LARGE_BODY_BYTES = 1 << 20 };
+enum { MAX_KEY_LENGTH = 255, LARGE_BODY_BYTES = 256 << 10 };
+// A value of three bytes can take hundreds once it is parsed, and here no runner's limit holds.
+enum { MAX_VALUES = 4000000 };
 
 typedef struct {
     Request *request;
@@ -37,10 +39,26 @@ static bool parse(Submission *submission, File text) {
     return submission->document;
 }
 
+static Reply check_size(const Request *request, size_t values) {
+    if (values <= MAX_VALUES)
+        return (Reply){0};
+    return reply_error(request, MHD_HTTP_CONTENT_TOO_LARGE,
+                       "a job's JSON can have at most %d values; send a large topology as a file",
+                       MAX_VALUES);
+}
+
+static size_t count_values(const Form *form) {
+    size_t count = 0;
+    EACH (part, *form)
+        if (!part->file.name || string_equal(part->field, "job"))
+            count += job_text_count_values(part->file);
+    return count;
+}
+
 static Reply read_form(Submission *submission, File *text) {
     Form form = {0};
     Reply refusal = form_parse(submission->request, &form);
-    if (refusal.status)
+    if (refusal.status || (refusal = check_size(submission->request, count_values(&form))).status)
         return refusal;
     json_t *members = json_owned_by(submission->arena, json_object());
     if (!job_from_form(submission->arena, &form, text, members, submission->diagnostics) ||
@@ -54,10 +72,15 @@ static Reply read_form(Submission *submission, File *text) {
 // Finds the faults that need no worker, so that they are refused before they take a place in line.
 static Reply read_job(Submission *submission) {
     File text = request_body(submission->request);
-    Reply refusal =
-        request_is_form(submission->request) ? read_form(submission, &text) : (Reply){0};
+    Reply refusal = request_is_form(submission->request)
+                        ? read_form(submission, &text)
+                        : check_size(submission->request, job_text_count_values(text));
     if (refusal.status)
         return refusal;
+    if (text.length > MAX_FILE_BYTES)
+        return reply_error(submission->request, MHD_HTTP_CONTENT_TOO_LARGE,
+                           "with its files written as JSON, a job can hold at most %d MiB",
+                           MAX_FILE_BYTES >> 20);
     if (!parse(submission, text))
         return refuse(submission, MHD_HTTP_BAD_REQUEST);
     if (!job_check_outline(submission->arena, submission->document, submission->diagnostics))
@@ -144,7 +167,7 @@ static Reply find_earlier(Submission *submission, const char *key) {
 static Reply add_job(Submission *submission, const char *key) {
     Request *request = submission->request;
     Reply refusal = read_job(submission);
-    if (!submission->sent || (refusal = find_earlier(submission, key)).status || submission->job ||
+    if (refusal.status || (refusal = find_earlier(submission, key)).status || submission->job ||
         (refusal = attach_stored(submission)).status)
         return refusal;
     int max_queued = request->api->options->max_queued;
@@ -177,7 +200,7 @@ static Reply accept_job(Request *request, const JobRecord **job) {
     Submission submission = {request, scratch, .diagnostics = diagnostics_create(scratch),
                              .kind = kind ? kind : KIND_PLAN};
     if (request->body.length > LARGE_BODY_BYTES)
-        take_turn(request, scratch);
+        take_turn(&request->api->parses, scratch);
     Reply refusal = add_job(&submission, key);
     arena_destroy(scratch);
     *job = submission.job;

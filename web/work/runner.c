@@ -147,7 +147,8 @@ void run_follow(Run *run, const Watch *watch, double seconds) {
             take_message(run);
         if (run->state == RUN_GOING && clock_seconds() >= deadline)
             run_fail(run,
-                     string_format(run->arena, "the job overran the limit of %d s and was stopped",
-                                   limit));
+                     string_format(
+                         run->arena,
+                         "the job overran the server's --max-time of %d s and was stopped", limit));
     }
 }

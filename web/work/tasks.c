@@ -1,6 +1,5 @@
 // What a runner process does. All that can crash or grow without bound on users' input is here.
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -41,8 +40,9 @@ static bool report_progress(void *context, Progress progress) {
 }
 
 // Each switch has the capacity that the job gave it in the end.
-static json_t *network_to_json(Arena *arena, const Job *job) {
-    json_t *network = topology_to_json(arena, job->topology), *node;
+static void add_network(Task *task, const Job *job) {
+    Arena *scratch = json_scratch_create(task->arena);
+    json_t *network = topology_to_json(scratch, job->topology), *node;
     size_t index;
     json_array_foreach (json_object_get(network, "nodes"), index, node) {
         const char *id = json_string_value(json_object_get(node, "id"));
@@ -54,7 +54,8 @@ static json_t *network_to_json(Arena *arena, const Job *job) {
             json_object_set_new(capacity, resource->name, number_to_json(resource->amount));
         json_object_set_new(node, "capacity", capacity);
     }
-    return json_incref(network);
+    task_add_part(task, encode_json(task->arena, PART_TOPOLOGY, json_incref(network)));
+    arena_destroy(scratch);
 }
 
 static json_t *summarise_plan(const Plan *plan) {
@@ -95,7 +96,7 @@ static json_t *plan_job(Task *task) {
     const File *plan = &outcome->bundle.at[0];
     task_add_part(task, (File){PART_PLAN, plan->bytes, plan->length});
     task_add_part(task, (File){PART_BUNDLE, archive.bytes, archive.length});
-    task_add_part(task, encode_json(arena, PART_TOPOLOGY, network_to_json(arena, outcome->job)));
+    add_network(task, outcome->job);
     const StoredPlan *previous = plan_has_placement(outcome->plan) ? outcome->job->previous : NULL;
     if (previous && !task_add_diff(task, previous, *plan))
         return NULL;
@@ -114,7 +115,7 @@ static json_t *find_frontier(Task *task) {
     json_t *frontier = pareto_to_json(pareto), *report = json_copy(frontier);
     json_object_del(report, "points");
     task_add_part(task, encode_json(arena, PART_FRONTIER, frontier));
-    task_add_part(task, encode_json(arena, PART_TOPOLOGY, network_to_json(arena, pareto->job)));
+    add_network(task, pareto->job);
     return report;
 }
 
@@ -137,12 +138,13 @@ static json_t *read_topology(Task *task) {
 static const struct {
     const char *name;
     json_t *(*run)(Task *task);
+    bool is_mostly_json; // so it is quicker if no value is freed
 } TASKS[] = {
-    {KIND_PLAN, plan_job},
-    {KIND_PARETO, find_frontier},
-    {MESSAGE_CHECK, check_plan},
-    {MESSAGE_DIFF, compare_plans},
-    {MESSAGE_READ_TOPOLOGY, read_topology},
+    {KIND_PLAN, plan_job, false},
+    {KIND_PARETO, find_frontier, false},
+    {MESSAGE_CHECK, check_plan, true},
+    {MESSAGE_DIFF, compare_plans, true},
+    {MESSAGE_READ_TOPOLOGY, read_topology, true},
 };
 
 static json_t *list_warnings(const Diagnostics *diagnostics) {
@@ -163,11 +165,18 @@ static void limit_memory(rlim_t bytes) {
 
 static void run_task(void *context) {
     Task *task = context;
-    json_t *report = NULL;
+    size_t row = 0;
+    while (row < COUNT_OF(TASKS) && !string_equal(task->inputs[0].name, TASKS[row].name))
+        row++;
+    if (row == COUNT_OF(TASKS)) {
+        report_fault(task->diagnostics, "this worker's release has no jobs of the kind '%s'",
+                     task->inputs[0].name);
+        return;
+    }
+    if (TASKS[row].is_mostly_json)
+        task->arena = json_scratch_create(task->arena);
     task_add_part(task, (File){0});
-    for (size_t i = 0; i < COUNT_OF(TASKS); i++)
-        if (string_equal(task->inputs[0].name, TASKS[i].name))
-            report = TASKS[i].run(task);
+    json_t *report = TASKS[row].run(task);
     if (!report)
         return;
     json_object_set_new(report, "warnings", list_warnings(task->diagnostics));
@@ -182,25 +191,32 @@ static bool answer(Arena *arena, const FileList *message) {
         .settings = json_owned_by(arena, json_loads(LAST(*message).bytes, 0, NULL)),
         .phase = "",
     };
-    limit_memory(json_integer_value(json_object_get(task.settings, "memory_mib")) << 20);
+    int memory_mib = (int)json_integer_value(json_object_get(task.settings, "memory_mib"));
+    limit_memory((rlim_t)memory_mib << 20);
     bool had_room = arena_guard(run_task, &task);
     limit_memory(RLIM_INFINITY);
     if (!had_room)
-        report_fault(task.diagnostics, "the job needs more memory than there is");
+        report_fault(task.diagnostics,
+                     "the job needs more memory than there is; the server's --max-memory is %d MiB",
+                     memory_mib);
     if (had_room && task.reply.at[0].name)
         return channel_send(CHANNEL, task.reply.at, task.reply.count);
     File failure = encode_json(arena, MESSAGE_FAILED, problem_from_diagnostics(task.diagnostics));
     return channel_send(CHANNEL, &failure, 1);
 }
 
+static json_malloc_t allocate_json;
+
 // At the memory limit jansson would leave members out of a result and carry on.
 static void *allocate_or_escape(size_t size) {
-    void *memory = malloc(size);
+    void *memory = allocate_json(size);
     return memory ? memory : arena_allocate(arena_create(), SIZE_MAX, 1);
 }
 
 void runner_main(void) {
-    json_set_alloc_funcs(allocate_or_escape, free);
+    json_free_t free_json;
+    json_get_alloc_funcs(&allocate_json, &free_json);
+    json_set_alloc_funcs(allocate_or_escape, free_json);
     prctl(PR_SET_NAME, "p4span-runner");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (bool is_wanted = true; is_wanted;) {
