@@ -26,6 +26,11 @@ bool urls_have_secrets(Arena *arena, const char *text) {
     return !string_equal(text, urls_without_secrets(arena, text));
 }
 
+const char *address_host(Arena *arena, const char *address) {
+    size_t length = address[0] == '[' ? strcspn(address, "]") : 0;
+    return string_copy(arena, address, length + strcspn(address + length, ":"));
+}
+
 bool host_is_loopback(const char *host) {
     struct in_addr address;
     return strcasecmp(host, "localhost") == 0 || string_equal(host, "[::1]") ||

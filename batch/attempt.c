@@ -52,10 +52,11 @@ json_t *attempt_failure(Arena *arena, const Attempt *attempt, const Diagnostic *
 static json_t *record_plan(Arena *arena, const Attempt *attempt, File plan_file,
                            const Diagnostics *diagnostics) {
     json_t *record = start_record(arena, attempt), *warnings = json_array();
-    json_t *plan = json_loadb(plan_file.bytes, plan_file.length, 0, NULL);
-    for (size_t i = 0; i < COUNT_OF(PLAN_KEYS); i++)
-        json_object_set(record, PLAN_KEYS[i], json_object_get(plan, PLAN_KEYS[i]));
-    json_decref(plan);
+    const JsonDocument *plan =
+        stored_plan_parse(arena, source_create(arena, PLAN_FILE, plan_file.bytes, plan_file.length),
+                          diagnostics_create(arena));
+    for (size_t i = 0; plan && i < COUNT_OF(PLAN_KEYS); i++)
+        json_object_set(record, PLAN_KEYS[i], json_object_get(plan->root, PLAN_KEYS[i]));
     for (size_t i = 0; i < MIN(diagnostics->warnings.count, MAX_WARNINGS); i++)
         json_array_append_new(warnings, problem_to_json(arena, diagnostics->warnings.at[i]));
     json_object_set_new(record, "warnings", warnings);
@@ -113,11 +114,20 @@ json_t *attempt_run(Arena *arena, Attempt *attempt) {
     return record;
 }
 
-bool attempt_is_settled(Arena *arena, const Attempt *attempt, const json_t *record) {
+static bool is_settled(Arena *arena, const Attempt *attempt, const json_t *record) {
     const char *fingerprint = json_string_value(json_object_get(record, "fingerprint"));
     if (!fingerprint || access(path_join(arena, bundle_path(arena, attempt), PLAN_FILE), R_OK) != 0)
         return false;
     const Parcel *parcel =
         batch_parcel(arena, attempt->batch, attempt->job, diagnostics_create(arena));
-    return parcel && string_equal(fingerprint, parcel_fingerprint(arena, parcel));
+    return parcel && !parcel->asks_controller &&
+           string_equal(fingerprint, parcel_fingerprint(arena, parcel));
+}
+
+bool attempt_adopt(Arena *arena, const Attempt *attempt, json_t *record) {
+    if (!is_settled(arena, attempt, record))
+        return false;
+    json_object_del(record, "job");
+    json_object_del(record, "matrix");
+    return json_object_update_new(record, start_record(arena, attempt)) == 0;
 }

@@ -15,8 +15,9 @@ typedef struct {
 // Each returns a new reference. A job that has a plan.json has its bundle written first.
 json_t *attempt_run(Arena *arena, Attempt *attempt);
 json_t *attempt_failure(Arena *arena, const Attempt *attempt, const Diagnostic *error);
-// Whether an earlier run's record has a plan for the job as it is now, and that plan is there.
-bool attempt_is_settled(Arena *arena, const Attempt *attempt, const json_t *record);
+// Takes over an earlier run's record if it has a plan for the job as it is now, and that plan is
+// there.
+bool attempt_adopt(Arena *arena, const Attempt *attempt, json_t *record);
 
 // Writes a bundle to its folder, sparing the files that it was made from.
 MUST_CHECK bool write_parcel_bundle(Arena *arena, const Destination *destination,

@@ -3,23 +3,39 @@
 
 #include "base/json.h"
 #include "batch/client.h"
+#include "codegen/digest.h"
 
 enum { MAX_BATCH_JOBS = 100000 };
 // The name of the source of a job that was put together, whose lines no user has seen.
 #define COMPOSED_JOB "<job>"
 
-// One key of the matrix, and the values that it takes.
+// Of a job that is written in the batch file, beside the keys that any job has.
+#define NAME_KEY "name"
+
+// One value of a key of the matrix.
+typedef struct {
+    json_t *value;
+    const char *title;
+    Digest identity;
+} Choice;
+
 typedef struct {
     const char *key;
-    json_t *values;
+    VEC(Choice) choices;
+    size_t stride; // how many combinations in a row make the same choice
 } Axis;
 
 typedef struct {
-    const char *name;   // of its row and its bundle; no other job has it, in any letter case
+    const char *name;   // of its row and its bundle, once names_settle has run
+    Digest identity;    // of how the batch names or writes it, and its choices; no other job has it
     const char *file;   // the job file, or NULL
     json_t *written;    // otherwise the job as the batch file has it
     size_t combination; // numbers its choice of one value on each axis
 } BatchJob;
+
+static inline const Choice *axis_choice(const Axis *axis, const BatchJob *job) {
+    return &axis->choices.at[job->combination / axis->stride % axis->choices.count];
+}
 
 typedef struct {
     const char *folder; // where the batch file's names start

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/http.h"
+#include "base/url.h"
 #include "job/archive.h"
 
 // An interruption is noticed between requests, so none waits for long.
@@ -49,12 +50,18 @@ static void report_trouble(Arena *arena, const Server *server, const HttpRespons
 }
 
 const Server *client_connect(Arena *arena, const char *url, Diagnostics *diagnostics) {
+    bool has_scheme = strstr(url, "://");
+    // Plain HTTP shows the job and the token to the network, so it is never assumed there.
+    if (!has_scheme && !host_is_loopback(address_host(arena, url))) {
+        report_error(diagnostics, (Place){0},
+                     "start the service's address with https:// or http://");
+        return NULL;
+    }
     size_t length = strlen(url);
     while (length && url[length - 1] == '/')
         length--;
     Server *server = NEW(arena, Server);
-    server->url =
-        string_format(arena, "%s%.*s", strstr(url, "://") ? "" : "http://", (int)length, url);
+    server->url = string_format(arena, "%s%.*s", has_scheme ? "" : "http://", (int)length, url);
     const char *token = getenv("P4SPAN_TOKEN");
     server->token = token && *token ? token : NULL;
     HttpRequest request = request_for(arena, server, "/v1/jobs?limit=1");

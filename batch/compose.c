@@ -11,16 +11,9 @@ typedef struct {
 } Composer;
 
 json_t *batch_choices(Arena *arena, const Batch *batch, const BatchJob *job) {
-    size_t stride = 1;
-    EACH (axis, batch->axes)
-        stride *= json_array_size(axis->values);
     json_t *choices = json_owned_by(arena, json_object());
-    EACH (axis, batch->axes) {
-        size_t count = json_array_size(axis->values);
-        stride /= count;
-        json_object_set(choices, axis->key,
-                        json_array_get(axis->values, job->combination / stride % count));
-    }
+    EACH (axis, batch->axes)
+        json_object_set(choices, axis->key, axis_choice(axis, job)->value);
     return choices;
 }
 
@@ -53,6 +46,8 @@ static const Source *compose(Arena *arena, const Batch *batch, const BatchJob *j
                          string_equal(batch_folder, absolute(arena, folder)) ? NULL : batch_folder};
     json_t *whole = adopted(&composer, batch->common), *value;
     json_object_update(whole, own);
+    if (job->written && json_is_string(json_object_get(own, NAME_KEY)))
+        json_object_del(whole, NAME_KEY);
     json_object_update(whole, adopted(&composer, batch_choices(arena, batch, job)));
     const char *key;
     void *next;

@@ -1,10 +1,15 @@
 #include "batch/names.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "batch/parcel.h"
+#include "job/to_json.h"
 
 enum { MAX_PART_BYTES = 40, MAX_NAME_BYTES = 160 };
+
+// Parts a name from the digits that tell it from its namesakes. No job asks for a name with it.
+#define SUFFIX_MARK "--"
 
 // The last step of a path, without its extension.
 static const char *stem(Arena *arena, const char *path) {
@@ -22,6 +27,9 @@ const char *job_file_title(Arena *arena, const char *path) {
 }
 
 const char *written_job_title(Arena *arena, json_t *job) {
+    const char *given = json_string_value(json_object_get(job, NAME_KEY));
+    if (given)
+        return given;
     json_t *program = json_object_get(job, "program");
     const char *name = json_string_value(program ? program : json_object_get(job, "model"));
     return name ? stem(arena, name) : "";
@@ -34,7 +42,8 @@ static void append_part(Text *name, const char *part) {
     for (; *part && name->length - start < MAX_PART_BYTES; part++) {
         bool has_begun = name->length > start;
         if (isalnum((uint8_t)*part) || (has_begun && (*part == '.' || *part == '_'))) {
-            text_printf(name, "%s%c", gap, *part);
+            text_append(name, gap);
+            text_append_bytes(name, part, 1);
             gap = "";
         } else if (has_begun) {
             gap = "-";
@@ -60,34 +69,85 @@ static void describe(Text *text, const char *key, json_t *value, bool names_file
         describe(text, key, member, names_files);
 }
 
-// Returns how often the name had been used before.
-static int count_use(Names *names, const char *name) {
-    char folded[2 * MAX_NAME_BYTES];
-    size_t length = 0;
-    for (; name[length]; length++)
-        folded[length] = (char)tolower((uint8_t)name[length]);
-    int uses = map_intern(names->arena, &names->uses, folded, length, 0);
-    map_set(names->arena, &names->uses, folded, length, uses + 1);
-    return uses;
+const char *choice_title(Arena *arena, const char *key, json_t *value) {
+    Text title = {.arena = arena};
+    describe(&title, key, value, key_names_files(key));
+    return text_string(&title);
 }
 
-const char *names_take(Names *names, const char *title, json_t *choices) {
-    Text text = {.arena = arena_child(names->arena)};
-    append_part(&text, title);
-    const char *key;
-    json_t *value;
-    json_object_foreach (choices, key, value) {
-        Text part = {.arena = text.arena};
-        describe(&part, key, value, key_names_files(key));
-        append_part(&text, text_string(&part));
+const char *name_from_titles(Arena *arena, const Strings *titles) {
+    Text name = {.arena = arena};
+    EACH (title, *titles)
+        append_part(&name, *title);
+    return name.length ? string_copy(arena, name.bytes, MIN(name.length, MAX_NAME_BYTES)) : "job";
+}
+
+typedef struct {
+    Arena *arena;
+    Map taken, contested; // of names in lower case
+} Registry;
+
+// Returns whether the name is new to the set.
+static bool add_name(Arena *arena, Map *set, const char *name) {
+    int fresh = (int)set->count;
+    return map_intern_name(arena, set, string_lower(arena, name), fresh) == fresh;
+}
+
+static bool is_safe(const char *name) {
+    const char *at = name;
+    while (isalnum((uint8_t)*at) || (*at && at > name && strchr("._-", *at)))
+        at++;
+    return at > name && !*at;
+}
+
+// Returns, by job, the name that it had or NULL.
+static const char **recall_names(Registry *registry, const Batch *batch, json_t *earlier) {
+    Arena *arena = registry->arena;
+    Map by_identity = {0};
+    EACH (job, batch->jobs)
+        map_intern(arena, &by_identity, &job->identity, sizeof(Digest), job - batch->jobs.at);
+    const char **recalled = NEW_ARRAY(arena, const char *, batch->jobs.count), *name;
+    json_t *digits;
+    json_object_foreach (earlier, name, digits) {
+        const char *mark = strstr(name, SUFFIX_MARK);
+        if (mark)
+            add_name(arena, &registry->contested, string_copy(arena, name, mark - name));
+        Digest identity = digest_from_json(digits);
+        int job = map_get(&by_identity, &identity, sizeof identity);
+        if (job >= 0 && is_safe(name) && add_name(arena, &registry->taken, name))
+            recalled[job] = name;
     }
-    const char *plain = string_format(names->arena, "%.*s", MAX_NAME_BYTES,
-                                      text.length ? text_string(&text) : "job");
-    arena_destroy(text.arena);
-    for (;;) {
-        int uses = count_use(names, plain);
-        const char *name = uses ? string_format(names->arena, "%s-%d", plain, uses + 1) : plain;
-        if (!uses || !count_use(names, name))
+    return recalled;
+}
+
+// A name that only one job asks for, and only one did before, passes to that job: it is the earlier
+// one, edited or moved. Among namesakes there is no telling.
+static const char *new_name(Arena *arena, Registry *registry, const BatchJob *job) {
+    Arena *scratch = registry->arena;
+    if (map_get_name(&registry->contested, string_lower(scratch, job->name)) < 0 &&
+        add_name(scratch, &registry->taken, job->name))
+        return job->name;
+    for (Digest digest = job->identity;; digest = digest_number(digest, 0)) {
+        const char *name =
+            string_format(arena, "%s" SUFFIX_MARK "%08" PRIx32, job->name, (uint32_t)digest);
+        if (add_name(scratch, &registry->taken, name))
             return name;
     }
+}
+
+json_t *names_settle(Arena *arena, const Batch *batch, json_t *earlier) {
+    Registry registry = {.arena = arena_child(arena)};
+    Map asked_for = {0};
+    EACH (job, batch->jobs)
+        if (!add_name(registry.arena, &asked_for, job->name))
+            add_name(registry.arena, &registry.contested, job->name);
+    const char **recalled = recall_names(&registry, batch, earlier);
+    json_t *names = json_owned_by(arena, json_object());
+    EACH (job, batch->jobs) {
+        const char *name = recalled[job - batch->jobs.at];
+        job->name = name ? name : new_name(arena, &registry, job);
+        json_object_set_new(names, job->name, digest_to_json(job->identity));
+    }
+    arena_destroy(registry.arena);
+    return names;
 }

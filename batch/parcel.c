@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "job/disk.h"
-#include "job/read/reader.h"
+#include "job/read/software.h"
+#include "topologies/controllers.h"
 
 #define EVERY_MEMBER "*"
 
@@ -24,8 +25,8 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     Parcel *parcel;
-    json_t *job;
-    Files known; // the job's own "files", and those packed so far
+    Job *job; // its outline
+    Map packed;
 } Packer;
 
 bool key_names_files(const char *key) {
@@ -51,25 +52,18 @@ static void add_own_names(Arena *arena, json_t *job, size_t row, JsonValues *nam
             add_strings(arena, (Field){member, field.value, key}, names);
 }
 
-static void add_names(Arena *arena, json_t *job, size_t row, JsonValues *names) {
-    add_own_names(arena, job, row, names);
-    Field programs = field_of(job, "programs");
-    for (size_t i = 0; i < field_count(programs); i++)
-        add_own_names(arena, field_item(programs, i).value, row, names);
-}
-
-static void add_include_dirs(Arena *arena, json_t *job, JsonValues *folders) {
-    add_strings(arena, field_of(job, "include_dirs"), folders);
-    Field programs = field_of(job, "programs");
-    for (size_t i = 0; i < field_count(programs); i++)
-        add_strings(arena, field_of(field_item(programs, i).value, "include_dirs"), folders);
+static void add_own_paths(Arena *arena, json_t *job, JsonValues *paths) {
+    for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++)
+        add_own_names(arena, job, row, paths);
+    add_strings(arena, field_of(job, "include_dirs"), paths);
 }
 
 JsonValues job_paths(Arena *arena, json_t *job) {
     JsonValues paths = {0};
-    for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++)
-        add_names(arena, job, row, &paths);
-    add_include_dirs(arena, job, &paths);
+    add_own_paths(arena, job, &paths);
+    Field programs = field_of(job, "programs");
+    for (size_t i = 0; i < field_count(programs); i++)
+        add_own_paths(arena, field_item(programs, i).value, &paths);
     return paths;
 }
 
@@ -87,94 +81,69 @@ static bool read_bytes(Packer *packer, const char *path, off_t size, File *file)
     return is_read;
 }
 
-// Returns whether the job has a file of that name.
-static bool pack_file(Packer *packer, const char *name) {
-    if (files_have(packer->arena, &packer->known, name))
-        return true;
-    const char *path = path_join(packer->arena, packer->parcel->folder, name);
+// Returns whether the name is new to the set.
+static bool add_new(const Packer *packer, Map *set, const char *name) {
+    int fresh = (int)set->count;
+    return map_intern_name(packer->arena, set, name, fresh) == fresh;
+}
+
+static void pack_file(Packer *packer, const char *name) {
+    Arena *arena = packer->arena;
+    const char *path = path_join(arena, packer->parcel->folder, name);
+    const char *simple = path_simplify(arena, name);
     struct stat status;
     File file;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !read_bytes(packer, path, status.st_size, &file))
-        return false;
-    file.name = path_simplify(packer->arena, name);
-    files_supply(packer->arena, &packer->known, file);
-    PUSH(packer->arena, &packer->parcel->files, file);
-    return true;
-}
-
-static void pack_named(Packer *packer, bool is_p4) {
-    JsonValues names = {0};
-    for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++)
-        if (FILE_KEYS[row].is_p4 == is_p4)
-            add_names(packer->arena, packer->job, row, &names);
-    EACH (name, names)
-        pack_file(packer, json_string_value(*name));
-}
-
-// Looks where the preprocessor does. `written` starts at the opening quote or bracket.
-static void pack_included(Packer *packer, const char *includer, const char *written) {
-    Arena *arena = packer->arena;
-    const char *name = string_copy(arena, written + 1, strcspn(written + 1, "\">\n"));
-    if (*written == '"' && pack_file(packer, path_join(arena, path_folder(arena, includer), name)))
+    if (map_get_name(&packer->job->files.index, simple) >= 0 ||
+        !add_new(packer, &packer->packed, simple) || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || !read_bytes(packer, path, status.st_size, &file))
         return;
-    JsonValues folders = {0};
-    add_include_dirs(arena, packer->job, &folders);
-    // Programs may each have their own file of that name.
-    bool takes_all = json_object_get(packer->job, "programs");
-    EACH (folder, folders)
-        if (pack_file(packer, path_join(arena, json_string_value(*folder), name)) && !takes_all)
-            return;
+    file.name = simple;
+    PUSH(arena, &packer->parcel->files, file);
 }
 
-// Reading the text, rather than preprocessing it, also serves a program that has errors. A
-// #define counts too, since an #include may name its file by a macro.
-static const char *after_blanks_and_comments(const char *at) {
-    for (;;) {
-        at += strspn(at, " \t\n");
-        const char *end = string_starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
-        if (!end)
-            return at;
-        at = end + 2;
+// Only the preprocessor knows what is included. If the program has an error, whoever runs the job
+// stops at the same place.
+static void pack_includes(Packer *packer, JobProgram *program, json_t *name) {
+    Arena *scratch = arena_child(packer->arena);
+    FileLog log = {.arena = scratch};
+    Job job = *packer->job;
+    job.files.folder = packer->parcel->folder;
+    job.files.log = &log;
+    Reader reader = {scratch, diagnostics_create(scratch), &job, program};
+    Field field = {name, job.document->root, "program"};
+    (void)!read_p4(&reader, field, field_file(&reader, field));
+    EACH (read, log.names)
+        pack_file(packer, *read);
+    arena_destroy(scratch);
+}
+
+static void pack_named(Packer *packer, size_t row, JobProgram *program) {
+    Map seen = {0}; // many switches may name one base
+    JsonValues names = {0};
+    add_own_names(packer->arena, program ? program->json : packer->job->document->root, row,
+                  &names);
+    EACH (name, names) {
+        pack_file(packer, json_string_value(*name));
+        if (FILE_KEYS[row].is_p4 && add_new(packer, &seen, json_string_value(*name)))
+            pack_includes(packer, program, *name);
     }
-}
-
-static void pack_includes_of(Packer *packer, File file) {
-    const char *text = source_create(packer->arena, file.name, file.bytes, file.length)->text;
-    for (const char *line = text; *line; line += strcspn(line, "\n")) {
-        line = after_blanks_and_comments(line);
-        if (*line != '#')
-            continue;
-        const char *directive = line + 1 + strspn(line + 1, " \t");
-        const char *written = line + strcspn(line, "\"<\n");
-        if ((*written == '"' || *written == '<') &&
-            (string_starts_with(directive, "include") || string_starts_with(directive, "define")))
-            pack_included(packer, file.name, written);
-    }
-}
-
-static void note_inline_files(Packer *packer) {
-    const char *name;
-    json_t *text;
-    json_object_foreach (json_object_get(packer->job, "files"), name, text)
-        if (json_is_string(text))
-            files_supply(packer->arena, &packer->known,
-                         (File){name, json_string_value(text), json_string_length(text)});
 }
 
 const Parcel *parcel_pack(Arena *arena, const Source *source, const char *folder,
                           Diagnostics *diagnostics) {
     const JsonDocument *document = json_document_parse(arena, source, diagnostics);
-    if (!document)
+    Job *job = document ? job_read_outline(arena, document, diagnostics) : NULL;
+    if (!job)
         return NULL;
-    Packer packer = {arena, diagnostics, NEW(arena, Parcel), .job = document->root};
-    *packer.parcel = (Parcel){source, .folder = folder};
-    note_inline_files(&packer);
-    pack_named(&packer, true);
-    // The list grows as includes are found.
-    for (size_t i = 0; i < packer.known.supplied.count; i++)
-        pack_includes_of(&packer, packer.known.supplied.at[i]);
-    pack_named(&packer, false);
+    Packer packer = {arena, diagnostics, NEW(arena, Parcel), .job = job};
+    const char *topology = json_string_value(json_object_get(document->root, "topology"));
+    *packer.parcel =
+        (Parcel){source, folder, .asks_controller = topology && controller_is_named(topology)};
+    for (size_t row = 0; row < COUNT_OF(FILE_KEYS); row++) {
+        pack_named(&packer, row, NULL);
+        EACH (program, job->programs)
+            pack_named(&packer, row, program);
+    }
     return diagnostics->error ? NULL : packer.parcel;
 }
 

@@ -8,9 +8,11 @@ typedef struct {
     const Source *source; // the job's JSON
     const char *folder;   // where its file names start
     FileList files;       // those on the disk, under the names by which the job asks for them
+    bool asks_controller; // so its files do not tell all
 } Parcel;
 
-// A file that is missing is left out, for whoever runs the job to report with its place.
+// Refuses what is not a job in outline, so that no other file is sent in its place. A file that is
+// missing is left out, for whoever runs the job to report with its place.
 MUST_CHECK const Parcel *parcel_pack(Arena *arena, const Source *source, const char *folder,
                                      Diagnostics *diagnostics);
 // A digest of the job, its files and this release of p4span, in hexadecimal.

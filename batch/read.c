@@ -2,8 +2,9 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-#include "batch/batch.h"
+#include "base/url.h"
 #include "batch/names.h"
+#include "job/disk.h"
 #include "job/read/reader.h"
 #include "job/to_json.h"
 
@@ -13,7 +14,7 @@ typedef struct {
     Reader fields; // the job reader's checks, turned on the batch file
     Batch *batch;
     size_t combinations;
-    Names names;
+    Map identities; // of the jobs so far, to how often each has come up
 } BatchReader;
 
 static bool exists(const char *path) {
@@ -64,70 +65,120 @@ static json_t *read_list(const BatchReader *reader, Field list, bool has_files) 
     return values;
 }
 
-static bool refuse_size(const BatchReader *reader) {
-    return FAIL(reader->fields.diagnostics, (Place){0}, "a batch can have at most %d jobs",
-                MAX_BATCH_JOBS);
+static bool refuse_size(const BatchReader *reader, Field field) {
+    return FAIL(reader->fields.diagnostics,
+                field.object ? field_place(&reader->fields, field) : (Place){0},
+                "a batch can have at most %d jobs", MAX_BATCH_JOBS);
+}
+
+static Digest digest_value(Arena *arena, Digest digest, json_t *value) {
+    Text text = {.arena = arena_child(arena)};
+    text_append_json(&text, json_incref(value), JSON_SORT_KEYS);
+    digest = digest_text(digest, text.bytes);
+    arena_destroy(text.arena);
+    return digest;
+}
+
+static bool add_axis(BatchReader *reader, Field list) {
+    Arena *arena = reader->fields.arena;
+    json_t *values = read_list(reader, list, key_names_files(list.key)), *value;
+    if (!values)
+        return false;
+    reader->combinations *= json_array_size(values);
+    if (reader->combinations > MAX_BATCH_JOBS)
+        return refuse_size(reader, list);
+    Axis axis = {.key = list.key, .stride = 1};
+    size_t index;
+    json_array_foreach (values, index, value) {
+        // Choices go into the names of bundles, and into the summary.
+        if (!field_keeps_no_secret(&reader->fields, (Field){value, list.object, list.key}))
+            return false;
+        PUSH(arena, &axis.choices,
+             (Choice){value, choice_title(arena, list.key, value),
+                      digest_value(arena, digest_text(0, list.key), value)});
+    }
+    EACH (earlier, reader->batch->axes)
+        earlier->stride *= axis.choices.count;
+    PUSH(arena, &reader->batch->axes, axis);
+    return true;
 }
 
 static bool read_matrix(BatchReader *reader, Field matrix) {
     if (matrix.value && !json_is_object(matrix.value))
         return field_mismatch(&reader->fields, matrix, "an object that maps job keys to lists");
+    if (!field_object(&reader->fields, matrix, JOB_KEYS))
+        return false;
     const char *key;
     json_t *list;
-    json_object_foreach (matrix.value, key, list) {
-        Axis axis = {key, read_list(reader, field_of(matrix.value, key), key_names_files(key))};
-        if (!axis.values)
+    json_object_foreach (matrix.value, key, list)
+        if (!add_axis(reader, field_of(matrix.value, key)))
             return false;
-        PUSH(reader->fields.arena, &reader->batch->axes, axis);
-        reader->combinations *= json_array_size(axis.values);
-        if (reader->combinations > MAX_BATCH_JOBS)
-            return refuse_size(reader);
-    }
     return true;
+}
+
+static void add_job(BatchReader *reader, BatchJob job, const char *title) {
+    Arena *arena = reader->fields.arena, *scratch = arena_child(arena);
+    Strings titles = {0};
+    PUSH(scratch, &titles, title);
+    EACH (axis, reader->batch->axes) {
+        PUSH(scratch, &titles, axis_choice(axis, &job)->title);
+        job.identity += axis_choice(axis, &job)->identity;
+    }
+    int twins = map_intern(arena, &reader->identities, &job.identity, sizeof(Digest), 0);
+    map_set(arena, &reader->identities, &job.identity, sizeof(Digest), twins + 1);
+    job.identity = digest_number(job.identity, twins);
+    job.name = string_format(arena, "%s", name_from_titles(scratch, &titles));
+    PUSH(arena, &reader->batch->jobs, job);
+    arena_destroy(scratch);
 }
 
 // Adds the job once for each combination of the matrix.
-static bool add_jobs(BatchReader *reader, BatchJob job, const char *title) {
-    Batch *batch = reader->batch;
-    if (batch->jobs.count + reader->combinations > MAX_BATCH_JOBS)
-        return refuse_size(reader);
-    for (; job.combination < reader->combinations; job.combination++) {
-        Arena *scratch = arena_child(reader->fields.arena);
-        job.name = names_take(&reader->names, title, batch_choices(scratch, batch, &job));
-        PUSH(reader->fields.arena, &batch->jobs, job);
-        arena_destroy(scratch);
-    }
-    return true;
+static void add_jobs(BatchReader *reader, BatchJob job, const char *title) {
+    for (; job.combination < reader->combinations; job.combination++)
+        add_job(reader, job, title);
 }
 
-static bool add_job_file(BatchReader *reader, const char *path) {
-    return add_jobs(reader, (BatchJob){.file = path}, job_file_title(reader->fields.arena, path));
+// `name` starts at the batch's folder, so that it is the same wherever p4span is run.
+static void add_job_file(BatchReader *reader, const char *name) {
+    Arena *arena = reader->fields.arena;
+    BatchJob job = {.file = path_join(arena, reader->batch->folder, name),
+                    .identity = digest_text(0, path_simplify(arena, name))};
+    add_jobs(reader, job, job_file_title(arena, job.file));
+}
+
+static void add_written_job(BatchReader *reader, json_t *written) {
+    Arena *arena = reader->fields.arena;
+    json_t *name = json_object_get(written, NAME_KEY);
+    BatchJob job = {.written = written, .identity = digest_value(arena, 0, name ? name : written)};
+    add_jobs(reader, job, written_job_title(arena, written));
 }
 
 static bool read_jobs(BatchReader *reader, Field list) {
-    Arena *arena = reader->fields.arena;
-    if (!list.value)
-        return add_jobs(reader, (BatchJob){.written = json_owned_by(arena, json_object())}, "");
+    if (!list.value) {
+        add_written_job(reader, json_owned_by(reader->fields.arena, json_object()));
+        return true;
+    }
     json_t *items = read_list(reader, list, true), *item;
+    if (json_array_size(items) * reader->combinations > MAX_BATCH_JOBS)
+        return refuse_size(reader, list);
     size_t index;
     json_array_foreach (items, index, item) {
-        const char *name = json_string_value(item);
-        if (!name && !json_is_object(item))
+        if (json_is_string(item))
+            add_job_file(reader, json_string_value(item));
+        else if (json_is_object(item))
+            add_written_job(reader, item);
+        else
             return field_mismatch(&reader->fields, (Field){item, list.object, list.key},
                                   "a job or the name of a job file");
-        if (!(name ? add_job_file(reader, path_join(arena, reader->batch->folder, name))
-                   : add_jobs(reader, (BatchJob){.written = item}, written_job_title(arena, item))))
-            return false;
     }
     return items;
 }
 
 static bool read_batch_file(BatchReader *reader, json_t *root) {
     Field common = field_of(root, "common");
-    if (common.value && !json_is_object(common.value))
-        return field_mismatch(&reader->fields, common, "an object of job keys");
     reader->batch->common = common.value;
     return field_object(&reader->fields, (Field){.value = root}, BATCH_KEYS) &&
+           field_object(&reader->fields, common, JOB_KEYS) &&
            read_matrix(reader, field_of(root, "matrix")) &&
            read_jobs(reader, field_of(root, "jobs"));
 }
@@ -140,23 +191,27 @@ static bool is_batch_file(const JsonDocument *document) {
 }
 
 // Topologies and models are JSON too. A file that cannot be parsed may be a job with a mistake.
-static bool may_be_job(const char *path) {
-    json_t *root = json_load_file(path, 0, NULL);
-    bool may_be = !root || json_object_get(root, "topology") || json_object_get(root, "traffic");
-    json_decref(root);
+static bool may_be_job(Arena *arena, const char *path) {
+    Arena *scratch = json_scratch_create(arena);
+    const JsonDocument *document = disk_read_json(scratch, path, diagnostics_create(scratch));
+    bool may_be = !document || json_object_get(document->root, "topology") ||
+                  json_object_get(document->root, "traffic");
+    arena_destroy(scratch);
     return may_be;
 }
 
 static bool read_folder(BatchReader *reader, const char *folder) {
     Arena *arena = reader->fields.arena;
-    json_t *paths = json_owned_by(arena, json_array()), *item;
-    append_matches(arena, folder, "*.[jJ][sS][oO][nN]", paths);
-    append_matches(arena, folder, "*/job.json", paths);
+    reader->batch->folder = path_simplify(arena, folder);
+    json_t *names = json_owned_by(arena, json_array()), *name;
+    append_matches(arena, folder, "*.[jJ][sS][oO][nN]", names);
+    append_matches(arena, folder, "*/job.json", names);
     size_t index;
-    json_array_foreach (paths, index, item) {
-        const char *path = path_simplify(arena, path_join(arena, folder, json_string_value(item)));
-        if (may_be_job(path) && !add_job_file(reader, path))
-            return false;
+    json_array_foreach (names, index, name) {
+        if (may_be_job(arena, path_join(arena, folder, json_string_value(name))))
+            add_job_file(reader, json_string_value(name));
+        if (reader->batch->jobs.count > MAX_BATCH_JOBS)
+            return refuse_size(reader, (Field){0});
     }
     return reader->batch->jobs.count ||
            FAIL(reader->fields.diagnostics, (Place){0},
@@ -166,23 +221,23 @@ static bool read_folder(BatchReader *reader, const char *folder) {
 static bool read_file(BatchReader *reader, const char *path) {
     Arena *arena = reader->fields.arena;
     Diagnostics *diagnostics = reader->fields.diagnostics;
-    const Source *source =
-        files_read(arena, &(Files){.folder = "."}, path, (Place){0}, diagnostics);
-    const JsonDocument *document = source ? json_document_parse(arena, source, diagnostics) : NULL;
+    const JsonDocument *document = disk_read_json(arena, path, diagnostics);
     if (!document)
         return false;
     reader->fields.job->document = document;
     if (!json_is_object(document->root))
         return FAIL(diagnostics, json_place(document, document->root),
                     "a batch is a JSON object; put this list under \"jobs\"");
-    return is_batch_file(document) ? read_batch_file(reader, document->root)
-                                   : add_job_file(reader, path);
+    reader->batch->folder = path_folder(arena, path);
+    if (is_batch_file(document))
+        return read_batch_file(reader, document->root);
+    add_job_file(reader, basename(path));
+    return true;
 }
 
 const Batch *batch_read(Arena *arena, const char *path, Diagnostics *diagnostics) {
     BatchReader reader = {
-        {arena, diagnostics, .job = NEW(arena, Job)}, NEW(arena, Batch), 1, .names.arena = arena};
-    reader.batch->folder = path_folder(arena, path);
+        {arena, diagnostics, .job = NEW(arena, Job)}, NEW(arena, Batch), .combinations = 1};
     bool is_folder = exists(path_join(arena, path, "."));
     return (is_folder ? read_folder(&reader, path) : read_file(&reader, path)) ? reader.batch
                                                                                : NULL;

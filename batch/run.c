@@ -1,23 +1,18 @@
-// Runs each job in a process of its own, so that one that crashes fails alone. A child writes its
-// record to a file in memory.
+// Deals the jobs out to workers, and keeps the summary of what comes back.
 #include <errno.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
+#include <poll.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "batch/attempt.h"
 #include "batch/summary.h"
-#include "job/disk.h"
-#include "job/to_json.h"
+#include "batch/worker.h"
 
-enum { CHILD_DONE = 0, CHILD_BROKEN = 1, CHILD_LOST_SERVER = 2 };
-
+// A worker, and the job that it is running.
 typedef struct {
-    pid_t process;
-    int output;
+    Worker worker;
     size_t job;
-} Child;
+} Shift;
 
 typedef struct {
     Arena *arena;
@@ -26,21 +21,14 @@ typedef struct {
     const BatchOptions *options;
     Summary *summary;
     Tally *tally;
-    VEC(Child) children;
+    VEC(Shift) shifts;
+    size_t next_job;
+    int interrupts; // readable after SIGINT or SIGTERM
     bool is_stopping, is_journal_broken;
-    sigset_t awaited, mask_before;
 } Run;
 
-// In a child. A signal handler has no other way to reach the client.
-static volatile sig_atomic_t is_interrupted;
-
-static void note_interrupt(int signal_number __attribute__((unused))) {
-    is_interrupted = true;
-}
-
 static Attempt attempt_of(const Run *run, size_t job) {
-    return (Attempt){run->batch, run->options, &run->batch->jobs.at[job],
-                     .is_interrupted = &is_interrupted};
+    return (Attempt){run->batch, run->options, .job = &run->batch->jobs.at[job]};
 }
 
 static void count(Tally *tally, const json_t *record) {
@@ -61,7 +49,7 @@ static void keep_settled(Run *run) {
         Arena *scratch = arena_child(run->arena);
         Attempt attempt = attempt_of(run, job);
         json_t **record = &run->summary->records[job];
-        if (run->options->is_fresh || !attempt_is_settled(scratch, &attempt, *record))
+        if (run->options->is_fresh || !attempt_adopt(scratch, &attempt, *record))
             *record = NULL;
         else
             count(run->tally, *record);
@@ -70,50 +58,39 @@ static void keep_settled(Run *run) {
     run->tally->kept = run->tally->ended;
 }
 
-static int be_child(const Run *run, Child child) {
-    // The parent alone decides what an interruption means. A job on a server must be cancelled.
-    close(run->summary->lock);
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, run->options->server ? note_interrupt : SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_SETMASK, &run->mask_before, NULL);
-    Attempt attempt = attempt_of(run, child.job);
-    Text record = {.arena = run->arena};
-    text_append_json(&record, attempt_run(run->arena, &attempt), 0);
-    if (!disk_write_all(child.output, record.bytes, record.length))
-        return CHILD_BROKEN;
-    return attempt.is_server_lost ? CHILD_LOST_SERVER : CHILD_DONE;
-}
-
 static void stop(Run *run) {
     run->is_stopping = true;
-    EACH (child, run->children)
-        kill(child->process, SIGTERM);
+    EACH (shift, run->shifts)
+        kill(shift->worker.process, SIGTERM);
 }
 
-static void start(Run *run, size_t job) {
-    Child child = {.output = memfd_create("record", MFD_CLOEXEC), .job = job};
-    child.process = child.output < 0 ? -1 : fork();
-    if (child.process == 0)
-        _exit(be_child(run, child));
-    if (child.process > 0) {
-        PUSH(run->arena, &run->children, child);
-        return;
+// Moves `next_job` on to one that is still to be run, and returns whether there is one.
+static bool has_job_to_start(Run *run) {
+    while (run->next_job < run->batch->jobs.count && run->summary->records[run->next_job])
+        run->next_job++;
+    return run->next_job < run->batch->jobs.count && !run->is_stopping;
+}
+
+static void start_next_job(Run *run, Worker worker) {
+    worker_assign(worker, run->next_job);
+    PUSH(run->arena, &run->shifts, (Shift){worker, run->next_job++});
+}
+
+static void hire_workers(Run *run) {
+    while (run->shifts.count < (size_t)run->options->parallel && has_job_to_start(run)) {
+        Worker worker;
+        if (worker_start(run->batch, run->options, &worker)) {
+            start_next_job(run, worker);
+        } else {
+            report_fault(run->diagnostics, "cannot start a job: %s", strerror(errno));
+            stop(run);
+        }
     }
-    report_fault(run->diagnostics, "cannot start a job: %s", strerror(errno));
-    if (child.output >= 0)
-        close(child.output);
-    stop(run);
 }
 
-static json_t *record_of(Arena *arena, const Run *run, Child child, int status) {
-    File output;
-    json_t *record = disk_read_all(arena, child.output, &output)
-                         ? json_loadb(output.bytes, output.length, 0, NULL)
-                         : NULL;
-    if (record)
-        return record;
-    Attempt attempt = attempt_of(run, child.job);
+static json_t *record_death(Arena *arena, const Run *run, Shift shift) {
+    int status = worker_dismiss(shift.worker);
+    Attempt attempt = attempt_of(run, shift.job);
     Diagnostic death = {.message = "the job's process ended without a result"};
     if (WIFSIGNALED(status))
         death.message = string_format(arena, "the job's process was ended by SIG%s",
@@ -121,18 +98,11 @@ static json_t *record_of(Arena *arena, const Run *run, Child child, int status) 
     return attempt_failure(arena, &attempt, &death);
 }
 
-static void finish(Run *run, Child child, int status) {
-    Arena *scratch = arena_child(run->arena);
-    json_t *record = record_of(scratch, run, child, status);
-    close(child.output);
-    if (!run->is_stopping && WIFEXITED(status) && WEXITSTATUS(status) == CHILD_LOST_SERVER) {
-        report_fault(run->diagnostics, "%s", record_message(scratch, record));
-        stop(run);
-    }
+static void add_record(Run *run, size_t job, json_t *record) {
     // A job that was stopped has not failed.
     if (run->is_journal_broken || (run->is_stopping && json_object_get(record, "error"))) {
         json_decref(record);
-    } else if (summary_add(run->summary, child.job, record)) {
+    } else if (summary_add(run->summary, job, record)) {
         count(run->tally, record);
         run->options->on_progress(run->options->context, run->tally, record);
     } else {
@@ -140,31 +110,57 @@ static void finish(Run *run, Child child, int status) {
         run->is_journal_broken = true;
         stop(run);
     }
+}
+
+static void finish(Run *run, Shift shift) {
+    Arena *scratch = arena_child(run->arena);
+    bool is_server_lost = false;
+    json_t *record = worker_take_record(scratch, shift.worker, &is_server_lost);
+    // A job that failed may have run out of memory midway, which no other should suffer from.
+    if (!record)
+        record = record_death(scratch, run, shift);
+    else if (!json_object_get(record, "error") && has_job_to_start(run))
+        start_next_job(run, shift.worker);
+    else
+        worker_dismiss(shift.worker);
+    if (is_server_lost && !run->is_stopping) {
+        report_fault(run->diagnostics, "%s", record_message(scratch, record));
+        stop(run);
+    }
+    add_record(run, shift.job, record);
     arena_destroy(scratch);
 }
 
-static void await_event(Run *run) {
-    int received = sigwaitinfo(&run->awaited, NULL), status = 0;
-    if (received == SIGINT || received == SIGTERM)
+// `watched` has room for each shift and one more.
+static void await_events(Run *run, struct pollfd *watched) {
+    size_t count = run->shifts.count;
+    for (size_t i = 0; i <= count; i++)
+        watched[i] = (struct pollfd){i < count ? run->shifts.at[i].worker.channel : run->interrupts,
+                                     POLLIN, 0};
+    poll(watched, count + 1, -1);
+    struct signalfd_siginfo received;
+    if (watched[count].revents && read(run->interrupts, &received, sizeof received) > 0)
         stop(run);
-    for (size_t i = run->children.count; i-- > 0;) {
-        Child child = run->children.at[i];
-        if (waitpid(child.process, &status, WNOHANG) == 0)
+    for (size_t i = count; i-- > 0;) {
+        if (!watched[i].revents)
             continue;
-        run->children.at[i] = run->children.at[--run->children.count];
-        finish(run, child, status);
+        Shift shift = run->shifts.at[i];
+        run->shifts.at[i] = run->shifts.at[--run->shifts.count];
+        finish(run, shift);
     }
 }
 
-static void run_remaining(Run *run) {
-    for (size_t job = 0; job < run->batch->jobs.count && !run->is_stopping; job++) {
-        if (!run->summary->records[job])
-            start(run, job);
-        while (run->children.count >= (size_t)run->options->parallel)
-            await_event(run);
+static void run_remaining(Run *run, const sigset_t *interrupts) {
+    run->interrupts = signalfd(-1, interrupts, SFD_CLOEXEC);
+    if (run->interrupts < 0) {
+        report_fault(run->diagnostics, "cannot watch for signals: %s", strerror(errno));
+        return;
     }
-    while (run->children.count)
-        await_event(run);
+    signal(SIGCHLD, SIG_DFL); // if ignored, as it may be inherited, workers leave no status
+    struct pollfd *watched = NEW_ARRAY(run->arena, struct pollfd, run->options->parallel + 1);
+    for (hire_workers(run); run->shifts.count; hire_workers(run))
+        await_events(run, watched);
+    close(run->interrupts);
 }
 
 bool batch_run(Arena *arena, const Batch *batch, const BatchOptions *options, Tally *tally,
@@ -183,15 +179,14 @@ bool batch_run(Arena *arena, const Batch *batch, const BatchOptions *options, Ta
     if (!summary_write(run.summary))
         return false;
 
-    sigemptyset(&run.awaited);
-    sigaddset(&run.awaited, SIGCHLD);
-    sigaddset(&run.awaited, SIGINT);
-    sigaddset(&run.awaited, SIGTERM);
-    signal(SIGCHLD, SIG_DFL); // if ignored, as it may be inherited, it is never sent
-    sigprocmask(SIG_BLOCK, &run.awaited, &run.mask_before);
+    sigset_t interrupts, mask_before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigprocmask(SIG_BLOCK, &interrupts, &mask_before);
     options->on_progress(options->context, tally, NULL);
-    run_remaining(&run);
+    run_remaining(&run, &interrupts);
     bool is_written = summary_write(run.summary);
-    sigprocmask(SIG_SETMASK, &run.mask_before, NULL);
+    sigprocmask(SIG_SETMASK, &mask_before, NULL);
     return is_written && !diagnostics->error;
 }

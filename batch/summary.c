@@ -6,10 +6,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "batch/names.h"
 #include "job/disk.h"
 #include "job/to_json.h"
 
 #define JOURNAL "summary.jsonl"
+#define NAMES "names.json"
 
 static bool fail_to_write(const Summary *summary, const char *name) {
     report_fault(summary->diagnostics, "cannot write '%s': %s",
@@ -43,22 +45,33 @@ static bool take_records(Summary *summary, const char *text) {
     return true;
 }
 
-static bool read_journal(Summary *summary) {
+// Reads the journal, or starts one in a folder that is empty.
+static bool read_journal(const Summary *summary, File *file) {
     int journal = openat(summary->lock, JOURNAL, O_RDONLY | O_CLOEXEC);
     if (journal < 0) {
-        DiskEntries entries = {0};
-        if (errno != ENOENT || !disk_list(summary->arena, summary->folder, &entries))
+        if (errno != ENOENT)
             return refuse(summary, strerror(errno));
-        if (entries.count)
+        if (!disk_is_empty_folder(summary->folder))
             return refuse(summary, "it is not empty and is not a batch's; name a new folder");
         return mknodat(summary->lock, JOURNAL, S_IFREG | 0666, 0) == 0 ||
                fail_to_write(summary, JOURNAL);
     }
-    File file;
-    bool is_read =
-        disk_read_all(summary->arena, journal, &file) || refuse(summary, strerror(errno));
+    bool is_read = disk_read_all(summary->arena, journal, file) || refuse(summary, strerror(errno));
     close(journal);
-    return is_read && take_records(summary, file.bytes);
+    return is_read;
+}
+
+static bool settle_names(Summary *summary) {
+    const char *path = path_join(summary->arena, summary->folder, NAMES);
+    json_t *earlier = NULL;
+    if (access(path, F_OK) == 0) {
+        const JsonDocument *document = disk_read_json(summary->arena, path, summary->diagnostics);
+        if (!document)
+            return false;
+        earlier = json_object_get(document->root, "names");
+    }
+    summary->names = names_settle(summary->arena, summary->batch, earlier);
+    return true;
 }
 
 static void unlock(void *summary) {
@@ -80,7 +93,10 @@ Summary *summary_open(Arena *arena, const Batch *batch, const char *folder,
     Summary *summary = NEW(arena, Summary);
     *summary = (Summary){arena, diagnostics, batch, folder,
                          .records = NEW_ARRAY(arena, json_t *, batch->jobs.count)};
-    return lock_folder(summary) && read_journal(summary) ? summary : NULL;
+    File journal = {.bytes = ""};
+    bool is_open = lock_folder(summary) && read_journal(summary, &journal) &&
+                   settle_names(summary) && take_records(summary, journal.bytes);
+    return is_open ? summary : NULL;
 }
 
 static void append_line(Text *text, json_t *record) {
@@ -117,7 +133,12 @@ bool summary_write(const Summary *summary) {
     for (size_t job = 0; job < summary->batch->jobs.count; job++)
         if (summary->records[job])
             append_line(&lines, summary->records[job]);
+    Text names = {.arena = lines.arena};
+    text_append_json(&names,
+                     json_pack("{si sO}", "format", SUMMARY_FORMAT, "names", summary->names),
+                     JSON_INDENT(1));
     bool is_written = replace_file(summary, JOURNAL, lines) &&
+                      replace_file(summary, NAMES, names) &&
                       replace_file(summary, "summary.csv",
                                    records_to_csv(lines.arena, summary->batch, summary->records));
     arena_destroy(lines.arena);

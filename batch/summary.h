@@ -14,16 +14,17 @@ typedef struct {
     const Batch *batch;
     const char *folder;
     json_t **records; // by job; NULL for one that has not ended
+    json_t *names;    // as from names_settle
     int lock;
 } Summary;
 
-// Takes a folder that is new, empty or an earlier batch's, for as long as the arena lives, and
-// reads the records that it has for this batch's jobs.
+// Takes a folder that is new, empty or an earlier batch's, for as long as the arena lives. Settles
+// the jobs' names, and reads the records that it has for this batch's jobs.
 MUST_CHECK Summary *summary_open(Arena *arena, const Batch *batch, const char *folder,
                                  Diagnostics *diagnostics);
 // Takes the record's reference.
 MUST_CHECK bool summary_add(Summary *summary, size_t job, json_t *record);
-// Replaces both files with the records so far, in the batch's order.
+// Replaces the folder's files with the names, and the records so far in the batch's order.
 MUST_CHECK bool summary_write(const Summary *summary);
 
 // Why a job failed or has no placement; otherwise empty.

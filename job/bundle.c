@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
-enum { LONGEST_STEM = 64 };
+#include "job/rollout/release.h"
 
-extern const char bfrt_loader_text[];
+enum { LONGEST_STEM = 64 };
 
 // Windows takes these for devices, whatever their extension.
 static bool is_device_name(const char *name) {
@@ -31,10 +31,7 @@ static const char *safe_stem(Arena *arena, const char *id) {
 }
 
 static bool claim_name(Arena *arena, Map *taken, const char *name, int node) {
-    char *folded = arena_copy(arena, name, strlen(name) + 1);
-    for (char *at = folded; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return map_intern_name(arena, taken, folded, node) == node;
+    return map_intern_name(arena, taken, string_lower(arena, name), node) == node;
 }
 
 const char **switch_file_names(Arena *arena, const Topology *topology) {
@@ -84,6 +81,8 @@ static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome
         files[node].runtime_entries =
             string_format(arena, "switches/%s%s", names[node], runtime->extension);
         add_file(arena, bundle, files[node].runtime_entries, runtime->texts[node]);
+        release_record_file(outcome, topology->nodes.at[node].id, runtime->key,
+                            runtime->texts[node]);
     }
     if (outcome->job->slicing->architecture == ARCHITECTURE_TNA)
         add_file(arena, bundle, BFRT_LOADER_FILE, bfrt_loader_text);

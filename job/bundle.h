@@ -8,6 +8,8 @@
 
 enum { PLAN_FORMAT = 1 };
 
+extern const char bfrt_loader_text[];
+
 // A switch's files, relative to the bundle. A passive node has none.
 typedef struct {
     const char *program, *entries;
@@ -23,3 +25,5 @@ const char **switch_file_names(Arena *arena, const Topology *topology);
 
 // `files` is by node, or NULL if no code was generated.
 Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *files);
+// For a text that plan_file_text wrote.
+bool plan_file_has_placement(File plan);

@@ -1,9 +1,9 @@
 #include "job/destination.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,53 +11,60 @@
 
 #include "job/bundle.h"
 #include "job/disk.h"
+#include "job/rollout/release.h"
 
 struct Destination {
     const char *name; // as the user gave it
     const char *path; // absolute, with symbolic links resolved
     bool exists;
-    Map old_bundle; // the names of the files that may be replaced
+    bool has_placement;  // the old bundle
+    Map old_bundle;      // from the names of the files that may be replaced, into `digests`
+    VEC(Digest) digests; // of what p4span wrote there, or 0
 };
 
-static bool is_empty_folder(const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return false;
-    struct dirent *entry;
-    while ((entry = readdir(folder)) &&
-           (string_equal(entry->d_name, ".") || string_equal(entry->d_name, "..")))
-        ;
-    closedir(folder);
-    return !entry;
-}
-
-static void add_old_file(Arena *arena, Destination *destination, const char *name) {
-    if (!name)
+static void add_old_file(Arena *arena, Destination *destination, const char *name, Digest digest) {
+    int fresh = (int)destination->digests.count;
+    if (!name || map_intern_name(arena, &destination->old_bundle, name, fresh) != fresh)
         return;
-    map_intern_name(arena, &destination->old_bundle, name, 0);
-    map_intern_name(arena, &destination->old_bundle, path_folder(arena, name), 0);
+    PUSH(arena, &destination->digests, digest);
+    add_old_file(arena, destination, path_folder(arena, name), 0);
 }
 
 // A bundle is known by its plan, which names all its other files.
-static bool find_old_bundle(Arena *arena, Destination *destination) {
-    json_t *plan = json_load_file(path_join(arena, destination->path, PLAN_FILE), 0, NULL);
+static bool list_old_bundle(Arena *arena, Destination *destination, json_t *plan) {
+    static const char *const keys[] = {"program", "entries", P4RUNTIME_KEY, BFRT_KEY};
     json_t *switches, *placed;
     const char *status, *id;
     int format;
-    bool is_plan = json_unpack(plan, "{si ss s[] so}", "format", &format, "status", &status,
-                               "segments", "switches", &switches) == 0 &&
-                   format == PLAN_FORMAT;
-    if (is_plan) {
-        add_old_file(arena, destination, PLAN_FILE);
-        add_old_file(arena, destination, json_string_value(json_object_get(plan, "bfrt_loader")));
-        static const char *const keys[] = {"program", "entries", P4RUNTIME_KEY, BFRT_KEY};
-        json_object_foreach (switches, id, placed)
-            for (size_t i = 0; i < COUNT_OF(keys); i++)
-                add_old_file(arena, destination,
-                             json_string_value(json_object_get(placed, keys[i])));
-    }
-    json_decref(plan);
-    return is_plan;
+    if (json_unpack(plan, "{si ss s[] so}", "format", &format, "status", &status, "segments",
+                    "switches", &switches) != 0 ||
+        format != PLAN_FORMAT)
+        return false;
+    destination->has_placement = json_object_size(switches);
+    add_old_file(arena, destination, PLAN_FILE, 0);
+    add_old_file(arena, destination, json_string_value(json_object_get(plan, "bfrt_loader")),
+                 digest_text(0, bfrt_loader_text));
+    json_object_foreach (switches, id, placed)
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            add_old_file(arena, destination, json_string_value(json_object_get(placed, keys[i])),
+                         plan_file_digest(plan, id, keys[i]));
+    return true;
+}
+
+// NULL if it cannot be read.
+static const Source *read_old_file(Arena *arena, const Destination *destination, const char *name) {
+    return files_read(arena, &(Files){.folder = destination->path}, name, (Place){0},
+                      diagnostics_create(arena));
+}
+
+static bool find_old_bundle(Arena *arena, Destination *destination) {
+    Arena *scratch = json_scratch_create(arena);
+    const Source *source = read_old_file(scratch, destination, PLAN_FILE);
+    const JsonDocument *plan =
+        source ? stored_plan_parse(scratch, source, diagnostics_create(scratch)) : NULL;
+    bool is_bundle = plan && list_old_bundle(arena, destination, plan->root);
+    arena_destroy(scratch);
+    return is_bundle;
 }
 
 // Swapping that folder would leave the user's shell in one that no longer exists.
@@ -97,7 +104,7 @@ static const char *inspect(Arena *arena, Destination *destination) {
         return "it is a link to nothing";
     if (!S_ISDIR(status.st_mode))
         return "it is a file, not a folder";
-    if (!is_empty_folder(resolved) && !find_old_bundle(arena, destination))
+    if (!disk_is_empty_folder(resolved) && !find_old_bundle(arena, destination))
         return "it is not empty and is not a bundle; name a new folder";
     if (holds_working_folder(arena, resolved))
         return "a bundle replaces its folder, and you are inside that one; name a new folder";
@@ -122,6 +129,7 @@ typedef struct {
     DiskEntries old_entries;
     const char *workshop; // holds `staged`, and afterwards the old folder
     const char *staged;
+    const char *why_kept; // NULL if the old bundle may go
 } Swap;
 
 static bool fail_with_errno(const Swap *swap, const char *doing) {
@@ -157,6 +165,28 @@ static bool check_inputs_survive(const Swap *swap, const Strings *inputs) {
                         swap->destination->name, *input);
     }
     return true;
+}
+
+static bool is_edited(const Swap *swap, const DiskEntry *entry) {
+    const Destination *destination = swap->destination;
+    int index = map_get_name(&destination->old_bundle, entry->name);
+    if (index < 0 || !destination->digests.at[index])
+        return false;
+    Arena *scratch = arena_child(swap->arena);
+    const Source *source = read_old_file(scratch, destination, entry->name);
+    bool differs = !source || digest_text(0, source->text) != destination->digests.at[index];
+    arena_destroy(scratch);
+    return differs;
+}
+
+// NULL unless the old bundle has something that the new one does not make up for.
+static const char *reason_to_keep(const Swap *swap, const FileList *bundle) {
+    if (swap->destination->has_placement && !plan_file_has_placement(bundle->at[0]))
+        return "the new one has no placement";
+    EACH (entry, swap->old_entries)
+        if (is_edited(swap, entry))
+            return string_format(swap->arena, "its '%s' has been edited", entry->name);
+    return NULL;
 }
 
 static bool stage_bundle(const Swap *swap, const FileList *bundle) {
@@ -227,6 +257,23 @@ static const char *exchange(const Swap *swap) {
     return NULL;
 }
 
+// Makes the first of DIR~1, DIR~2 and so on that is free, or returns NULL.
+static const char *claim_backup(const Swap *swap) {
+    for (int number = 1;; number++) {
+        const char *path = string_format(swap->arena, "%s~%d", swap->destination->path, number);
+        if (mkdir(path, S_IRWXU) == 0)
+            return path;
+        if (errno != EEXIST)
+            return NULL;
+    }
+}
+
+static void keep_old_bundle(const Swap *swap, const char *old) {
+    const char *backup = claim_backup(swap);
+    report_warning(swap->diagnostics, (Place){0}, "the earlier bundle is kept as '%s', since %s",
+                   backup && rename(old, backup) == 0 ? backup : old, swap->why_kept);
+}
+
 static bool put_in_place(const Swap *swap) {
     const Destination *destination = swap->destination;
     struct stat status;
@@ -237,7 +284,10 @@ static bool put_in_place(const Swap *swap) {
     const char *old = exchange(swap);
     if (!old)
         return fail_with_errno(swap, "");
-    disk_remove_listed(swap->arena, old, &swap->old_entries);
+    if (swap->why_kept)
+        keep_old_bundle(swap, old);
+    else
+        disk_remove_listed(swap->arena, old, &swap->old_entries);
     return true;
 }
 
@@ -261,6 +311,7 @@ bool destination_write(Arena *arena, const Destination *destination, const FileL
         return fail_with_errno(&swap, "");
     if (!check_inputs_survive(&swap, inputs))
         return false;
+    swap.why_kept = reason_to_keep(&swap, bundle);
     // A signal waits until there is no half-made folder to leave behind.
     sigset_t all, before;
     sigfillset(&all);

@@ -1,5 +1,6 @@
 // The folder that a bundle goes to. It changes in one step or not at all, and loses only the files
-// of the bundle that was there before.
+// of the bundle that was there before. That is kept beside it, if it has been edited or if it has a
+// placement and the new one has none.
 #pragma once
 
 #include "job/job.h"

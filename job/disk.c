@@ -1,10 +1,17 @@
 #include "job/disk.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
 #include <unistd.h>
+
+const JsonDocument *disk_read_json(Arena *arena, const char *path, Diagnostics *diagnostics) {
+    const Source *source =
+        files_read(arena, &(Files){.folder = "."}, path, (Place){0}, diagnostics);
+    return source ? json_document_parse(arena, source, diagnostics) : NULL;
+}
 
 bool disk_read_all(Arena *arena, int descriptor, File *file) {
     struct stat status;
@@ -45,6 +52,29 @@ bool disk_make_folders(Arena *arena, const char *path) {
     const char *parent = path_folder(arena, path);
     return errno == ENOENT && !string_equal(parent, path) && disk_make_folders(arena, parent) &&
            (mkdir(path, 0777) == 0 || errno == EEXIST);
+}
+
+bool disk_is_among(const char *path, const Strings *others) {
+    struct stat own, status;
+    if (stat(path, &own) != 0)
+        return false;
+    EACH (other, *others)
+        if (stat(*other, &status) == 0 && status.st_dev == own.st_dev &&
+            status.st_ino == own.st_ino)
+            return true;
+    return false;
+}
+
+bool disk_is_empty_folder(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    struct dirent *entry;
+    while ((entry = readdir(folder)) &&
+           (string_equal(entry->d_name, ".") || string_equal(entry->d_name, "..")))
+        ;
+    closedir(folder);
+    return !entry;
 }
 
 bool disk_list(Arena *arena, const char *folder, DiskEntries *entries) {

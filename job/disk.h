@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/base.h"
+#include "base/json.h"
 
 typedef struct {
     const char *name; // relative to the folder that was listed
@@ -13,6 +14,8 @@ typedef struct {
 
 typedef VEC(DiskEntry) DiskEntries;
 
+MUST_CHECK const JsonDocument *disk_read_json(Arena *arena, const char *path,
+                                              Diagnostics *diagnostics);
 // Reads a regular file from its start, and puts a NUL after the bytes.
 MUST_CHECK bool disk_read_all(Arena *arena, int descriptor, File *file);
 MUST_CHECK bool disk_write_all(int descriptor, const char *bytes, size_t length);
@@ -20,6 +23,9 @@ MUST_CHECK bool disk_write_all(int descriptor, const char *bytes, size_t length)
 MUST_CHECK bool disk_create_file(const char *path, const char *bytes, size_t length);
 // Makes the folder and those above it, as far as they are missing.
 MUST_CHECK bool disk_make_folders(Arena *arena, const char *path);
+// Whether the path leads to the same file as one of the others.
+bool disk_is_among(const char *path, const Strings *others);
+bool disk_is_empty_folder(const char *path);
 // Everything under a folder, each folder before its contents. Follows no symbolic link.
 MUST_CHECK bool disk_list(Arena *arena, const char *folder, DiskEntries *entries);
 // Removes the entries, and the folder if that empties it, as far as it can.

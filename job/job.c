@@ -7,7 +7,7 @@
 static const double MAX_WEIGHT = 1e9;
 static const double MAX_TIME_LIMIT = 1e9;
 
-static const char *const JOB_KEYS[] = {
+const char *const JOB_KEYS[] = {
     "program",      "segments",         "entries",   "forwarding", "include_dirs",
     "defines",      "cpu_port",         "topology",  "capacity",   "traffic",
     "min_switches", "unfinished",       "weights",   "time_limit", "gap",
@@ -19,6 +19,14 @@ static const char *const JOB_KEYS[] = {
 
 Place job_key_place(const Job *job, const char *key) {
     return json_key_place(job->document, job->document->root, key);
+}
+
+Strings job_input_paths(Arena *arena, const Job *job) {
+    Strings paths = {0};
+    PUSH(arena, &paths, job->document->source->name);
+    EACH (name, job->inputs)
+        PUSH(arena, &paths, path_join(arena, job->files.folder, *name));
+    return paths;
 }
 
 const char *traffic_key(const Job *job) {
@@ -53,7 +61,6 @@ static bool read_limits(const Reader *reader) {
     if (job->time_limit == 0)
         return FIELD_FAIL(reader, time_limit, "\"time_limit\" must be more than 0 seconds");
     return field_amount(reader, field_top(reader, "gap"), 1, &job->gap) &&
-
            field_integer(reader, field_top(reader, "max_hops"), 1, MAX_SWITCHES, &job->max_hops) &&
            field_integer(reader, field_top(reader, "max_header_bytes"), 1, UINT16_MAX,
                          &job->max_header_bytes) &&
@@ -102,43 +109,38 @@ static bool read_outline(const Reader *reader) {
            read_programs(reader) &&
            field_require(reader, field_top(reader, "topology"),
                          "give a file, a generator such as \"fat-tree:4\", or node-link JSON") &&
-           read_weights(reader) && read_limits(reader) && read_promises(reader) &&
+           field_keeps_no_secret(reader, field_top(reader, "topology")) && read_weights(reader) &&
+           read_limits(reader) && read_promises(reader) &&
            field_boolean(reader, field_top(reader, "verify"), &reader->job->verifies) &&
            read_entries_format(reader) && read_supplied_files(reader);
 }
 
-static Job *default_job(Arena *arena, const JsonDocument *document, const char *folder) {
+Job *job_read_outline(Arena *arena, const JsonDocument *document, Diagnostics *diagnostics) {
     Job *job = NEW(arena, Job);
     *job = (Job){
         .document = document,
-        .files.folder = folder,
-
         .weights = {.copies = 1, .resources = 1, .hops = 1, .latency = 1},
         .time_limit = 10,
         .gap = 1e-4,
         .cpu_port = NO_CPU_PORT,
     };
-    return job;
-}
-
-bool job_check_outline(Arena *arena, const JsonDocument *document, Diagnostics *diagnostics) {
-    return read_outline(&(Reader){arena, diagnostics, .job = default_job(arena, document, NULL)});
+    return read_outline(&(Reader){arena, diagnostics, .job = job}) ? job : NULL;
 }
 
 const Job *job_read(Arena *arena, const Source *source, const char *folder, Strings controllers,
                     Diagnostics *diagnostics) {
     const JsonDocument *document = json_document_parse(arena, source, diagnostics);
-    if (!document)
+    Job *job = document ? job_read_outline(arena, document, diagnostics) : NULL;
+    if (!job)
         return NULL;
-    Reader reader = {arena, diagnostics, .job = default_job(arena, document, folder)};
-    reader.job->files.controllers = controllers;
-    if (!read_outline(&reader))
-        return NULL;
-    Reader first = reader_for(&reader, reader.job->programs.at);
+    job->files.folder = folder;
+    job->files.controllers = controllers;
+    Reader reader = {arena, diagnostics, .job = job};
+    Reader first = reader_for(&reader, job->programs.at);
     bool is_read =
         read_network(&reader) && read_traffic(&reader) &&
         (field_top(&first, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
         settle_estimates(&reader) && settle_programs(&reader) && match_needs(&reader) &&
         read_rules(&reader);
-    return is_read ? reader.job : NULL;
+    return is_read ? job : NULL;
 }

@@ -50,7 +50,6 @@ typedef struct {
     bool is_best_effort;
     Weights weights;
     double time_limit, gap;
-    Unfinished unfinished; // the first program's
     bool verifies, writes_p4runtime;
     Strings notes; // sentences on what p4span decided for the user
 
@@ -67,9 +66,11 @@ typedef struct {
 // File names start at `folder`. With NULL there, the job reads only the files that it supplies.
 MUST_CHECK const Job *job_read(Arena *arena, const Source *source, const char *folder,
                                Strings controllers, Diagnostics *diagnostics);
-// The checks of job_read that open no file: the top-level keys, and the plain settings.
-MUST_CHECK bool job_check_outline(Arena *arena, const JsonDocument *document,
-                                  Diagnostics *diagnostics);
+// The part of job_read that opens no file: the top-level keys, the plain settings and "files".
+MUST_CHECK Job *job_read_outline(Arena *arena, const JsonDocument *document,
+                                 Diagnostics *diagnostics);
+// For a job that was read from the disk: its own file, and those that it led to.
+Strings job_input_paths(Arena *arena, const Job *job);
 
 // Where the job file has a top-level key, or where the file starts if it lacks the key.
 Place job_key_place(const Job *job, const char *key);

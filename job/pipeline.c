@@ -109,7 +109,7 @@ static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
     outcome->generated = codegen_generate(arena, &deployment, diagnostics);
     if (!outcome->generated)
         return false;
-    release_record(outcome, required);
+    release_record(arena, outcome, required);
     if (outcome->generated->is_inside_ip)
         add_outcome_note(
             arena, outcome,

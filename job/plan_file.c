@@ -292,3 +292,8 @@ Text plan_file_text(Arena *arena, const Outcome *outcome, const SwitchFiles *fil
     text_append(&writer.out, "\n}\n");
     return writer.out;
 }
+
+bool plan_file_has_placement(File plan) {
+    static const char none[] = "\n  \"switches\": {}";
+    return !memmem(plan.bytes, plan.length, none, strlen(none));
+}

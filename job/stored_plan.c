@@ -36,21 +36,11 @@ static bool read_set(const PlanReader *reader, Field field, Bits *set) {
     return true;
 }
 
-static bool read_scope(const PlanReader *reader, Field field, StateScope *scope) {
-    const char *name = scope_name(SCOPE_LOCAL);
-    if (!field_string(&reader->fields, field, &name))
-        return false;
-    for (*scope = SCOPE_LOCAL; *scope <= SCOPE_GLOBAL; ++*scope)
-        if (string_equal(name, scope_name(*scope)))
-            return true;
-    return FIELD_FAIL(&reader->fields, field, "there is no scope \"%s\"", name);
-}
-
 static bool read_segment(const PlanReader *reader, json_t *object, Segment *segment) {
     return read_set(reader, field_of(object, "after"), &segment->after) &&
            read_set(reader, field_of(object, "together"), &segment->together) &&
            field_resources(&reader->fields, field_of(object, "needs"), &segment->needs) &&
-           read_scope(reader, field_of(object, "scope"), &segment->scope) &&
+           field_scope(&reader->fields, field_of(object, "scope"), &segment->scope) &&
            field_boolean(&reader->fields, field_of(object, "first_switch_only"),
                          &segment->first_switch_only);
 }
@@ -89,12 +79,14 @@ static bool read_port(const PlanReader *reader, Field field, StoredPort *port) {
 
 static bool read_switch(const PlanReader *reader, Field field, StoredSwitch *into) {
     Field held = field_of(field.value, "segments"), ports = field_of(field.value, "ports");
+    bool is_ingress = false;
     if (!require(reader, field, JSON_OBJECT) || !require(reader, held, JSON_ARRAY) ||
         !read_set(reader, held, &into->held) ||
-        !field_boolean(&reader->fields, field_of(field.value, "ingress"), &into->is_ingress) ||
+        !field_boolean(&reader->fields, field_of(field.value, "ingress"), &is_ingress) ||
         !field_string(&reader->fields, field_of(field.value, "program"), &into->program) ||
         !field_string(&reader->fields, field_of(field.value, "entries"), &into->entries))
         return false;
+    into->admits = is_ingress && !field_top(&reader->fields, "programs").value;
     into->ports.count = into->ports.capacity = field_count(ports);
     into->ports.at = NEW_ARRAY(reader->fields.arena, StoredPort, into->ports.count);
     for (size_t i = 0; i < into->ports.count; i++)
@@ -114,12 +106,42 @@ static bool read_stored_switches(const PlanReader *reader) {
     const char *id;
     json_t *object;
     json_object_foreach (switches.value, id, object) {
-        StoredSwitch stored = {.id = id, .json = object};
+        StoredSwitch stored = {.id = id};
         if (!read_switch(reader, (Field){object, switches.value, id}, &stored))
             return false;
         map_intern_name(reader->fields.arena, &plan->switch_by_id, id, (int)plan->switches.count);
         PUSH(reader->fields.arena, &plan->switches, stored);
     }
+    return true;
+}
+
+static bool read_program(const PlanReader *reader, Field field) {
+    StoredPlan *plan = reader->plan;
+    Field ingress = field_of(field.value, "ingress");
+    int id = 1;
+    if (!require(reader, field, JSON_OBJECT) ||
+        !field_integer(&reader->fields, field_of(field.value, "id"), 1, MAX_PROGRAMS, &id) ||
+        !read_set(reader, field_of(field.value, "segments"), &plan->program_segments[id - 1]))
+        return false;
+    for (size_t i = 0; i < field_count(ingress); i++) {
+        const char *name = json_string_value(field_item(ingress, i).value);
+        int index = name ? map_get_name(&plan->switch_by_id, name) : -1;
+        if (index >= 0)
+            plan->switches.at[index].admits |= 1 << (id - 1);
+    }
+    return true;
+}
+
+// Without the list, there is one program.
+static bool read_stored_programs(const PlanReader *reader) {
+    StoredPlan *plan = reader->plan;
+    Field list = field_top(&reader->fields, "programs");
+    plan->states_ingress = list.value || plan->has_code;
+    if (!list.value)
+        plan->program_segments[0] = bits_below((int)plan->segments.count);
+    for (size_t i = 0; i < field_count(list); i++)
+        if (!read_program(reader, field_item(list, i)))
+            return false;
     return true;
 }
 
@@ -190,22 +212,45 @@ static const Source *without_exposed(Arena *arena, const Source *source) {
     return source_create(arena, source->name, text.bytes, text.length);
 }
 
+const JsonDocument *stored_plan_parse(Arena *arena, const Source *source,
+                                      Diagnostics *diagnostics) {
+    return json_document_parse(arena, without_exposed(arena, source), diagnostics);
+}
+
 const StoredPlan *stored_plan_read(Arena *arena, const Source *source, Diagnostics *diagnostics) {
-    const JsonDocument *document =
-        json_document_parse(arena, without_exposed(arena, source), diagnostics);
+    const JsonDocument *document = stored_plan_parse(arena, source, diagnostics);
     if (!document)
         return NULL;
     StoredPlan *plan = NEW(arena, StoredPlan);
     *plan = (StoredPlan){.document = document, .cpu_port = NO_STORED_NUMBER};
     PlanReader reader = {{arena, diagnostics, .job = &(Job){.document = document}}, plan};
     bool is_read = read_format(&reader) && read_stored_segments(&reader) &&
-                   read_stored_switches(&reader) && read_deployment(&reader);
+                   read_stored_switches(&reader) && read_deployment(&reader) &&
+                   read_stored_programs(&reader);
     return is_read ? plan : NULL;
 }
 
 const StoredSwitch *stored_switch(const StoredPlan *plan, const char *id) {
     int index = map_get_name(&plan->switch_by_id, id);
     return index < 0 ? NULL : &plan->switches.at[index];
+}
+
+bool stored_has_port(const StoredSwitch *stored, int number) {
+    EACH (port, stored->ports)
+        if (port->port == number)
+            return true;
+    return false;
+}
+
+static bool needs_no_more(const Resources *needs, const Resources *others) {
+    EACH (need, *needs)
+        if (!amount_fits(need->amount, resources_amount(others, need->name)))
+            return false;
+    return true;
+}
+
+bool stored_needs_equal(const Resources *stored, const Resources *needs) {
+    return needs_no_more(stored, needs) && needs_no_more(needs, stored);
 }
 
 Bits plan_match_segments(const PlanMatch *match, Bits stored) {

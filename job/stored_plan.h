@@ -14,11 +14,10 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    const json_t *json;
-    Bits held; // indices of the stored segments
+    Bits held;  // indices of the stored segments
+    int admits; // bit id - 1 for each program that it is an ingress of
     // These are unset for a passive switch, and in a plan without code.
     const char *program, *entries; // relative to the bundle
-    bool is_ingress;
     VEC(StoredPort) ports;
 } StoredSwitch;
 
@@ -37,6 +36,8 @@ typedef struct {
 typedef struct {
     const JsonDocument *document; // its list of "exposed" pairs may have been emptied
     Segments segments;
+    Bits program_segments[MAX_PROGRAMS]; // by id - 1
+    bool states_ingress;                 // a bare placement need not
     VEC(StoredSwitch) switches;
     Map switch_by_id;
     bool has_code; // otherwise the rest is unset
@@ -44,11 +45,17 @@ typedef struct {
     int cpu_port; // or NO_STORED_NUMBER
 } StoredPlan;
 
+// The plan's JSON, as in `document`.
+MUST_CHECK const JsonDocument *stored_plan_parse(Arena *arena, const Source *source,
+                                                 Diagnostics *diagnostics);
 // Refuses a plan without a placement, and one from a later release.
 MUST_CHECK const StoredPlan *stored_plan_read(Arena *arena, const Source *source,
                                               Diagnostics *diagnostics);
 // NULL if the plan has no such switch.
 const StoredSwitch *stored_switch(const StoredPlan *plan, const char *id);
+bool stored_has_port(const StoredSwitch *stored, int number);
+// As far as the digits of a plan tell.
+bool stored_needs_equal(const Resources *stored, const Resources *needs);
 
 // A stored plan as a job sees it, with switches and segments matched by id.
 typedef struct {

@@ -1,6 +1,7 @@
 #include "job/to_json.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 // Every decimal of this many digits survives a double, so 0.1 prints as 0.1.
@@ -45,6 +46,14 @@ json_t *segment_to_json(const Segments *segments, int index) {
     if (segment->together)
         json_object_set_new(object, "together", segment_ids_to_json(segments, segment->together));
     return object;
+}
+
+json_t *digest_to_json(Digest digest) {
+    return json_sprintf("%016" PRIx64, digest);
+}
+
+Digest digest_from_json(const json_t *value) {
+    return json_is_string(value) ? strtoull(json_string_value(value), NULL, 16) : 0;
 }
 
 void place_into_json(json_t *object, Place place) {

@@ -117,7 +117,7 @@ static ExitStatus run_check(Invocation *call) {
         say_json(call, check_to_json(check));
     } else {
         say_today(call, check);
-        if (tries_failures)
+        if (check->links_tried || check->switches_tried || tries_failures)
             say_failures(call, check);
     }
     return check_is_valid(check) && !check->exposing_failures ? EXIT_DONE : EXIT_FAULT;

@@ -28,10 +28,7 @@ static bool write_bundle(Invocation *call, JobRequest request, const Pareto *par
     if (!plan_has_placement(outcome->plan))
         report_warning(call->diagnostics, (Place){0}, "%s has no placement: %s",
                        bundle_folder(call, plan), outcome->plan->reason);
-    Strings inputs = {0};
-    PUSH(arena, &inputs, call->operand);
-    EACH (name, pareto->job->inputs)
-        PUSH(arena, &inputs, path_join(arena, request.folder, *name));
+    Strings inputs = job_input_paths(arena, pareto->job);
     return destination_write(arena, destination, &outcome->bundle, &inputs, call->diagnostics);
 }
 

@@ -5,6 +5,7 @@
 
 #include "cli/summary.h"
 #include "job/destination.h"
+#include "job/disk.h"
 #include "job/search.h"
 
 enum { OUTPUT, EXPORT_LP, QUIET };
@@ -54,13 +55,16 @@ static bool watch_search(void *context, Progress progress) {
     return !is_interrupted;
 }
 
-static bool write_bundle(Invocation *call, const Destination *destination, const Outcome *outcome) {
-    Strings inputs = {0};
-    PUSH(call->arena, &inputs, call->operand);
-    EACH (name, outcome->job->inputs)
-        PUSH(call->arena, &inputs, path_join(call->arena, outcome->job->files.folder, *name));
-    return destination_write(call->arena, destination, &outcome->bundle, &inputs,
-                             call->diagnostics);
+static bool write_files(Invocation *call, const Destination *destination, const Outcome *outcome) {
+    Strings inputs = job_input_paths(call->arena, outcome->job);
+    const char *model = option_value(call, EXPORT_LP);
+    if (model && disk_is_among(model, &inputs))
+        return FAIL(call->diagnostics, (Place){0},
+                    "--export-lp would replace '%s', which the job reads", model);
+    if (!destination_write(call->arena, destination, &outcome->bundle, &inputs, call->diagnostics))
+        return false;
+    handle_interrupts(SIG_DFL);
+    return !model || job_export_lp(call->arena, outcome->job, model, call->diagnostics);
 }
 
 static ExitStatus run_plan(Invocation *call) {
@@ -84,11 +88,7 @@ static ExitStatus run_plan(Invocation *call) {
     const Outcome *outcome = destination ? job_run(call->arena, &request, call->diagnostics) : NULL;
     if (watch.has_line)
         fputs(CLEAR_LINE, stderr);
-    if (!outcome || !write_bundle(call, destination, outcome))
-        return failure_status(call);
-    const char *model = option_value(call, EXPORT_LP);
-    handle_interrupts(SIG_DFL);
-    if (model && !job_export_lp(call->arena, outcome->job, model, call->diagnostics))
+    if (!outcome || !write_files(call, destination, outcome))
         return failure_status(call);
     if (is_interrupted)
         report_warning(call->diagnostics, (Place){0}, "the search was interrupted");

@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/url.h"
 #include "batch/attempt.h"
 #include "cli/cli.h"
 
@@ -20,7 +21,8 @@ static const char *string_at(const Submission *submission, const char *key) {
 }
 
 static const char *page_address(const Submission *submission) {
-    return string_format(submission->arena, "%s/#/jobs/%s", submission->server->url,
+    return string_format(submission->arena, "%s/#/jobs/%s",
+                         urls_without_secrets(submission->arena, submission->server->url),
                          client_job_id(submission));
 }
 

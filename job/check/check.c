@@ -40,33 +40,18 @@ static const json_t *plan_member(const Checker *checker, const char *key) {
     return json_object_get(checker->plan->document->root, key);
 }
 
-// The plan's record of the program with that id. Plans with one program need not have any.
-static const json_t *stored_program(const Checker *checker, int id) {
-    const json_t *program;
-    size_t index;
-    json_array_foreach (plan_member(checker, "programs"), index, program)
-        if (json_integer_value(json_object_get(program, "id")) == id)
-            return program;
-    return NULL;
-}
-
 // Code admits packets where it was told to. Without code, the job's traffic says where.
 static void admit(const Checker *checker, const JobProgram *program, Bits *admitted) {
     if (!checker->plan->has_code) {
         EACH (flow, program->traffic.flows)
             EACH (node, flow->from)
                 admitted[*node] |= program->segments;
-    } else if (json_array_size(plan_member(checker, "programs")) <= 1) {
-        for (size_t node = 0; node < checker->check->topology->nodes.count; node++)
-            if (checker->match.switches[node] && checker->match.switches[node]->is_ingress)
-                admitted[node] |= program->segments;
-    } else {
-        const json_t *id;
-        size_t index;
-        json_array_foreach (json_object_get(stored_program(checker, program->id), "ingress"), index,
-                            id)
-            if (node_named(checker, id) >= 0)
-                admitted[node_named(checker, id)] |= program->segments;
+        return;
+    }
+    for (size_t node = 0; node < checker->check->topology->nodes.count; node++) {
+        const StoredSwitch *stored = checker->match.switches[node];
+        if (stored && bits_has(stored->admits, program->id - 1))
+            admitted[node] |= program->segments;
     }
 }
 
@@ -190,8 +175,35 @@ static bool try_failures(Checker *checker, FailureKind kind, size_t *tried) {
     return true;
 }
 
+// "survive" speaks of the first failure, so it asks nothing once the user has named one.
+static bool must_survive(const Job *job, const CheckOptions *options, FailureKind kind) {
+    return job->survives && *job->survives == kind && !options->down.count;
+}
+
+static bool try_wanted_failures(Checker *checker) {
+    Check *check = checker->check;
+    const CheckOptions *options = checker->options;
+    if ((options->tries_links && !try_failures(checker, FAILURE_LINK, &check->links_tried)) ||
+        (options->tries_switches && !try_failures(checker, FAILURE_SWITCH, &check->switches_tried)))
+        return false;
+    EACH (effect, check->effects)
+        if (effect_is_harmful(effect) && must_survive(check->job, options, effect->failure.kind)) {
+            PUSH(checker->arena, &check->flaws,
+                 (Flaw){"survive", NULL,
+                        string_format(
+                            checker->arena,
+                            "the job has \"survive\", but the plan does not survive %s",
+                            failure_name(checker->arena, check->topology, effect->failure))});
+            break;
+        }
+    return true;
+}
+
 const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
-                       const CheckOptions *options, Diagnostics *diagnostics) {
+                       const CheckOptions *asked, Diagnostics *diagnostics) {
+    CheckOptions *options = arena_copy(arena, asked, sizeof *asked);
+    options->tries_links |= must_survive(job, asked, FAILURE_LINK);
+    options->tries_switches |= must_survive(job, asked, FAILURE_SWITCH);
     Check *check = NEW(arena, Check);
     Checker checker = {.arena = arena,
                        .plan = plan,
@@ -210,9 +222,7 @@ const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
     check->flaws = check_switches(arena, job, check->topology, plan, &checker.match);
     check_routers(&checker);
     if (follow_traffic(&checker) && check_other_pairs(&checker, diagnostics) &&
-        (!options->tries_links || try_failures(&checker, FAILURE_LINK, &check->links_tried)) &&
-        (!options->tries_switches ||
-         try_failures(&checker, FAILURE_SWITCH, &check->switches_tried)))
+        try_wanted_failures(&checker))
         return check;
     report_error(diagnostics, job_key_place(job, "routing"),
                  "\"routing\" gives one switch too many paths to list; lower its limit");

@@ -39,8 +39,9 @@ typedef struct {
     size_t exposing_failures;
 } Check;
 
+// Also tries the failures that the job's "survive" speaks of.
 MUST_CHECK const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
-                                  const CheckOptions *options, Diagnostics *diagnostics);
+                                  const CheckOptions *asked, Diagnostics *diagnostics);
 // Sets what the options try from "link", "switch" or "all". Returns false for any other word.
 MUST_CHECK bool check_choose_failures(CheckOptions *options, const char *word);
 

@@ -1,14 +1,13 @@
 #include "job/check/check_switches.h"
 
-#include <stdlib.h>
-
-#include "codegen/digest.h"
 #include "job/rollout/release.h"
+#include "job/to_json.h"
 
 typedef struct {
     Arena *arena;
     const Job *job;
     const StoredPlan *plan;
+    const Release *release;
     const PlanMatch *match;
     Flaws flaws;
 } Inspector;
@@ -30,17 +29,9 @@ static void add_flaw(Inspector *inspector, const char *kind, int node, const cha
          (Flaw){kind, node == NO_NODE ? NULL : id_of(inspector, node), text_string(&detail)});
 }
 
-// A plan states amounts to 15 digits.
-static bool needs_include(const Resources *needs, const Resources *others) {
-    EACH (other, *others)
-        if (!amount_fits(other->amount, resources_amount(needs, other->name)))
-            return false;
-    return true;
-}
-
 // NULL if it is the same.
 static const char *change_in(const PlanMatch *match, const Segment *then, const Segment *now) {
-    if (!needs_include(&then->needs, &now->needs) || !needs_include(&now->needs, &then->needs))
+    if (!stored_needs_equal(&then->needs, &now->needs))
         return "needs";
     if (plan_match_segments(match, then->after) != now->after)
         return "predecessors";
@@ -51,21 +42,20 @@ static const char *change_in(const PlanMatch *match, const Segment *then, const 
     return then->scope != now->scope ? "scope" : NULL;
 }
 
-// The plan has a segment's digest under one of the job's base programs. Early plans have none.
+// The plan has a segment's digest under one of the job's base programs.
 static bool is_edited(const Inspector *inspector, size_t stored_index, int index) {
     const Job *job = inspector->job;
-    const json_t *digests = json_object_get(inspector->plan->document->root, "digests");
-    const char *stored =
-        json_string_value(json_array_get(json_object_get(digests, "segments"), stored_index));
-    if (!stored || !job->slicing)
+    if (!inspector->plan->has_code || !job->slicing)
         return false;
+    Digest stored = digest_from_json(
+        json_array_get(json_object_get(inspector->release->digests, "segments"), stored_index));
     Map seen = {0};
     for (int node = 0; node < (int)job->topology->nodes.count; node++) {
         const Software *software = job->software[node];
         uintptr_t key = (uintptr_t)software;
         if (software && map_intern(inspector->arena, &seen, &key, sizeof key, node) == node &&
             digest_segment(inspector->arena, software->slicing, &software->entries, index) ==
-                strtoull(stored, NULL, 16))
+                stored)
             return false;
     }
     return true;
@@ -93,6 +83,30 @@ static void compare_segments(Inspector *inspector) {
             add_flaw(inspector, "segments", NO_NODE, "segment %d is new", segment->id);
 }
 
+// An edited segment is an edit to the source or the entries too, and is not reported again.
+static void compare_inputs(Inspector *inspector, bool segments_differ) {
+    const Job *job = inspector->job;
+    const SwitchInputs *inputs = job_switch_inputs(inspector->arena, job);
+    bool has_told_code = segments_differ, has_told_entries = segments_differ;
+    for (int node = 0; node < (int)job->topology->nodes.count; node++) {
+        const StoredSwitch *stored = inspector->match->switches[node];
+        if (!job->software[node] || !stored || !stored->program)
+            continue;
+        SwitchInputs then = release_inputs(inspector->release, stored->id), now = inputs[node];
+        if (then.source != now.source && !has_told_code)
+            add_flaw(inspector, "code", NO_NODE,
+                     "the P4 outside the segments has changed, for one on '%s'", stored->id);
+        if (then.entries != now.entries && !has_told_entries)
+            add_flaw(inspector, "entries", NO_NODE,
+                     "the \"entries\" outside the segments have changed");
+        has_told_code |= then.source != now.source;
+        has_told_entries |= then.entries != now.entries;
+        if (then.forwarding != now.forwarding)
+            add_flaw(inspector, "entries", node, "the forwarding entries of '%s' have changed",
+                     stored->id);
+    }
+}
+
 static void compare_settings(Inspector *inspector) {
     const Job *job = inspector->job;
     const StoredPlan *plan = inspector->plan;
@@ -103,7 +117,7 @@ static void compare_settings(Inspector *inspector) {
     if (job->cpu_port != (plan->cpu_port == NO_STORED_NUMBER ? NO_CPU_PORT : plan->cpu_port))
         add_flaw(inspector, "settings", NO_NODE,
                  "the switches were set up for another \"cpu_port\"");
-    Bits required = plan_required_segments(plan->document->root, &job->segments);
+    Bits required = plan_match_segments(inspector->match, inspector->release->required);
     EACH (program, job->programs)
         if (program->unfinished != UNFINISHED_UNSTATED &&
             ((required & program->segments) != 0) != (program->unfinished == UNFINISHED_DROP))
@@ -170,13 +184,6 @@ static void check_copies(Inspector *inspector, int node, int *holders) {
     }
 }
 
-static bool is_fabric_port(const StoredSwitch *stored, int number) {
-    EACH (port, stored->ports)
-        if (port->port == number)
-            return true;
-    return false;
-}
-
 // Ports that p4span chose shift as links come and go, so those links are known by their peer. The
 // map counts the links seen so far.
 static bool has_port_for_peer(Inspector *inspector, Map *seen, int node, int peer) {
@@ -193,7 +200,7 @@ static void check_link_end(Inspector *inspector, Map *seen, const Link *link, in
     if (!stored || !stored->program || inspector->job->topology->nodes.at[node].is_passive)
         return;
     if (link->port_assigned[end] ? !has_port_for_peer(inspector, seen, node, peer)
-                                 : !is_fabric_port(stored, link->ports[end]))
+                                 : !stored_has_port(stored, link->ports[end]))
         add_flaw(inspector, "port", node,
                  "'%s' has a new link to '%s' on %s, which its entries treat as a host port",
                  stored->id, id_of(inspector, peer),
@@ -217,7 +224,7 @@ static void check_deployment(Inspector *inspector, const Topology *topology) {
         if (!has_program && !node->is_passive && is_linked[index])
             add_flaw(inspector, "program", index, "the plan has no program for '%s'", node->id);
         EACH (port, node->host_ports)
-            if (has_program && is_fabric_port(stored, *port))
+            if (has_program && stored_has_port(stored, *port))
                 add_flaw(inspector, "port", index,
                          "'%s' has a host on port %d, which its entries treat as a fabric port",
                          node->id, *port);
@@ -226,8 +233,10 @@ static void check_deployment(Inspector *inspector, const Topology *topology) {
 
 Flaws check_switches(Arena *arena, const Job *job, const Topology *topology, const StoredPlan *plan,
                      const PlanMatch *match) {
-    Inspector inspector = {arena, job, plan, match, {0}};
+    Inspector inspector = {arena, job, plan, release_read(arena, plan), match, {0}};
     compare_segments(&inspector);
+    if (job->slicing && plan->has_code)
+        compare_inputs(&inspector, inspector.flaws.count);
     compare_settings(&inspector);
     int *holders = ints_filled(arena, job->segments.count, NO_NODE);
     for (int node = 0; node < (int)topology->nodes.count; node++) {

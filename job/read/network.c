@@ -71,13 +71,15 @@ static bool report_unstated(const Reader *reader, const Strings *stated, const S
 }
 
 // A node's "Stage" does not override the job's "stage", which is hardly what its author meant.
-static void warn_of_lookalike(const Reader *reader, const Strings *stated, const char *name) {
+static bool check_one_spelling(const Reader *reader, const Strings *stated, const char *name) {
     EACH (other, *stated)
         if (strcasecmp(*other, name) == 0 && !string_equal(*other, name))
-            report_warning(
+            return FAIL(
                 reader->diagnostics, job_key_place(reader->job, "capacity"),
-                "\"%s\" and \"%s\" are different resources; spell them alike if they are one", name,
-                *other);
+                "the capacities have both \"%s\" and \"%s\"; give the resource one spelling "
+                "in every \"capacity\"",
+                name, *other);
+    return true;
 }
 
 // Markers may be in any letter case, so a need from a marker takes the capacity's spelling.
@@ -88,36 +90,20 @@ static bool match_need(const Reader *reader, const Strings *stated, const Segmen
                     "segment %d needs %g of \"%s\"; a need can be at most %g", segment->id,
                     need->amount, need->name, MAX_NEED);
     bool is_from_marker = reader->job->slicing;
-    Strings alike = {0};
-    EACH (name, *stated) {
-        if (string_equal(*name, need->name))
-            return true;
-        if (is_from_marker && strcasecmp(*name, need->name) == 0)
-            PUSH(reader->arena, &alike, *name);
-    }
-    if (!alike.count)
-        return need->amount == 0 || report_unstated(reader, stated, segment, need->name);
-    if (alike.count > 1)
-        return FAIL(reader->diagnostics, segment->place,
-                    "segment %d needs \"%s\", which could be \"%s\" or \"%s\"; give the resource "
-                    "one spelling in every \"capacity\"",
-                    segment->id, need->name, alike.at[0], alike.at[1]);
-    need->name = alike.at[0];
-    return true;
+    EACH (name, *stated)
+        if ((is_from_marker ? strcasecmp(*name, need->name) : strcmp(*name, need->name)) == 0) {
+            need->name = *name;
+            return check_one_spelling(reader, stated, *name);
+        }
+    return need->amount == 0 || report_unstated(reader, stated, segment, need->name);
 }
 
 bool match_needs(const Reader *reader) {
     Strings stated = stated_resources(reader);
-    Map needed = {0};
-    int count = 0;
     EACH (segment, reader->job->segments)
-        EACH (need, segment->needs) {
+        EACH (need, segment->needs)
             if (!match_need(reader, &stated, segment, need))
                 return false;
-            count++;
-            if (map_intern_name(reader->arena, &needed, need->name, count) == count)
-                warn_of_lookalike(reader, &stated, need->name);
-        }
     return true;
 }
 

@@ -10,7 +10,6 @@ bool read_previous(const Reader *reader, Topology *topology) {
     const Source *source = field_file(reader, field);
     if (!source)
         return false;
-
     job->previous = stored_plan_read(reader->arena, source, reader->diagnostics);
     if (!job->previous)
         return false;
@@ -25,29 +24,11 @@ bool read_previous(const Reader *reader, Topology *topology) {
     return true;
 }
 
-static ProgramSet id_bit(double id) {
-    return id >= 1 && id <= MAX_PROGRAMS ? 1 << ((int)id - 1) : 0;
+static ProgramSet id_bit(int id) {
+    return 1 << (id - 1);
 }
 
-// By node, with a bit for each program's id less 1. NULL for an early plan that does not say.
-static ProgramSet *stored_ingress(Arena *arena, const Job *job, const PlanMatch *match) {
-    const Topology *topology = job->topology;
-    json_t *programs = json_object_get(job->previous->document->root, "programs");
-    ProgramSet *ingress = NEW_ARRAY(arena, ProgramSet, topology->nodes.count);
-    for (size_t node = 0; !programs && node < topology->nodes.count; node++)
-        ingress[node] = match->switches[node] && match->switches[node]->is_ingress;
-    for (size_t i = 0; i < json_array_size(programs); i++) {
-        json_t *program = json_array_get(programs, i), *ids = json_object_get(program, "ingress");
-        for (size_t j = 0; j < json_array_size(ids); j++) {
-            const char *id = json_string_value(json_array_get(ids, j));
-            int node = id ? map_get_name(&topology->node_by_id, id) : -1;
-            if (node >= 0)
-                ingress[node] |= id_bit(json_number_value(json_object_get(program, "id")));
-        }
-    }
-    return programs || job->previous->has_code ? ingress : NULL;
-}
-
+// By node, as a StoredSwitch's `admits`.
 static ProgramSet *present_ingress(Arena *arena, const Job *job) {
     ProgramSet *ingress = NEW_ARRAY(arena, ProgramSet, job->topology->nodes.count);
     EACH (program, job->programs)
@@ -55,13 +36,6 @@ static ProgramSet *present_ingress(Arena *arena, const Job *job) {
             EACH (node, flow->from)
                 ingress[*node] |= id_bit(program->id);
     return ingress;
-}
-
-static bool needs_no_more(const Resources *a, const Resources *b) {
-    EACH (need, *a)
-        if (!amount_fits(need->amount, resources_amount(b, need->name)))
-            return false;
-    return true;
 }
 
 // Whether the plan has the program's segments, as they are now, and no others of its own.
@@ -76,7 +50,7 @@ static bool has_same_segments(const Job *job, const PlanMatch *match, const JobP
         const Segment *now = &job->segments.at[index];
         if (now->scope != old->scope ||
             (now->after ^ plan_match_segments(match, old->after)) & program->segments ||
-            !needs_no_more(&now->needs, &old->needs) || !needs_no_more(&old->needs, &now->needs))
+            !stored_needs_equal(&old->needs, &now->needs))
             return false;
         found |= bit(index);
     }
@@ -88,8 +62,7 @@ const Previous *job_previous(Arena *arena, const Job *job) {
         return NULL;
     const Topology *topology = job->topology;
     PlanMatch match = stored_plan_match(arena, job->previous, topology, &job->segments);
-    const ProgramSet *before = stored_ingress(arena, job, &match),
-                     *now = present_ingress(arena, job);
+    const ProgramSet *now = present_ingress(arena, job);
     bool *is_reprogrammed = NEW_ARRAY(arena, bool, topology->nodes.count);
     ProgramSet moved = 0; // by id
     for (size_t node = 0; node < topology->nodes.count; node++) {
@@ -98,7 +71,8 @@ const Previous *job_previous(Arena *arena, const Job *job) {
             match.held[node] = 0;
             continue;
         }
-        ProgramSet differences = before ? before[node] ^ now[node] : 0;
+        ProgramSet before = stored ? stored->admits : 0;
+        ProgramSet differences = job->previous->states_ingress ? before ^ now[node] : 0;
         is_reprogrammed[node] =
             !stored || differences || bits_count(stored->held) != bits_count(match.held[node]);
         moved |= differences;

@@ -134,7 +134,6 @@ bool read_programs(const Reader *reader) {
         if ((list.value && !(read_identity(&own) && read_share(&own))) || !read_settings(&own))
             return false;
     }
-    job->unfinished = job->programs.at->unfinished;
     return true;
 }
 

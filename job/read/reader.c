@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/url.h"
+
 Field field_of(json_t *object, const char *key) {
     return (Field){json_object_get(object, key), object, key};
 }
@@ -108,6 +110,17 @@ bool field_choice(const Reader *reader, Field field, const char *first, const ch
                       second, word);
 }
 
+bool field_scope(const Reader *reader, Field field, StateScope *scope) {
+    const char *name = scope_name(*scope);
+    if (!field_string(reader, field, &name))
+        return false;
+    for (*scope = SCOPE_LOCAL; *scope <= SCOPE_GLOBAL; (*scope)++)
+        if (string_equal(name, scope_name(*scope)))
+            return true;
+    return FIELD_FAIL(reader, field,
+                      "\"scope\" is \"local\", \"per-pair\" or \"global\", not \"%s\"", name);
+}
+
 bool field_strings(const Reader *reader, Field field, Strings *strings) {
     for (size_t i = 0; i < field_count(field); i++) {
         const char *string = NULL;
@@ -152,6 +165,15 @@ bool field_object(const Reader *reader, Field field, const char *const *keys) {
         if (!check_key(reader, field.value, key, keys))
             return false;
     return true;
+}
+
+bool field_keeps_no_secret(const Reader *reader, Field field) {
+    return !json_is_string(field.value) ||
+           !urls_have_secrets(reader->arena, json_string_value(field.value)) ||
+           FIELD_FAIL(
+               reader, field,
+               "a URL in a job cannot hold a login or a query; put the login in ~/.netrc, or "
+               "in P4SPAN_CONTROLLER_USER and P4SPAN_CONTROLLER_PASSWORD");
 }
 
 bool field_require(const Reader *reader, Field field, const char *hint) {

@@ -43,11 +43,14 @@ MUST_CHECK bool field_string(const Reader *reader, Field field, const char **str
 // Takes one of two words, and gives its index.
 MUST_CHECK bool field_choice(const Reader *reader, Field field, const char *first,
                              const char *second, int *choice);
+MUST_CHECK bool field_scope(const Reader *reader, Field field, StateScope *scope);
 MUST_CHECK bool field_strings(const Reader *reader, Field field, Strings *strings);
 MUST_CHECK bool field_resources(const Reader *reader, Field field, Resources *resources);
 // Checks for an object with no keys but `keys`, a list that NULL ends.
 MUST_CHECK bool field_object(const Reader *reader, Field field, const char *const *keys);
 
+// Refuses a string with a URL that has a login or a query.
+MUST_CHECK bool field_keeps_no_secret(const Reader *reader, Field field);
 // Refuses an absent field. `hint` says what the key is for.
 MUST_CHECK bool field_require(const Reader *reader, Field field, const char *hint);
 // Reads the file that the field names.
@@ -56,6 +59,8 @@ MUST_CHECK const Source *field_file(const Reader *reader, Field field);
 MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
 // The same, where the selector is the field's key.
 MUST_CHECK bool select_by_key(const Reader *reader, Field field, Ints *nodes);
+
+extern const char *const JOB_KEYS[];
 
 // The stages of job_read, in order.
 MUST_CHECK bool read_programs(const Reader *reader); // their outlines, which open no file

@@ -4,17 +4,6 @@
 
 #include "job/read/reader.h"
 
-static bool read_scope(const Reader *reader, Field field, StateScope *scope) {
-    const char *name = scope_name(*scope);
-    if (!field_string(reader, field, &name))
-        return false;
-    for (*scope = SCOPE_LOCAL; *scope <= SCOPE_GLOBAL; (*scope)++)
-        if (string_equal(name, scope_name(*scope)))
-            return true;
-    return FIELD_FAIL(reader, field,
-                      "\"scope\" is \"local\", \"per-pair\" or \"global\", not \"%s\"", name);
-}
-
 // Reads all but "after", which can name segments further down.
 static bool read_segment(const Reader *reader, Field item) {
     static const char *const keys[] = {"id", "after", "needs", "scope", "first_switch_only", NULL};
@@ -26,9 +15,8 @@ static bool read_segment(const Reader *reader, Field item) {
         !field_integer(reader, id, 0, INT_MAX, &segment.id) ||
         !check_own_segment_id(reader, segment.id) ||
         !field_resources(reader, field_of(item.value, "needs"), &segment.needs) ||
-        !read_scope(reader, field_of(item.value, "scope"), &segment.scope))
-        return false;
-    if (!field_boolean(reader, tie, &segment.first_switch_only))
+        !field_scope(reader, field_of(item.value, "scope"), &segment.scope) ||
+        !field_boolean(reader, tie, &segment.first_switch_only))
         return false;
     if (segments_find(segments, segment.id) >= 0)
         return FIELD_FAIL(reader, id, "two segments have the id %d", segment.id);

@@ -18,7 +18,7 @@ static json_t *side_to_json(const Release *release, const char *id) {
     if (!stored)
         return json_null();
     json_t *ingress_of = json_array();
-    EACH_BIT (index, release_admits(release, stored))
+    EACH_BIT (index, stored->admits)
         json_array_append_new(ingress_of, json_integer(index + 1));
     return json_pack("{so so ss*}", "segments",
                      segment_ids_to_json(&release->plan->segments, stored->held), "ingress_of",

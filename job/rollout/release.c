@@ -1,19 +1,34 @@
 #include "job/rollout/release.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "job/to_json.h"
 
 #define VERSION_KEY "header_version"
 #define REQUIRED_KEY "dropped_unless_finished"
 #define DIGESTS_KEY "digests"
 
-// What every header had while plans did not state a version.
-enum { UNSTATED_VERSION = 1 };
+static Digest digest_commands(const P4Commands *commands) {
+    Digest digest = 0;
+    EACH (command, *commands)
+        digest = digest_text(digest, command->text);
+    return digest;
+}
 
-static json_t *digest_to_json(Digest digest) {
-    return json_sprintf("%016" PRIx64, digest);
+const SwitchInputs *job_switch_inputs(Arena *arena, const Job *job) {
+    SwitchInputs *inputs = NEW_ARRAY(arena, SwitchInputs, job->topology->nodes.count);
+    Map first_users = {0};
+    for (int node = 0; node < (int)job->topology->nodes.count; node++) {
+        const Software *software = job->software[node];
+        if (!software)
+            continue;
+        uintptr_t key = (uintptr_t)software;
+        int first = map_intern(arena, &first_users, &key, sizeof key, node);
+        inputs[node] = first < node
+                           ? inputs[first]
+                           : (SwitchInputs){digest_program(software->slicing->program),
+                                            .entries = digest_commands(&software->entries)};
+        inputs[node].forwarding = digest_commands(&job->forwarding[node]);
+    }
+    return inputs;
 }
 
 static json_t *program_digests(const Generated *generated) {
@@ -29,25 +44,35 @@ static json_t *program_digests(const Generated *generated) {
     return list;
 }
 
-static json_t *switch_digests(const Topology *topology, const Generated *generated) {
+// What switches share goes to their program's item of `programs`.
+static json_t *switch_digests(Arena *arena, const Outcome *outcome, const json_t *programs) {
+    const Topology *topology = outcome->job->topology;
+    const SwitchInputs *inputs = job_switch_inputs(arena, outcome->job);
     json_t *object = json_object();
-    EACH (node, topology->nodes) {
-        const SwitchCode *code = &generated->switches[node - topology->nodes.at];
+    for (size_t node = 0; node < topology->nodes.count; node++) {
+        const SwitchCode *code = &outcome->generated->switches[node];
         if (!code->entries)
             continue;
-        json_t *id = text_to_json(node->id);
+        json_t *program = json_array_get(programs, code->program);
+        if (!json_object_get(program, "source")) {
+            json_object_set_new(program, "source", digest_to_json(inputs[node].source));
+            json_object_set_new(program, "entries", digest_to_json(inputs[node].entries));
+        }
+        json_t *id = text_to_json(topology->nodes.at[node].id);
+        Digest forwarding = inputs[node].forwarding;
         json_object_set_new(object, json_string_value(id),
-                            json_pack("{si so}", "program", code->program, "entries",
-                                      digest_to_json(digest_text(0, code->entries))));
+                            json_pack("{si so so*}", "program", code->program, "entries",
+                                      digest_to_json(digest_text(0, code->entries)), "forwarding",
+                                      forwarding ? digest_to_json(forwarding) : NULL));
         json_decref(id);
     }
     return object;
 }
 
-void release_record(Outcome *outcome, Bits required) {
+void release_record(Arena *arena, Outcome *outcome, Bits required) {
     const Job *job = outcome->job;
     const Generated *generated = outcome->generated;
-    json_t *segments = json_array();
+    json_t *segments = json_array(), *programs = program_digests(generated);
     for (size_t index = 0; index < job->segments.count; index++)
         json_array_append_new(segments, digest_to_json(generated->segment_digests[index]));
     json_object_set_new(outcome->members, VERSION_KEY, json_integer(generated->version));
@@ -57,11 +82,12 @@ void release_record(Outcome *outcome, Bits required) {
                         json_pack("{so so so so so so}", "form", digest_to_json(generated->form),
                                   "source", digest_to_json(generated->source), "unmarked",
                                   digest_to_json(generated->unmarked), "segments", segments,
-                                  "programs", program_digests(generated), "switches",
-                                  switch_digests(job->topology, generated)));
+                                  "programs", programs, "switches",
+                                  switch_digests(arena, outcome, programs)));
 }
 
-static Bits read_segment_ids(const Segments *segments, const json_t *ids) {
+Bits plan_required_segments(const json_t *plan, const Segments *segments) {
+    const json_t *ids = json_object_get(plan, REQUIRED_KEY);
     Bits set = 0;
     for (size_t i = 0; i < json_array_size(ids); i++) {
         int index = segments_find(segments, (int)json_number_value(json_array_get(ids, i)));
@@ -70,57 +96,18 @@ static Bits read_segment_ids(const Segments *segments, const json_t *ids) {
     return set;
 }
 
-Bits plan_required_segments(const json_t *plan, const Segments *segments) {
-    const json_t *required = json_object_get(plan, REQUIRED_KEY);
-    if (required)
-        return read_segment_ids(segments, required);
-    const char *choice = json_string_value(json_object_get(plan, "unfinished"));
-    bool drops = choice && string_equal(choice, unfinished_name(UNFINISHED_DROP));
-    return drops ? bits_below((int)segments->count) : 0;
-}
-
-static void read_program(Release *release, const json_t *program) {
-    const StoredPlan *plan = release->plan;
-    double id = json_number_value(json_object_get(program, "id"));
-    if (id < 1 || id > MAX_PROGRAMS)
-        return;
-    int index = (int)id - 1;
-    release->program_segments[index] =
-        read_segment_ids(&plan->segments, json_object_get(program, "segments"));
-    const json_t *ingress = json_object_get(program, "ingress");
-    for (size_t i = 0; i < json_array_size(ingress); i++) {
-        const char *name = json_string_value(json_array_get(ingress, i));
-        const StoredSwitch *stored = name ? stored_switch(plan, name) : NULL;
-        if (stored)
-            release->admits[stored - plan->switches.at] |= 1 << index;
-    }
-}
-
-static void read_programs(Release *release) {
-    const StoredPlan *plan = release->plan;
-    const json_t *programs = json_object_get(plan->document->root, "programs");
-    for (size_t i = 0; i < json_array_size(programs); i++)
-        read_program(release, json_array_get(programs, i));
-    if (programs)
-        return;
-    release->program_segments[0] = bits_below((int)plan->segments.count);
-    EACH (stored, plan->switches)
-        release->admits[stored - plan->switches.at] = stored->is_ingress;
-}
-
 const Release *release_read(Arena *arena, const StoredPlan *plan) {
     const json_t *root = plan->document->root;
     Release *release = NEW(arena, Release);
-    *release = (Release){.plan = plan, .admits = NEW_ARRAY(arena, int, plan->switches.count)};
-    read_programs(release);
+    release->plan = plan;
     if (!plan->has_code)
         return release;
     release->digests = json_object_get(root, DIGESTS_KEY);
     double version = json_number_value(json_object_get(root, VERSION_KEY));
-    const char *form = json_string_value(json_object_get(release->digests, "form"));
-    bool is_stated = version >= 1 && version <= UINT8_MAX;
-    release->version = is_stated ? (int)version : UNSTATED_VERSION;
-    release->form = is_stated && form ? strtoull(form, NULL, 16) : 0;
+    if (version >= 1 && version <= UINT8_MAX) {
+        release->version = (int)version;
+        release->form = digest_from_json(json_object_get(release->digests, "form"));
+    }
     release->required = plan_required_segments(root, &plan->segments);
     return release;
 }
@@ -130,42 +117,61 @@ static bool have_equal(const json_t *a, const json_t *b, const char *key) {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
-static const json_t *digests_of_switch(const Release *release, const char *id) {
-    return json_object_get(json_object_get(release->digests, "switches"), id);
+static json_t *digests_of_switch(const json_t *digests, const char *id) {
+    return json_object_get(json_object_get(digests, "switches"), id);
 }
 
-static const json_t *digests_of_program(const Release *release, const char *id) {
-    const json_t *index = json_object_get(digests_of_switch(release, id), "program");
-    const json_t *programs = json_object_get(release->digests, "programs");
+static const json_t *digests_of_program(const json_t *digests, const char *id) {
+    const json_t *index = json_object_get(digests_of_switch(digests, id), "program");
+    const json_t *programs = json_object_get(digests, "programs");
     double at = json_is_number(index) ? json_number_value(index) : -1;
     return at >= 0 && at < (double)json_array_size(programs) ? json_array_get(programs, (size_t)at)
                                                              : NULL;
 }
 
+void release_record_file(const Outcome *outcome, const char *id, const char *key,
+                         const char *text) {
+    json_object_set_new(digests_of_switch(json_object_get(outcome->members, DIGESTS_KEY), id), key,
+                        digest_to_json(digest_text(0, text)));
+}
+
+Digest plan_file_digest(const json_t *plan, const char *id, const char *key) {
+    const json_t *digests = json_object_get(plan, DIGESTS_KEY);
+    return digest_from_json(string_equal(key, "program")
+                                ? json_object_get(digests_of_program(digests, id), "digest")
+                                : json_object_get(digests_of_switch(digests, id), key));
+}
+
+SwitchInputs release_inputs(const Release *release, const char *id) {
+    const json_t *shared = digests_of_program(release->digests, id);
+    return (SwitchInputs){
+        digest_from_json(json_object_get(shared, "source")),
+        digest_from_json(json_object_get(shared, "entries")),
+        digest_from_json(json_object_get(digests_of_switch(release->digests, id), "forwarding"))};
+}
+
 json_t *release_registers(const Release *release, const char *id) {
-    json_t *registers = json_object_get(digests_of_program(release, id), "registers");
+    json_t *registers = json_object_get(digests_of_program(release->digests, id), "registers");
     return json_is_array(registers) ? registers : NULL;
 }
 
 bool release_has_program(const Release *release, const StoredSwitch *stored) {
-    return !release->plan->has_code || stored->program || digests_of_switch(release, stored->id);
-}
-
-int release_admits(const Release *release, const StoredSwitch *stored) {
-    return release->admits[stored - release->plan->switches.at];
+    return !release->plan->has_code || stored->program ||
+           digests_of_switch(release->digests, stored->id);
 }
 
 Bits release_waived(const Release *release, int admits) {
     Bits waived = 0;
     for (int index = 0; index < MAX_PROGRAMS; index++)
-        waived |= bits_has(admits, index) ? 0 : release->program_segments[index];
+        waived |= bits_has(admits, index) ? 0 : release->plan->program_segments[index];
     return waived;
 }
 
 static bool bitmaps_agree(const Release *old, const Release *new) {
     const Segments *ours = &old->plan->segments, *theirs = &new->plan->segments;
     if (ours->count != theirs->count ||
-        memcmp(old->program_segments, new->program_segments, sizeof old->program_segments) != 0)
+        memcmp(old->plan->program_segments, new->plan->program_segments,
+               sizeof old->plan->program_segments) != 0)
         return false;
     for (size_t i = 0; i < ours->count; i++) {
         const Segment *a = &ours->at[i], *b = &theirs->at[i];
@@ -191,7 +197,7 @@ bool releases_share_layout(const Release *old, const Release *new) {
     if (old->plan->has_code != new->plan->has_code || !bitmaps_agree(old, new))
         return false;
     return !new->plan->has_code ||
-           (old->version == new->version &&have_equal(old->digests, new->digests, "form") &&
+           (new->version == old->version &&have_equal(old->digests, new->digests, "form") &&
             fields_agree(&old->plan->header, &new->plan->header));
 }
 
@@ -203,7 +209,8 @@ Bits releases_edited(const Release *old, const Release *new) {
     const json_t *before = json_object_get(old->digests, "segments");
     const json_t *after = json_object_get(new->digests, "segments");
     Bits edited = 0;
-    for (int index = 0; new->plan->has_code &&index < (int)new->plan->segments.count; index++) {
+    int count = new->plan->has_code ? (int)new->plan->segments.count : 0;
+    for (int index = 0; index < count; index++) {
         int was = segments_find(&old->plan->segments, new->plan->segments.at[index].id);
         if (was < 0 || !json_equal(json_array_get(before, was), json_array_get(after, index)))
             edited |= bit(index);
@@ -226,7 +233,7 @@ Change release_change(const Release *old, const Release *new, const char *id) {
         return before ? CHANGE_REMOVED : CHANGE_ADDED;
     if (!old->plan->has_code && !new->plan->has_code) {
         bool is_same = before->held == after->held && bitmaps_agree(old, new) &&
-                       release_admits(old, before) == release_admits(new, after);
+                       before->admits == after->admits;
         return is_same ? CHANGE_NONE : CHANGE_RELOAD;
     }
     if (!release_has_program(old, before) && !release_has_program(new, after))
@@ -234,9 +241,11 @@ Change release_change(const Release *old, const Release *new, const char *id) {
     // One that has left stays in the plan, without a program, for its neighbours' ports.
     if (!release_has_program(new, after))
         return CHANGE_REMOVED;
-    if (!have_equal(digests_of_program(old, id), digests_of_program(new, id), "digest"))
+    if (!have_equal(digests_of_program(old->digests, id), digests_of_program(new->digests, id),
+                    "digest"))
         return CHANGE_RELOAD;
-    return have_equal(digests_of_switch(old, id), digests_of_switch(new, id), "entries")
+    return have_equal(digests_of_switch(old->digests, id), digests_of_switch(new->digests, id),
+                      "entries")
                ? CHANGE_NONE
                : CHANGE_ENTRIES;
 }

@@ -6,8 +6,6 @@
 
 typedef struct {
     const StoredPlan *plan;
-    Bits program_segments[MAX_PROGRAMS]; // by id - 1
-    int *admits;                         // by stored switch: the program id that it gives packets
     // The rest is unset for a plan without code.
     int version;
     Digest form;
@@ -16,10 +14,26 @@ typedef struct {
 } Release;
 
 // Adds to the outcome's members what release_read needs of its generated code.
-void release_record(Outcome *outcome, Bits required);
+void release_record(Arena *arena, Outcome *outcome, Bits required);
+// Adds the digest of one more file of a switch, which plan.json names under `key`.
+void release_record_file(const Outcome *outcome, const char *id, const char *key, const char *text);
+// The digest of the file that the plan names under a switch's `key`, or 0.
+Digest plan_file_digest(const json_t *plan, const char *id, const char *key);
 const Release *release_read(Arena *arena, const StoredPlan *plan);
 // The segments without which the plan's switches let no packet reach a host.
 Bits plan_required_segments(const json_t *plan, const Segments *segments);
+
+// What the job says that a switch runs, apart from where the segments are.
+typedef struct {
+    Digest source;     // its P4, marked or not
+    Digest entries;    // those for all switches
+    Digest forwarding; // and its own
+} SwitchInputs;
+
+// By node.
+const SwitchInputs *job_switch_inputs(Arena *arena, const Job *job);
+// Those that the switch's files were made from.
+SwitchInputs release_inputs(const Release *release, const char *id);
 
 typedef enum {
     CHANGE_NONE,
@@ -43,7 +57,6 @@ Bits releases_edited(const Release *old, const Release *new);
 Bits releases_edited_with_inputs(const Release *old, const Release *new);
 
 bool release_has_program(const Release *release, const StoredSwitch *stored);
-int release_admits(const Release *release, const StoredSwitch *stored);
 // The segments that a switch marks finished if it gives packets that program id.
 Bits release_waived(const Release *release, int admits);
 // The names of the registers in the switch's program: a list that the plan owns, or NULL.

@@ -10,14 +10,7 @@ static Role role_in(const Release *release, const char *id) {
         return (Role){.is_absent = true};
     return (Role){.is_passive = !release_has_program(release, stored),
                   .held = stored->held,
-                  .admits = release_admits(release, stored)};
-}
-
-static bool has_port(const StoredSwitch *stored, int number) {
-    EACH (port, stored->ports)
-        if (port->port == number)
-            return true;
-    return false;
+                  .admits = stored->admits};
 }
 
 static Ints find_new_ports(Arena *arena, const Transition *transition, int node) {
@@ -28,7 +21,7 @@ static Ints find_new_ports(Arena *arena, const Transition *transition, int node)
     if (!job->slicing || !stored || !stored->program)
         return ports;
     EACH (port, job->ports[node])
-        if (!has_port(stored, port->port))
+        if (!stored_has_port(stored, port->port))
             PUSH(arena, &ports, port->port);
     return ports;
 }
@@ -93,7 +86,7 @@ Fate probe_leave(const Transition *transition, int program_id, Probe probe) {
     if (probe.fate != FATE_TRAVELLING)
         return (Fate)probe.fate;
     const Release *release = transition->releases[probe.age];
-    if (!bits_include(probe.finished, release->program_segments[program_id - 1]))
+    if (!bits_include(probe.finished, release->plan->program_segments[program_id - 1]))
         return FATE_UNPROCESSED;
     return bits_include(probe.finished, release->required) ? FATE_SERVED : FATE_DROPPED;
 }

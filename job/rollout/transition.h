@@ -10,7 +10,7 @@ typedef enum { AGE_OLD, AGE_NEW, AGES } Age;
 typedef struct {
     bool is_absent, is_passive;
     Bits held;
-    int admits; // as in a Release
+    int admits; // as in a StoredSwitch
 } Role;
 
 typedef struct {

@@ -115,10 +115,11 @@ TEST(a_job_that_crashes_fails_alone) {
 TEST(no_cell_is_a_formula) {
     const char *folder = scratch_folder();
     write_file(folder, "a.json", segments_job(""));
-    write_batch(folder, "{'jobs': ['a.json'], 'matrix': {'@key': ['=1+1', '\\t-2;+\\'3', -4]}}");
+    write_batch(folder,
+                "{'jobs': ['a.json'], 'matrix': {'unfinished': ['=1+1', '\\t-2;+\\'3', -4]}}");
     p4span(folder, 1, RUN);
     const char *csv = read_file(folder, "out/summary.csv");
-    assert_contains(csv, "name,\"'@key\",status,");
+    assert_contains(csv, "name,\"unfinished\",status,");
     assert_contains(csv, ",\"'=1+1\",\"failed\",");
     assert_contains(csv, ",\" '-2;'+\"\"3\",\"failed\",");
     assert_contains(csv, ",-4,\"failed\",");
@@ -131,9 +132,11 @@ TEST(mistakes_are_refused_before_any_job_runs) {
         {"{'matrix': {'gap': 0.5}}", "\"gap\" must be a list"},
         {"{'jobs': [7]}", "must be a job or the name of a job file"},
         {"['a.json']", "put this list under \"jobs\""},
-        {"{'matrix': {'a': [1,2,3,4,5,6,7,8], 'b': [1,2,3,4,5,6,7,8], 'c': [1,2,3,4,5,6,7,8],"
-         "'d': [1,2,3,4,5,6,7,8], 'e': [1,2,3,4,5,6,7,8], 'f': [1,2,3,4]}}",
-         "at most 100000 jobs"},
+        {"{'common': {'gapp': 1}}", "batch.json:1:13: error: unknown key \"gapp\""},
+        {"{'matrix': {'topology': ['odl+http://me:pw@host']}}", "cannot hold a login"},
+        {"{'matrix': {'gap': [1,2,3,4,5,6,7,8], 'pin': [1,2,3,4,5,6,7,8], 'bar': [1,2,3,4,5,6,7,8],"
+         "'base': [1,2,3,4,5,6,7,8], 'paths': [1,2,3,4,5,6,7,8],\n'model': [1,2,3,4]}}",
+         "batch.json:2:10: error: a batch can have at most 100000 jobs"},
     };
     const char *folder = scratch_folder();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -141,6 +144,28 @@ TEST(mistakes_are_refused_before_any_job_runs) {
         assert_contains(p4span(folder, 2, RUN).err, cases[i][1]);
     }
     assert_string_equal(list_folder(folder), "batch.json");
+}
+
+static const Parcel *pack(const char *folder, const char *job) {
+    test_diagnostics = diagnostics_create(test_arena);
+    return parcel_pack(test_arena, source_create(test_arena, "job.json", job, strlen(job)), folder,
+                       test_diagnostics);
+}
+
+TEST(a_parcel_has_only_what_the_job_reads) {
+    const char *folder = scratch_folder();
+    write_file(folder, "p.p4",
+               "#define NOTE \"private\"\n#ifdef LAB\n#include \"lab.p4\"\n#else\n"
+               "#include \"private\"\n#endif\n");
+    write_file(folder, "lab.p4", "");
+    write_file(folder, "private", "");
+    const Parcel *parcel = pack(folder, program_job("'program': 'p.p4', 'defines': ['LAB']"));
+    assert_int_equal(parcel->files.count, 2);
+    assert_string_equal(parcel->files.at[1].name, "lab.p4");
+    assert_null(pack(folder, "{\"key\": \"not a job\"}"));
+    assert_null(pack(folder, segments_job("'topology': 'odl+http://me:pw@host'")));
+    assert_error_says("cannot hold a login");
+    assert_true(pack(folder, segments_job("'topology': 'odl+http://host'"))->asks_controller);
 }
 
 TEST(other_peoples_files_are_left_alone) {
@@ -154,20 +179,61 @@ TEST(other_peoples_files_are_left_alone) {
 }
 
 TEST(names_are_safe_and_never_repeat) {
-    static const char *const pieces[] = {"a", "A", "-2", "..", "/", "é", "_", "job", ""};
+    static const char *const pieces[] = {"a", "A", "--2", "..", "/", "é", "_", "job", ""};
     Random random = {1};
-    Names names = {.arena = test_arena};
-    Strings taken = {0};
-    for (int round = 0; round < 1000; round++) {
-        Text title = {.arena = test_arena};
-        for (int i = 0; i < 3; i++)
-            text_append(&title, pieces[random_below(&random, COUNT_OF(pieces))]);
-        const char *name = names_take(&names, text_string(&title), NULL);
-        assert_true(*name && *name != '.' && *name != '-' && !strpbrk(name, "/é"));
-        EACH (other, taken)
-            assert_int_not_equal(strcasecmp(*other, name), 0);
-        PUSH(test_arena, &taken, name);
+    Batch batch = {0};
+    for (Digest identity = 0; identity < 1000; identity++) {
+        Strings titles = {0};
+        for (int i = 0; i < 2; i++)
+            PUSH(test_arena, &titles,
+                 string_format(test_arena, "%s%s", pieces[random_below(&random, COUNT_OF(pieces))],
+                               pieces[random_below(&random, COUNT_OF(pieces))]));
+        // These identities all end in the same digits.
+        PUSH(test_arena, &batch.jobs,
+             (BatchJob){name_from_titles(test_arena, &titles), .identity = identity << 32});
     }
+    names_settle(test_arena, &batch, parse_json("{\"../out\": \"0\"}"));
+    EACH (job, batch.jobs) {
+        assert_true(*job->name && !strchr(".-", *job->name) && !strpbrk(job->name, "/é"));
+        for (const BatchJob *other = batch.jobs.at; other < job; other++)
+            assert_int_not_equal(strcasecmp(other->name, job->name), 0);
+    }
+}
+
+static const char *names_after(const char *folder, const char *jobs) {
+    write_batch(folder, string_format(test_arena, "{'jobs': [%s]}", jobs));
+    p4span(folder, 0, RUN);
+    return names_of(read_records(folder));
+}
+
+TEST(a_name_stays_with_its_job) {
+    const char *folder = scratch_folder();
+    write_file(folder, "x/a.json", segments_job(""));
+    write_file(folder, "y/a.json", segments_job("'gap': 0"));
+    write_file(folder, "z/a.json", segments_job("'gap': 1"));
+    assert_string_equal(names_after(folder, "'y/a.json'"), "a");
+    const char *names = names_after(folder, "'x/a.json', 'y/a.json'");
+    const char *newcomer = string_copy(test_arena, names, strcspn(names, " "));
+    assert_string_equal(names + strlen(newcomer), " a");
+    assert_string_equal(names_after(folder, "'x/a.json'"), newcomer);
+    assert_true(string_starts_with(names_after(folder, "'z/a.json'"), "a--"));
+    assert_contains(names_after(folder, "'z/a.json', 'x/a.json'"), newcomer);
+}
+
+TEST(a_written_job_keeps_its_name_through_an_edit) {
+    const char *folder = scratch_folder();
+    assert_string_equal(names_after(folder, segments_job("")), "job");
+    assert_string_equal(names_after(folder, segments_job("'gap': 0")), "job");
+    assert_string_equal(names_after(folder, segments_job("'name': 'my site'")), "my-site");
+}
+
+TEST(a_folders_jobs_may_start_with_a_byte_order_mark) {
+    const char *folder = scratch_folder();
+    write_file(folder, "jobs/a.json",
+               string_format(test_arena, "\xEF\xBB\xBF%s", segments_job("")));
+    write_file(folder, "jobs/net.json", string_format(test_arena, "\xEF\xBB\xBF%s", PAIR));
+    p4span(folder, 0, "batch jobs -o out");
+    assert_string_equal(names_of(read_records(folder)), "a");
 }
 
 int main(void) {
@@ -179,8 +245,12 @@ int main(void) {
         CASE(a_job_that_crashes_fails_alone),
         CASE(no_cell_is_a_formula),
         CASE(mistakes_are_refused_before_any_job_runs),
+        CASE(a_parcel_has_only_what_the_job_reads),
         CASE(other_peoples_files_are_left_alone),
         CASE(names_are_safe_and_never_repeat),
+        CASE(a_name_stays_with_its_job),
+        CASE(a_written_job_keeps_its_name_through_an_edit),
+        CASE(a_folders_jobs_may_start_with_a_byte_order_mark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -123,6 +123,21 @@ TEST(a_token_comes_from_the_environment) {
     assert_contains(p4span(service.folder, 1, line).err, "cannot reach");
 }
 
+TEST(nothing_private_goes_astray) {
+    Service service = new_service();
+    write_file(service.folder, "job.json", segments_job(""));
+    assert_contains(p4span(service.folder, 2, "submit job.json --server plans.invalid").err,
+                    "https://");
+    Service proxy = new_service();
+    setenv("http_proxy", proxy.address, true);
+    const char *line =
+        string_format(test_arena, "submit job.json --server http://me:pw@%s", service.address);
+    Ending ending = p4span(service.folder, 0, line);
+    unsetenv("http_proxy");
+    assert_contains(ending.out, "http://*****@127.0.0.1");
+    assert_int_equal(json_array_size(jobs_of(service)), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(submit_gives_the_bundle_that_plan_does),
@@ -130,6 +145,7 @@ int main(void) {
         CASE(an_interruption_cancels_the_job),
         CASE(a_batch_outlasts_a_full_queue_and_a_restart),
         CASE(a_token_comes_from_the_environment),
+        CASE(nothing_private_goes_astray),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -82,6 +82,27 @@ TEST(plan_does_not_replace_the_jobs_own_folder) {
     assert_string_equal(list_folder(folder), "job.json");
 }
 
+TEST(a_bundle_that_cannot_be_made_again_is_kept) {
+    const char *folder = scratch_folder(), *line = "plan job.json -o out";
+    write_file(folder, "job.json", program_job("'entries_format': 'p4runtime'"));
+    p4span(folder, 0, line);
+    assert_string_equal(p4span(folder, 0, line).err, "");
+    write_file(folder, "out/switches/b.txt", "mine");
+    assert_contains(p4span(folder, 0, line).err,
+                    "out~1', since its 'switches/b.txt' has been edited");
+    assert_string_equal(read_file(folder, "out~1/switches/b.txt"), "mine");
+    write_file(folder, "out/switches/b.json", "mine");
+    assert_contains(p4span(folder, 0, line).err, "out~2'");
+
+    write_file(folder, "job.json", program_job("'capacity': {'stage': 0}"));
+    assert_contains(p4span(folder, 3, line).err, "out~3', since the new one has no placement");
+    assert_contains(read_file(folder, "out~3/plan.json"), "optimal");
+    assert_string_equal(list_folder(path_join(test_arena, folder, "out")), "plan.json");
+    assert_string_equal(p4span(folder, 3, line).err, "");
+    assert_contains(p4span(folder, 2, "plan job.json -o out --export-lp ./job.json").err,
+                    "which the job reads");
+}
+
 TEST(an_infeasible_job_exits_3_and_shows_what_ties_its_segments) {
     const char *folder = folder_with_job(program_job("'defines': ['STEERS']"));
     const char *summary = p4span(folder, 3, "plan job.json -o out").out;
@@ -178,6 +199,7 @@ int main(void) {
         CASE(plan_writes_the_bundle_and_a_summary),
         CASE(bad_input_exits_2_and_writes_nothing),
         CASE(plan_does_not_replace_the_jobs_own_folder),
+        CASE(a_bundle_that_cannot_be_made_again_is_kept),
         CASE(an_infeasible_job_exits_3_and_shows_what_ties_its_segments),
         CASE(no_plan_in_time_exits_4_with_a_reason),
         CASE(a_terminal_shows_progress_and_ctrl_c_keeps_the_best_plan),

@@ -70,10 +70,8 @@ TEST(a_program_gives_each_switch_code_entries_and_ports) {
 TEST(a_markers_resource_takes_the_capacitys_letter_case) {
     assert_json(plan_of(program_job("'capacity': {'STAGE': 1}")), "segments/1/needs",
                 "{'STAGE': 1}");
-    assert_json(plan_of(program_job("'capacity': {'STAGE': 0, 'stage': 1}")), "segments/1/needs",
-                "{'stage': 1}");
     assert_null(run_job(program_job("'capacity': {'STAGE': 1, 'Stage': 1}")));
-    assert_error_says("could be \"STAGE\" or \"Stage\"");
+    assert_error_says("both \"STAGE\" and \"Stage\"");
     assert_null(run_job(segments_job("'capacity': {'STAGE': 1}")));
     assert_error_says("did you mean \"STAGE\"");
 }

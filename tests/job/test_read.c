@@ -34,7 +34,7 @@ TEST(settings_have_their_defaults) {
     assert_true(job->time_limit == 10 && job->gap == 1e-4);
     assert_true(job->weights.copies == 1 && job->weights.resources == 1 && job->weights.hops == 1);
     assert_int_equal(job->traffic.min_switches, 1);
-    assert_int_equal(job->unfinished, UNFINISHED_UNSTATED);
+    assert_int_equal(job->programs.at->unfinished, UNFINISHED_UNSTATED);
     assert_int_equal(job->cpu_port, NO_CPU_PORT);
 }
 
@@ -45,7 +45,7 @@ TEST(settings_replace_their_defaults_one_by_one) {
     assert_true(job->time_limit == 3 && job->gap == 0);
     assert_true(job->weights.copies == 1 && job->weights.hops == 0.5);
     assert_int_equal(job->traffic.min_switches, 2);
-    assert_int_equal(job->unfinished, UNFINISHED_DROP);
+    assert_int_equal(job->programs.at->unfinished, UNFINISHED_DROP);
 }
 
 TEST(segments_are_put_in_order_of_id) {
@@ -160,12 +160,10 @@ TEST(names_start_at_the_jobs_folder_and_supplied_files_hide_the_disks) {
     assert_null(read_job(text, NULL));
 }
 
-TEST(resources_that_differ_only_in_letter_case_are_warned_of_once) {
-    sound_job(segments_job("'topology': {'links': [], 'nodes':"
-                           "[{'id': 'a', 'capacity': {'Stage': 0}}, {'id': 'c'}]}"),
-              NULL);
-    assert_int_equal(test_diagnostics->warnings.count, 1);
-    assert_contains(test_diagnostics->warnings.at[0]->message, "\"stage\" and \"Stage\"");
+TEST(resources_that_differ_only_in_letter_case_are_refused) {
+    assert_null(run_job(segments_job("'topology': {'links': [], 'nodes':"
+                                     "[{'id': 'a', 'capacity': {'Stage': 0}}, {'id': 'c'}]}")));
+    assert_error_says("both \"stage\" and \"Stage\"");
 }
 
 int main(void) {
@@ -178,7 +176,7 @@ int main(void) {
         CASE(bad_jobs_are_refused_with_place_and_cause),
         CASE(bad_jobs_with_a_program_are_refused_with_place_and_cause),
         CASE(names_start_at_the_jobs_folder_and_supplied_files_hide_the_disks),
-        CASE(resources_that_differ_only_in_letter_case_are_warned_of_once),
+        CASE(resources_that_differ_only_in_letter_case_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

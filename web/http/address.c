@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *address_host(Arena *arena, const char *address) {
-    size_t length = address[0] == '[' ? strcspn(address, "]") : 0;
-    return string_copy(arena, address, length + strcspn(address + length, ":"));
-}
-
 static const char *without_brackets(Arena *arena, const char *host) {
     return *host == '[' ? string_copy(arena, host + 1, strcspn(host + 1, "]")) : host;
 }

@@ -6,8 +6,7 @@
 #include "base/base.h"
 #include "base/url.h"
 
-// These look no name up.
-const char *address_host(Arena *arena, const char *address);
+// Looks no name up.
 bool host_is_numeric(Arena *arena, const char *host);
 
 // Opens a listening socket on "HOST:PORT" and sets the `port` that it got, or returns -1.

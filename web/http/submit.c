@@ -83,7 +83,7 @@ static Reply read_job(Submission *submission) {
                            MAX_FILE_BYTES >> 20);
     if (!parse(submission, text))
         return refuse(submission, MHD_HTTP_BAD_REQUEST);
-    if (!job_check_outline(submission->arena, submission->document, submission->diagnostics))
+    if (!job_read_outline(submission->arena, submission->document, submission->diagnostics))
         return refuse(submission, MHD_HTTP_UNPROCESSABLE_CONTENT);
     submission->sent = text.bytes;
     PUSH(submission->arena, &submission->parts, (File){PART_JOB, text.bytes, text.length});
