@@ -112,6 +112,56 @@ test("a folder with a job in it is taken whole", () =>
     await page.locator(".badge.optimal").waitFor();
   }));
 
+test("entries are known by their content, and one switch's by their name", () =>
+  site.visit("#/", async (page) => {
+    const runtime = '{"target": "bmv2", "table_entries": []}';
+    await upload(page, {
+      "rules.json": runtime,
+      "s1-runtime.json": runtime,
+      "7-commands.txt": "table_add t a",
+    });
+    await page.getByLabel("Switches of s1-runtime.json").fill("role:edge");
+    await page.keyboard.press("Enter");
+    assert.deepEqual(await jobInEditor(page), {
+      entries: "rules.json",
+      forwarding: { 7: "7-commands.txt", "role:edge": "s1-runtime.json" },
+    });
+  }));
+
+test("the page does not choose among files that fit alike", () =>
+  site.visit("#/", async (page) => {
+    const unmarked = PROGRAM.replaceAll("@!", "");
+    await upload(page, { "a.json": LINE, "b.json": LINE, "mine.p4": PROGRAM, "old.p4": unmarked });
+    await page.getByText("Choose the topology in the list of files: a.json, b.json.").waitFor();
+    assert.deepEqual(await jobInEditor(page), { program: "mine.p4" });
+  }));
+
+test("a user's program inherits no choice from an example, and only its own files are sent", () =>
+  site.visit("#/", async (page) => {
+    await press(page, "classifier");
+    await drawn(page);
+    await upload(page, {
+      "mine.p4": `#include "lib/a.p4"\n${PROGRAM}`,
+      "a.p4": '#define MORE "b.h"\n#include MORE',
+      "b.h": "",
+      "key.pem": "private",
+    });
+    await page.getByLabel("Use of mine.p4").waitFor();
+    const [request] = await Promise.all([page.waitForRequest("**/v1/jobs?*"), press(page, "Plan")]);
+    const { unfinished, files } = request.postDataJSON();
+    assert.deepEqual([unfinished, Object.keys(files)], [undefined, ["mine.p4", "a.p4", "b.h"]]);
+  }));
+
+test("closing an editor asks before it discards changes", () =>
+  site.visit("#/", async (page) => {
+    await press(page, "Edit as JSON");
+    await page.getByRole("textbox", { name: "The job as JSON" }).fill('{"gap": 0}');
+    await page.keyboard.press("Escape");
+    await press(page, "Close");
+    await press(page, "Apply");
+    assert.equal((await jobInEditor(page)).gap, 0);
+  }));
+
 test("a binary model takes the program's place, and arrives unchanged", () =>
   site.visit("#/", async (page) => {
     const bytes = Buffer.from([8, 0, 255, 13, 10, 200]);

@@ -46,3 +46,10 @@ test("a job keeps the order of its selectors, and its files' text", () => {
   const text = String.raw`{"switches":{"*":{},"7":{},"3":{}},"files":{"a":"{\"1\":2,\"\\u00003\":4}"}}`;
   assert.equal(formatJob(parseJob(text)).replace(/\s/g, ""), text);
 });
+
+test("a job keeps its long integers, and cannot have a key twice", () => {
+  const text =
+    '{"defines":{"KEY":9007199254740993},"paths":[[-1152921504606846977,0.1,"9007199254740993"]]}';
+  assert.equal(formatJob(parseJob(text)).replace(/\s/g, ""), text);
+  assert.throws(() => parseJob('{"gap":1,"a":{"gap":2},\n"gap":0}'), /"gap" twice.*line 2/);
+});

@@ -66,6 +66,24 @@ test("a failure leads to a replan, with its changes and their order", async () =
     assert.deepEqual(await page.locator(".waves li").allTextContents(), ["x"]);
   }));
 
+test("a replan after a failure heeds a new capacity", async () => {
+  const job = { ...DETOUR, capacity: { stage: 1 }, switches: { x: { capacity: { stage: 2 } } } };
+  await site.visit(await site.submit({ ...job, pin: { 0: ["b", "x"] } }), async (page) => {
+    await page.getByLabel("Down now").fill("a:b");
+    await press(page, "Check");
+    await press(page, "Replan for this");
+    await drawn(page);
+    await page.getByLabel("stage", { exact: true }).fill("7");
+    await press(page, "Plan");
+    await page.locator(".badge.optimal").waitFor();
+    const { nodes } = await (await fetch(`${page.url().replace("#", "v1")}/topology`)).json();
+    assert.deepEqual(
+      nodes.map((/** @type {Job} */ node) => node.capacity?.stage),
+      [7, 7, 7, 2, 7, 7],
+    );
+  });
+});
+
 test("an infeasible job offers best effort, which lists what it leaves out", async () =>
   site.visit(
     await site.submit({ ...DETOUR, traffic: [{ from: ["a", "c"], to: "d" }] }),

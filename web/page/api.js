@@ -74,9 +74,14 @@ export const encodePath = (name) => name.split("/").map(encodeURIComponent).join
 /** @param {string} id @param {string} [rest] */
 export const jobPath = (id, rest = "") => `v1/jobs/${encodeURIComponent(id)}${rest}`;
 
-/** @param {string} path @param {string} body */
-export const postJson = (path, body) =>
-  requestJson(path, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+/** @param {string} path @param {string} body @param {AbortSignal} [signal] */
+export const postJson = (path, body, signal) =>
+  requestJson(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body,
+    signal,
+  });
 
 /** @param {string} text @param {JobState["kind"]} [kind] @returns {Promise<JobState>} */
 export const submitJob = (text, kind = "plan") => postJson(`v1/jobs?kind=${kind}`, text);
@@ -87,10 +92,11 @@ export const storedTopology = (id) => requestJson(`v1/topologies/${encodeURIComp
 /**
  * Has the server read a topology, so that the page needs no reader of its own.
  * @param {BodyInit} body A file, or a generator.
- * @param {string} [name] The file's name.
+ * @param {string | undefined} name The file's name.
+ * @param {AbortSignal} signal
  * @returns {Promise<NodeLink>}
  */
-export function readTopology(body, name) {
+export function readTopology(body, name, signal) {
   const query = new URLSearchParams({ preview: "true", ...(name !== undefined && { name }) });
-  return requestJson(`v1/topologies?${query}`, { method: "POST", body });
+  return requestJson(`v1/topologies?${query}`, { method: "POST", body, signal });
 }

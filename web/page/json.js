@@ -1,12 +1,38 @@
-// Reads and writes jobs. JavaScript moves keys such as "17" to the front of an object, but the order
-// of a job's selectors matters, so those keys carry a mark while they are in memory.
+// Reads and writes jobs without changing them. JavaScript moves keys such as "17" to the front of an
+// object, though the order of a job's selectors matters, and it rounds long integers. So both carry a
+// mark while they are in memory.
 
 const MARK = "\0";
-const NUMERIC_KEY = /([{,]\s*")(?=\d+"\s*:)/g;
+// A string with the colon that makes it a key, a brace, or a number.
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]|-?\d[\d.eE+-]*/g;
 const MARKED_KEY = /^( *")\\u0000(?=\d+":)/gm;
+const MARKED_NUMBER = /"\\u0000(-?\d{16,})"(?=,?$)/gm;
 
 /** The key under which a parsed job has this name. @param {string} name */
 export const orderedKey = (name) => (/^\d+$/.test(name) ? MARK + name : name);
+
+/** A parsed job's key, string or number, as it was written. @param {string | number} value */
+export const plainText = (value) => String(value).replace(MARK, "");
+
+/** Refuses a key that an object has twice, as the server does.
+ * @param {string} text Valid JSON. @param {string} name For messages. */
+function withMarks(text, name) {
+  /** @type {Set<string>[]} */
+  const objects = [];
+  return text.replace(TOKEN, (token, string, colon, offset) => {
+    if (token === "{") objects.push(new Set());
+    if (token === "}") objects.pop();
+    const isLong = /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+    if (!colon) return isLong ? JSON.stringify(MARK + token) : token;
+    const keys = objects[objects.length - 1];
+    if (keys.has(string)) {
+      const line = text.slice(0, offset).split("\n").length;
+      throw new Error(`${name} has the key ${string} twice, the second time on line ${line}.`);
+    }
+    keys.add(string);
+    return token.replace(/^"(?=\d+")/, '"\\u0000');
+  });
+}
 
 /** @param {string} text @param {string} [name] For messages. @returns {Job} */
 export function parseJob(text, name = "The job") {
@@ -18,8 +44,9 @@ export function parseJob(text, name = "The job") {
     throw new Error(`${name} is not JSON: ${/** @type {Error} */ (error).message}`);
   }
   if (job?.constructor !== Object) throw new Error(`${name} must be a JSON object.`);
-  return JSON.parse(text.replace(NUMERIC_KEY, "$1\\u0000"));
+  return JSON.parse(withMarks(text, name));
 }
 
 /** @param {Job} job */
-export const formatJob = (job) => JSON.stringify(job, null, 2).replace(MARKED_KEY, "$1");
+export const formatJob = (job) =>
+  JSON.stringify(job, null, 2).replace(MARKED_KEY, "$1").replace(MARKED_NUMBER, "$1");

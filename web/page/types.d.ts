@@ -132,7 +132,7 @@ interface Plan {
   exposed?: Pair[];
   unrouted_count: number;
   unrouted: Pair[];
-  programs?: { name: string; id: number; segments: number[]; ingress: string[] }[];
+  programs: { name: string; id: number; segments: number[]; ingress: string[] }[];
   replan?: { kept_programs: number[] };
   rollout?: Rollout;
   coverage?: { share: number; upper_bound: number };

@@ -119,14 +119,18 @@ export function statusBadge(job) {
   return html("span", { class: `badge ${word}` }, word === "unknown" ? "no plan in time" : word);
 }
 
-/** Opens a modal dialog, which removes itself on closing. @param {string} title @param {...Child} content */
+/** Opens a modal dialog, which removes itself on closing. Its Close button does what Escape does.
+ * @param {string} title @param {...Child} content */
 export function openDialog(title, ...content) {
   const dialog = html("dialog", { "aria-label": title, onclose: () => dialog.remove() });
   const heading = html(
     "header",
     {},
     html("h2", {}, title),
-    button("Close", () => dialog.close()),
+    button(
+      "Close",
+      () => dialog.dispatchEvent(new Event("cancel", { cancelable: true })) && dialog.close(),
+    ),
   );
   document.body.append(fill(dialog, heading, content));
   dialog.showModal();

@@ -8,10 +8,10 @@ import {
   storedTopology,
 } from "../api.js";
 import { formatJob, parseJob } from "../json.js";
+import { groupBy } from "../network/model.js";
 
-/** The keys of a job that name one file. A file may also be named by another, or by none. */
-export const ROLES = ["program", "model", "base", "entries", "topology", "inventory", "previous"];
-const RIVALS = ["program", "model", "segments"];
+/** A program has one of these keys. */
+export const RIVALS = ["program", "model", "segments"];
 const STORED = "stored:";
 
 /** The keys that each of several programs has for itself. */
@@ -28,7 +28,7 @@ export const programs = () =>
 export const subject = () => programs()[draft.chosen] ?? programs()[0] ?? draft.job;
 
 /** @param {string} key */
-const ownerOf = (key) => (OWN_KEYS.includes(key) ? subject() : draft.job);
+export const ownerOf = (key) => (OWN_KEYS.includes(key) ? subject() : draft.job);
 
 /** @param {Job} job @param {string} [example] */
 export function startFrom(job, example) {
@@ -76,7 +76,10 @@ export async function contentOf(blob) {
   } catch {
     // It is no text, so it travels as it is.
   }
-  return { base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+  const reader = new FileReader();
+  reader.readAsDataURL(new Blob([bytes]));
+  await new Promise((resolve) => (reader.onloadend = resolve));
+  return { base64: String(reader.result).split(",")[1] };
 }
 
 /** @param {FileContent} content */
@@ -91,31 +94,6 @@ export function setKey(key, value) {
   else ownerOf(key)[key] = value;
 }
 
-/** A model with options has its name under "file". @param {string} key @returns {unknown[]} */
-const namesUnder = (key) => [Object(ownerOf(key)[key]).file ?? ownerOf(key)[key]].flat();
-
-/** @param {string} name */
-export const roleOf = (name) => ROLES.find((role) => namesUnder(role).includes(name));
-
-/** @param {string} name @param {string | undefined} role */
-export function setRole(name, role) {
-  const before = roleOf(name);
-  if (before) {
-    const others = namesUnder(before).filter((each) => each !== name);
-    setKey(before, others.length > 1 ? others : others[0]);
-  }
-  if (!role) return;
-  const job = ownerOf(role);
-  if (RIVALS.includes(role)) for (const rival of RIVALS) delete job[rival];
-  job[role] = role === "entries" && job.entries ? [job.entries, name].flat() : name;
-}
-
-/** @param {string} name */
-export function removeFile(name) {
-  setRole(name, undefined);
-  delete draft.job.files?.[name];
-}
-
 /** What decides the network: it need not be read again while this stays the same. */
 export function topologySource() {
   const { topology, files = {} } = draft.job;
@@ -125,15 +103,48 @@ export function topologySource() {
     : { body: topology.trim() };
 }
 
-/** @param {{name?: string, body: FileContent}} source */
-export function fetchTopology({ name, body }) {
+/** @param {{name?: string, body: FileContent}} source @param {AbortSignal} signal */
+export function fetchTopology({ name, body }, signal) {
   return name === undefined && typeof body === "string" && body.startsWith(STORED)
     ? storedTopology(body.slice(STORED.length))
-    : readTopology(bodyOf(body), name);
+    : readTopology(bodyOf(body), name, signal);
+}
+
+/** @param {string} name */
+const baseName = (name) => name.slice(name.lastIndexOf("/") + 1);
+
+/** @param {string} text */
+const quotedNames = (text) => [...text.matchAll(/["<]([^"<>\n]+)[">]/g)].map((match) => match[1]);
+
+/** A program that is not UTF-8 has includes too. @param {FileContent} content */
+function textOf(content) {
+  try {
+    return typeof content === "string" ? content : atob(content.base64);
+  } catch {
+    return ""; // The server says what is wrong with it.
+  }
+}
+
+/** The files that the job names or may include. The rest of a user's folder is not the server's
+ * business. */
+export function neededFiles() {
+  const { files = {}, topology, ...settings } = draft.job;
+  const byName = groupBy(Object.entries(files), ([name]) => baseName(name));
+  const named = stringsIn([settings, typeof topology === "string" && topology]);
+  const wanted = new Set([...named, ...named.flatMap(quotedNames)].map(baseName));
+  for (const name of wanted) {
+    for (const [, content] of byName.get(name) ?? []) {
+      const directives = textOf(content).match(/#\s*(include|define)\b(\\\r?\n|.)*/g) ?? [];
+      for (const other of directives.flatMap(quotedNames)) wanted.add(baseName(other));
+    }
+  }
+  return Object.fromEntries(Object.entries(files).filter(([name]) => wanted.has(baseName(name))));
 }
 
 /** The job with its files last, where they do not hide its settings. */
 export function jobText() {
-  const { files = {}, ...settings } = draft.job;
-  return formatJob(Object.keys(files).length ? { ...settings, files } : settings);
+  const files = neededFiles();
+  const job = { ...draft.job };
+  delete job.files;
+  return formatJob(Object.keys(files).length ? { ...job, files } : job);
 }

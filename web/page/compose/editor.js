@@ -33,6 +33,11 @@ function openEditor(form, title, text, apply, extras) {
   }
   const actions = row(button("Apply", finish, { class: "primary" }), extras);
   const dialog = openDialog(title, editor, trouble, actions);
+  const original = editor.value;
+  /** @param {Event} event */
+  const keepEdits = (event) =>
+    editor.value === original || confirm("Discard your changes?") || event.preventDefault();
+  dialog.addEventListener("cancel", keepEdits);
   editor.focus();
 }
 

@@ -1,6 +1,9 @@
 // Takes files and folders that the user drops or chooses, and works out what each is for.
 import { parseJob } from "../json.js";
-import { contentOf, draft, roleOf, setRole, startFrom, stringsIn } from "./draft.js";
+import { groupBy } from "../network/model.js";
+import { clipped, number } from "../widgets.js";
+import { contentOf, draft, startFrom, stringsIn } from "./draft.js";
+import { addUse, switchNamedBy } from "./uses.js";
 
 /** @typedef {{name: string, blob: Blob}} Upload */
 /** @typedef {{name: string, content: FileContent}} Item */
@@ -8,30 +11,43 @@ import { contentOf, draft, roleOf, setRole, startFrom, stringsIn } from "./draft
 const MOST_FILES = 5000;
 const MOST_MEBIBYTES = 256;
 // What describes the program that a new one replaces.
-const PROGRAM_KEYS = ["entries", "forwarding", "include_dirs", "defines", "auto_slice", "base"];
+// prettier-ignore
+const PROGRAM_KEYS = [
+  "program", "model", "entries", "forwarding", "include_dirs", "defines", "auto_slice", "base",
+  "unfinished",
+];
+// As the P4 tutorials, p4-utils and the examples name one switch's entries.
+const OF_ONE_SWITCH = /[^/][-_](runtime\.json|commands\.txt)$|(^|\/)(routes|forwarding)\/[^/]+$/;
 
 /** The first row whose pattern matches a file's name, or else its text, gives its role.
  * @type {{role?: string, name?: RegExp, text?: RegExp}[]} */
 const KINDS = [
   { role: "program", text: /^[^/\n]*\)\s*main\s*;/m },
-  { name: /\.(p4|p4h|h|md|py)$/i },
+  { name: /\.(p4|p4h|h|md|py|sh|log)$/i },
   { role: "previous", text: /^\{\s*"format"\s*:\s*\d+,\s*"status"/ },
-  { role: "topology", text: /^[^\n]*\bsource\b[^\n]*\btarget\b/i },
+  { role: "topology", text: /^(?=[^\n]{0,999}\bsource\b)[^\n]{0,999}\btarget\b/i },
   { role: "inventory", name: /\.[ct]sv$/i },
   { role: "model", name: /\.onnx$/i, text: /^tree\r?\n|"(learner|trees|features)"\s*:/ },
-  { role: "entries", text: /^\s*(table_add|table_set_default|register_write|mc_mgrp_create)\b/m },
+  {
+    role: "entries",
+    text: /^[ \t]*(table_add|table_set_default|register_write|mc_mgrp_create)\b/m,
+  },
+  { role: "entries", text: /"(table|multicast_group|clone_session)_entries"\s*:/ },
   {
     role: "topology",
     name: /\.(graphml|gml|dot|gv|ya?ml|graph|xml)$/i,
-    text: /<graphml|^\s*graph\s*\[|"(nodes|links|edges)"\s*:/m,
+    text: /<graphml|^[ \t]*graph\s*\[|"(nodes|links|edges)"\s*:/m,
   },
 ];
 
 /** @param {Item} item */
-const guessRole = ({ name, content }) =>
-  KINDS.find(
-    (kind) => kind.name?.test(name) || (typeof content === "string" && kind.text?.test(content)),
-  )?.role;
+function guessRole({ name, content }) {
+  const { role } =
+    KINDS.find(
+      (kind) => kind.name?.test(name) || (typeof content === "string" && kind.text?.test(content)),
+    ) ?? {};
+  return role === "entries" && OF_ONE_SWITCH.test(name) ? "forwarding" : role;
+}
 
 /** @param {FileSystemEntry} entry @returns {Promise<Upload[]>} */
 async function walk(entry) {
@@ -66,7 +82,9 @@ export async function droppedUploads(transfer) {
 async function readAll(uploads) {
   const bytes = uploads.reduce((total, { blob }) => total + blob.size, 0);
   if (uploads.length > MOST_FILES || bytes > MOST_MEBIBYTES * 2 ** 20) {
-    throw new Error(`The page takes at most ${MOST_FILES} files and ${MOST_MEBIBYTES} MiB.`);
+    throw new Error(
+      `The page takes at most ${number(MOST_FILES)} files and ${MOST_MEBIBYTES} MiB.`,
+    );
   }
   const top = `${uploads[0]?.name.split("/")[0]}/`;
   const start = uploads.every(({ name }) => name.startsWith(top)) ? top.length : 0;
@@ -87,43 +105,71 @@ const isJob = ({ name, content }) =>
     /"(programs?|model|segments)"\s*:/.test(content));
 
 /** A file that was chosen without its folder takes the name that the job has for it.
- * @param {string} name @param {string[]} named */
+ * @param {string} name @param {Set<string>} named */
 function nameInJob(name, named) {
-  const fitting = new Set(named.filter((each) => each.endsWith(`/${name}`)));
-  return !named.includes(name) && fitting.size === 1 ? [...fitting][0] : name;
+  const fitting = named.has(name) ? [] : [...named].filter((each) => each.endsWith(`/${name}`));
+  return fitting.length === 1 ? fitting[0] : name;
 }
 
-/** An example's entries and routes do not fit the user's program or network. @param {Item[]} items */
+/** An example's entries, routes and choices do not fit the user's program or network. @param {Item[]} items */
 function leaveExample(items) {
   const { job } = draft;
   const roles = items.filter(({ name }) => !job.files?.[name]).map(guessRole);
   const hasProgram = roles.includes("program") || roles.includes("model");
   if (!draft.example || job.programs || !(hasProgram || roles.includes("topology"))) return;
   draft.example = undefined;
-  const stale = hasProgram ? ["program", "model", ...PROGRAM_KEYS] : ["forwarding"];
+  const stale = hasProgram ? PROGRAM_KEYS : ["forwarding"];
   for (const key of stale) {
     for (const name of stringsIn(job[key])) delete job.files?.[name];
     delete job[key];
   }
 }
 
-/** @param {Upload[]} uploads */
+/** @param {Item[]} items */
+const nameList = (items) => clipped(items.map(({ name }) => name).join(", "), 200);
+
+/** Gives each use to the one file that fits it. Of several programs, that may be the marked one.
+ * @param {Item[]} items @returns {string[]} What the user must decide. */
+function assignUses(items) {
+  const guesses = items.flatMap((item) => {
+    const role = guessRole(item);
+    const selector = role === "forwarding" ? switchNamedBy(item.name) : undefined;
+    return role ? { ...item, role, selector } : [];
+  });
+  const byUse = groupBy(guesses, ({ role, selector }) =>
+    selector ? `${role} of ${selector}` : role.replace(/^(program|model)$/, "program or model"),
+  );
+  return [...byUse].flatMap(([use, all]) => {
+    const marked = all.filter(({ content }) => /@!.*!@/.test(String(content)));
+    const rivals = marked.length && all.every(({ role }) => role === "program") ? marked : all;
+    if (rivals.length > 1) return `Choose the ${use} in the list of files: ${nameList(rivals)}.`;
+    addUse(rivals[0].name, rivals[0]);
+    return [];
+  });
+}
+
+/** @param {Upload[]} uploads @returns {Promise<string[]>} What the user must decide. */
 export async function takeUploads(uploads) {
   const items = await readAll(uploads);
   const jobs = items.filter(isJob);
-  const jobFile = jobs.find(({ name }) => name === "job.json") ?? jobs[0];
+  const jobFile = jobs.length === 1 ? jobs[0] : jobs.find(({ name }) => name === "job.json");
   if (jobFile) {
     const earlier = draft.example ? {} : draft.job.files;
     const job = parseJob(String(jobFile.content), jobFile.name);
     startFrom({ ...job, files: { ...earlier, ...job.files } });
+  } else if (jobs.length) {
+    startFrom({});
   } else {
     leaveExample(items);
   }
-  const named = stringsIn({ ...draft.job, files: null, traffic: null });
+  const topology = typeof draft.job.topology === "string" && draft.job.topology;
+  const named = new Set(stringsIn({ ...draft.job, topology, files: null, traffic: null }));
+  const others = items
+    .filter((item) => !jobs.includes(item))
+    .map(({ name, content }) => ({ name: nameInJob(name, named), content }));
   const files = (draft.job.files ??= {});
-  for (const item of items.filter((each) => !jobs.includes(each))) {
-    const name = nameInJob(item.name, named);
-    files[name] = item.content;
-    if (!jobFile && !named.includes(name) && !roleOf(name)) setRole(name, guessRole(item));
-  }
+  for (const { name, content } of others) files[name] = content;
+  if (jobFile) return [];
+  if (jobs.length) return [`Now add one of these jobs on its own: ${nameList(jobs)}.`];
+  return assignUses(others.filter(({ name }) => !named.has(name)));
 }

@@ -1,7 +1,7 @@
 // Capacities, weights and options. A control that is left empty leaves its key out of the job.
 import { html } from "../dom.js";
 import { button, card, choice, field, hint } from "../widgets.js";
-import { draft, programs, setKey, stringsIn, subject } from "./draft.js";
+import { draft, neededFiles, programs, setKey, stringsIn, subject } from "./draft.js";
 
 /** @import { Attributes } from "../dom.js" */
 /** @import { Form } from "./view.js" */
@@ -10,6 +10,7 @@ const WEIGHTS = { copies: "Per copy", resources: "Per resource unit", hops: "Per
 const BASES = { "": "none", "builtin:l2": "Ethernet switch", "builtin:ipv4": "IPv4 router" };
 const UNFINISHED = { "": "default", drop: "drop", forward: "forward" };
 const SURVIVE = { "": "no failure", link: "any link failure", switch: "any switch failure" };
+const ENTRIES_FORMATS = { "": "CLI commands", p4runtime: "also P4Runtime" };
 const COVERAGE = { "": "every pair", max: "as much as fits" };
 // A marker such as "@!stage, 3!@". Those that start with these words state no need.
 const NEED = /@!\s*(?!(?:slice|s|end|e|previous|pre)\s*,)([a-z]\w*)\s*,\s*[\d.]+\s*!@/gi;
@@ -45,9 +46,9 @@ const amountField = (key, name, label, placeholder) =>
 
 /** Those that the job states, and those that its segments need. */
 export function resourceNames() {
-  const { capacity, files } = draft.job;
+  const { capacity } = draft.job;
   const segments = [draft.job, ...programs()].flatMap((each) => each.segments ?? []);
-  const marked = stringsIn(files).flatMap((text) => [...text.matchAll(NEED)]);
+  const marked = stringsIn(neededFiles()).flatMap((text) => [...text.matchAll(NEED)]);
   const needed = [
     ...marked.map((match) => match[1].toLowerCase()),
     ...segments.flatMap((segment) => Object.keys(segment?.needs ?? {})),
@@ -148,6 +149,7 @@ export function optionsCard() {
       choiceOption("survive", "Survive", SURVIVE),
       choiceOption("coverage", "Cover", COVERAGE),
       choiceOption("base", "Base program", BASES),
+      choiceOption("entries_format", "Write entries as", ENTRIES_FORMATS),
       field("Control to slice", control),
     ),
     html("label", {}, verify, " Verify the generated code"),

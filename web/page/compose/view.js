@@ -13,6 +13,10 @@ import { programsCard } from "./programs.js";
 import { capacityCard, optionsCard, previousCard, weightsCard } from "./settings.js";
 import { togglePicked, trafficCard } from "./traffic.js";
 
+/** @import { Upload } from "./intake.js" */
+
+const MOST_DOUBTS = 8;
+
 /** @type {((form: Form) => HTMLElement | false)[]} */
 const CARDS = [
   previousCard,
@@ -62,6 +66,16 @@ export class Form {
     }
   }
 
+  /** @param {Upload[] | Promise<Upload[]>} uploads */
+  take(uploads) {
+    return this.change(async () => {
+      const doubts = await takeUploads(await uploads);
+      const [detail, ...rest] = doubts.slice(0, MOST_DOUBTS);
+      const notes = rest.map((each) => ({ detail: each }));
+      if (detail) fill(this.#trouble, problemView({ detail, notes }, undefined, "warning"));
+    });
+  }
+
   /** @param {unknown} error */
   #complain(error) {
     fill(this.#trouble, problemView(problemOf(error), jobTexts(draft.job.files, jobText())));
@@ -73,7 +87,7 @@ export class Form {
     const transfer = event.dataTransfer;
     if (!transfer?.types.includes("Files")) return;
     event.preventDefault();
-    this.change(async () => takeUploads(await droppedUploads(transfer)));
+    this.take(droppedUploads(transfer));
   }
 
   #showEmpty(text = "Choose an example, drop a topology or name a generator.") {
@@ -110,9 +124,14 @@ export class Form {
     this.#leavingNetwork.abort();
     const { signal } = (this.#leavingNetwork = new AbortController());
     this.network = this.#view = undefined;
-    this.#showEmpty(source && "Reading the network…");
+    const isController = source && !source.name && /^\S+:\/\/\S+$/.test(String(source.body));
+    this.#showEmpty(
+      isController
+        ? "The controller is asked when the job runs."
+        : source && "Reading the network…",
+    );
     try {
-      const topology = source && (await fetchTopology(source));
+      const topology = source && !isController && (await fetchTopology(source, signal));
       if (topology && !signal.aborted) this.#showNetwork(new Network(topology), signal);
     } catch (error) {
       if (signal.aborted) return;

@@ -1,4 +1,5 @@
 // The selectors of docs/topologies.md, so that a drawing can show what a job's traffic names.
+import { plainText } from "../json.js";
 
 /** @import { Network, Switch } from "./model.js" */
 
@@ -7,7 +8,7 @@ const FLAGS = ["programmable", "has_hosts", "passive", "outside", "down"];
 /** @param {Selectors | undefined} selectors @returns {string[]} */
 export function selectorList(selectors) {
   if (selectors === undefined) return [];
-  return Array.isArray(selectors) ? selectors.flatMap(selectorList) : [String(selectors)];
+  return Array.isArray(selectors) ? selectors.flatMap(selectorList) : [plainText(selectors)];
 }
 
 /** @param {string} glob @returns {(text: string | undefined) => boolean} */

@@ -75,7 +75,7 @@ export const changesView = ({ placement: { network, plan }, diff }) =>
 
 /** @type {Panel} */
 export function programsCard({ placement }) {
-  const { programs = [], replan } = placement.plan;
+  const { programs, replan } = placement.plan;
   const rows = programs.map(({ name, id, segments, ingress }) => [
     [name, replan?.kept_programs.includes(id) && " (not moved)"],
     String(id),
@@ -87,7 +87,7 @@ export function programsCard({ placement }) {
 
 /** @type {Panel} */
 export function uncoveredCard({ placement: { plan, network } }) {
-  const { coverage, uncovered = [], programs = [] } = plan;
+  const { coverage, uncovered = [], programs } = plan;
   if (!coverage) return false;
   const percent = (/** @type {number} */ share) => `${number(100 * share)}%`;
   const pairs = uncovered.map(({ from, to, program }) => {

@@ -41,18 +41,27 @@ const pairLists = (network, findings) =>
 /** The job, replanned from this one on a network without what is down.
  * @param {Result} result @param {Check["down"]} down @returns {Job} */
 function replanned({ id, placement, topology }, { links, switches }) {
+  /** @type {Job} */
   const job = { ...placement.job, previous: id };
   if (!links.length && !switches.length) return job;
   const keyOf = (/** @type {NodeLink["links"][number]} */ { source, target, source_port }) =>
     JSON.stringify([source, target, source_port]);
   const failed = new Set(links.map(keyOf));
+  // The topology has these settings in it by now. What the job's capacity gave must stay the job's,
+  // or changing that in the form would do nothing.
+  delete job.switches;
+  delete job.inventory;
+  const own = (/** @type {Amounts} */ capacity) =>
+    Object.entries(capacity).filter(([name, amount]) => job.capacity?.[name] !== amount);
   return {
     ...job,
     topology: {
       ...topology,
-      nodes: topology.nodes.map((node) =>
-        switches.includes(String(node.id)) ? { ...node, down: true } : node,
-      ),
+      nodes: topology.nodes.map(({ capacity = {}, ...node }) => ({
+        ...node,
+        ...(own(capacity).length > 0 && { capacity: Object.fromEntries(own(capacity)) }),
+        ...(switches.includes(String(node.id)) && { down: true }),
+      })),
       links: topology.links.map((link) =>
         failed.has(keyOf(link)) ? { ...link, down: true } : link,
       ),
@@ -131,7 +140,8 @@ export function checkCard(result) {
   const [survey, verdict, stage] = [0, 1, 2].map(() => html("div", { class: "stack" }));
   /** @type {NetworkView | undefined} */
   let view;
-  let latest = 0;
+  let asking = new AbortController();
+  result.signal.addEventListener("abort", () => asking.abort());
 
   /** @param {Check} check */
   function draw(check) {
@@ -152,14 +162,17 @@ export function checkCard(result) {
 
   /** @param {string[]} down @param {boolean} failures */
   async function ask(down, failures) {
-    const turn = ++latest;
+    asking.abort();
+    const { signal } = (asking = new AbortController());
+    const stop = button("Stop", () => (asking.abort(), fill(trouble)), { class: "link" });
+    fill(trouble, row(html("progress", { "aria-label": "Checking" }), stop));
     try {
       /** @type {Check} */
       const check = await postJson(
         jobPath(result.id, "/check"),
         JSON.stringify({ down, failures }),
+        signal,
       );
-      if (turn !== latest || result.signal.aborted) return;
       fill(trouble);
       if (down.join() === named().join()) fill(survey);
       if (check.failures) {
@@ -170,7 +183,7 @@ export function checkCard(result) {
       }
       if (!check.failures || !check.valid || view) draw(check);
     } catch (error) {
-      fill(trouble, problemView(problemOf(error)));
+      if (!signal.aborted) fill(trouble, problemView(problemOf(error)));
     }
   }
 

@@ -13,9 +13,9 @@ export function figures({ placement: { plan, network } }) {
   const items = [
     [
       number(cost),
-      lower_bound < cost
+      (lower_bound < cost
         ? `cost; none is below ${number(lower_bound)}`
-        : "cost, the least possible",
+        : "cost, the least possible") + (plan.replan ? " with so few changes" : ""),
     ],
     [
       `${number(metrics.switches_used)} of ${number(network.switches.length)}`,

@@ -23,7 +23,8 @@ export class Placement {
     this.job = job;
     this.plan = plan;
     this.network = network;
-    this.ends = network.ends(job);
+    const ingress = new Set(network.named(plan.programs.flatMap((each) => each.ingress)));
+    this.ends = { ...network.ends(job), ingress };
     this.switches = new Map(Object.entries(plan.switches));
     this.indexOf = new Map(plan.segments.map(({ id }, index) => [id, index]));
     this.resources = [...new Set(plan.segments.flatMap(({ needs }) => Object.keys(needs)))];
@@ -81,9 +82,7 @@ export class Placement {
   /** Runs a packet along a path, by the rule of docs/plan.md. The segments of programs that it is not
    * admitted to count as finished. @param {Switch[]} path @returns {Hop[]} */
   walk(path) {
-    const others = (this.plan.programs ?? []).filter(
-      ({ ingress }) => !ingress.includes(path[0].id),
-    );
+    const others = this.plan.programs.filter(({ ingress }) => !ingress.includes(path[0].id));
     const finished = new Set(others.flatMap(({ segments }) => segments));
     return path.map((node, position) => {
       const held = this.held(node).filter((each) => position === 0 || !each.first_switch_only);
