@@ -3,8 +3,6 @@
 
 #include "topologies/topology.h"
 
-enum { MAX_ATTRIBUTES = 256 };
-
 typedef enum { DEVICE_SWITCH, DEVICE_HOST, DEVICE_MANAGEMENT } DeviceKind;
 
 // Accepts NULL.

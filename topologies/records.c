@@ -52,7 +52,7 @@ static bool add_node(Builder *builder, const json_t *record, int index) {
 
 static bool build(Builder *builder) {
     const Records *records = builder->records;
-    if (!topology_fits(json_array_size(records->nodes), json_array_size(records->links)))
+    if (!topology_fits(json_array_size(records->nodes), json_array_size(records->links), 0))
         return REFUSE(builder, records->nodes, NULL, PAST_THE_LIMIT);
     builder->node_of_record = NEW_ARRAY(builder->scratch, int, json_array_size(records->nodes));
     size_t index;

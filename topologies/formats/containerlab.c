@@ -91,6 +91,8 @@ static bool add_node(Draft *draft, const json_t *lab, const char *name, const js
         record_inherit(node, json_object_get(layers.at[layer], "labels"));
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         record_set(node, facts[i], setting(&layers, facts[i]));
+    if (!draft_check_size(draft, entry, json_object_size(node)))
+        return false;
     if (has_role_label(&layers))
         return true;
     record_set(node, "role", looks_like_host(name, &layers) ? "host" : setting(&layers, "group"));
@@ -132,7 +134,7 @@ static bool add_link(Draft *draft, const json_t *entry) {
     set_end(draft, link, 0, single ? single : json_array_get(pair, 0));
     set_end(draft, link, 1, single ? json_object_get(entry, "type") : json_array_get(pair, 1));
     record_inherit(link, json_object_get(entry, "labels"));
-    return true;
+    return draft_check_size(draft, entry, json_object_size(link));
 }
 
 // Only a guess makes a container a host, and a wrong one would cut the paths through it.

@@ -5,10 +5,8 @@
 #include "topologies/formats/draft.h"
 #include "topologies/formats/formats.h"
 #include "topologies/formats/references.h"
-#include "topologies/nodes.h"
 
-// The second limit is on all that defaults and subgraphs multiply.
-enum { MAX_DEPTH = 32, MAX_COPIED_ATTRIBUTES = 8000000 };
+enum { MAX_DEPTH = 32 };
 
 // A punctuation mark is its own character.
 enum { TOKEN_END = 0, TOKEN_WORD = 256, TOKEN_STRING, TOKEN_EDGE, TOKEN_UNCLOSED };
@@ -36,7 +34,6 @@ typedef struct {
     Token token;
     Endpoints mentions; // of the current statement of the outermost graph
     Map declared;
-    size_t copied_attributes;
 } Parser;
 
 static const char *skip_space(const char *at) {
@@ -170,14 +167,8 @@ static bool parse_attributes(Parser *parser, json_t *attributes) {
     return true;
 }
 
-// Called before the links are made, so that a product of two large subgraphs is refused at once.
-static bool count_copies(Parser *parser, size_t attributes, size_t links) {
-    parser->copied_attributes += attributes;
-    return (parser->copied_attributes <= MAX_COPIED_ATTRIBUTES &&
-            json_array_size(parser->draft->links) + links <= MAX_LINKS) ||
-           DRAFT_FAIL(parser->draft, parser->token.start,
-                      "the topology is past the limit of %d links, or of %d attributes", MAX_LINKS,
-                      MAX_COPIED_ATTRIBUTES);
+static bool count_copies(Parser *parser, size_t attributes) {
+    return draft_check_size(parser->draft, parser->token.start, attributes);
 }
 
 static bool is_compass_point(const char *port) {
@@ -202,8 +193,7 @@ static bool parse_node(Parser *parser, const Scope *scope) {
     if (draft_find(parser->draft, endpoint.id))
         return true;
     record_inherit(draft_node(parser->draft, endpoint.start, endpoint.id), scope->node);
-    return draft_check_size(parser->draft, endpoint.start) &&
-           count_copies(parser, json_object_size(scope->node), 0);
+    return count_copies(parser, json_object_size(scope->node));
 }
 
 static bool parse_body(Parser *parser, const Scope *outer);
@@ -241,8 +231,9 @@ static void drop_repeats(Parser *parser, size_t first) {
 // Links each mention from `first` to each from `second` on.
 static bool add_links(Parser *parser, size_t first, size_t second, LinkRecords *links) {
     const Endpoint *mentions = parser->mentions.at;
-    if (!count_copies(parser, 0, (second - first) * (parser->mentions.count - second)))
-        return false;
+    size_t more = (second - first) * (parser->mentions.count - second);
+    if (!topology_fits(0, json_array_size(parser->draft->links) + more, 0))
+        return DRAFT_FAIL(parser->draft, parser->token.start, PAST_THE_LIMIT);
     for (size_t from = first; from < second; from++)
         for (size_t to = second; to < parser->mentions.count; to++) {
             json_t *link =
@@ -266,7 +257,7 @@ static bool declare_nodes(Parser *parser, size_t first, json_t *attributes) {
         const char *id = parser->mentions.at[i].id;
         map_intern_name(parser->draft->arena, &parser->declared, id, 0);
         json_object_update(draft_find(parser->draft, id), attributes);
-        if (!count_copies(parser, json_object_size(attributes), 0))
+        if (!count_copies(parser, json_object_size(attributes)))
             return false;
     }
     return true;
@@ -309,7 +300,7 @@ static bool parse_nodes_or_edges(Parser *parser, const Scope *scope) {
         json_object_update(*link, attributes);
         record_inherit(*link, scope->edge);
         take_port_attributes(*link);
-        if (!count_copies(parser, json_object_size(*link), 0))
+        if (!count_copies(parser, json_object_size(*link)))
             return false;
     }
     return true;
@@ -346,7 +337,7 @@ static bool parse_body(Parser *parser, const Scope *outer) {
                    outer->depth + 1};
     record_inherit(scope.node, outer->node);
     record_inherit(scope.edge, outer->edge);
-    if (!count_copies(parser, json_object_size(scope.node) + json_object_size(scope.edge), 0))
+    if (!count_copies(parser, json_object_size(scope.node) + json_object_size(scope.edge)))
         return false;
     while (!accept(parser, '}')) {
         if (parser->token.kind == TOKEN_END)

@@ -1,7 +1,5 @@
 #include "topologies/formats/draft.h"
 
-#include "topologies/nodes.h"
-
 static bool is_utf8(const char *text, size_t length) {
     json_t *string = json_stringn(text, length);
     json_decref(string);
@@ -108,8 +106,10 @@ bool draft_check_list(const Draft *draft, const json_t *owner, const char *key) 
            DRAFT_FAIL(draft, list, "\"%s\" must be a list", key);
 }
 
-bool draft_check_size(const Draft *draft, const void *origin) {
-    return topology_fits(json_array_size(draft->nodes), json_array_size(draft->links)) ||
+bool draft_check_size(Draft *draft, const void *origin, size_t copied) {
+    draft->copied_attributes += copied;
+    return topology_fits(json_array_size(draft->nodes), json_array_size(draft->links),
+                         draft->copied_attributes) ||
            DRAFT_FAIL(draft, origin, PAST_THE_LIMIT);
 }
 

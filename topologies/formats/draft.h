@@ -20,6 +20,7 @@ typedef struct {
     json_t *nodes, *links;
     VEC(Origin) origins;
     Map node_by_id;
+    size_t copied_attributes;
     // As in Records. With a view, the links are the input's own values, and their own origins.
     LinkView *view_link;
     bool is_directed, lists_cables, is_simple, is_discovered;
@@ -44,8 +45,8 @@ json_t *draft_find(const Draft *draft, const char *id);
 json_t *draft_mention(Draft *draft, const void *origin, const char *id);
 // Refuses an `owner[key]` that is there and is no list.
 MUST_CHECK bool draft_check_list(const Draft *draft, const json_t *owner, const char *key);
-// Lets a reader stop as soon as it has too many nodes or links.
-MUST_CHECK bool draft_check_size(const Draft *draft, const void *origin);
+// Counts attributes that have been copied, and lets a reader stop as soon as it has too much.
+MUST_CHECK bool draft_check_size(Draft *draft, const void *origin, size_t copied);
 MUST_CHECK Topology *draft_finish(Arena *arena, const Draft *draft);
 
 // Does nothing for NULL or empty text.

@@ -15,6 +15,7 @@ typedef struct {
     int depth;
     const char *start;
     const char *prefix; // "capacity_" inside `capacity [ ... ]`
+    ListKind owner;     // what its values belong to
     Span ids[2];        // a node's id, or an edge's source and target
 } List;
 
@@ -22,6 +23,8 @@ typedef struct {
     Outline outline;
     const char *cursor;
     int graph_count;
+    Map node_keys, link_keys;
+    Text flat_key;
 } Walk;
 
 #define REFUSE(walk, at, ...)                                                                      \
@@ -68,6 +71,19 @@ static void edit_value(Outline *outline, Span value) {
     }
 }
 
+static void count_column(Walk *walk, const List *list, Span key) {
+    if (list->owner != LIST_NODE && list->owner != LIST_EDGE)
+        return;
+    Text *name = &walk->flat_key;
+    name->length = 0;
+    text_append(name, list->prefix);
+    text_append_bytes(name, key.start, key.length);
+    map_intern(name->arena, list->owner == LIST_NODE ? &walk->node_keys : &walk->link_keys,
+               name->bytes, name->length, 0);
+    walk->outline.node_columns = walk->node_keys.count;
+    walk->outline.link_columns = walk->link_keys.count;
+}
+
 static void visit_value(Walk *walk, List *list, Span key, Span value) {
     if (list->kind == LIST_GRAPH && span_is(key, "directed")) {
         walk->outline.is_directed = span_is(value, "1");
@@ -80,6 +96,7 @@ static void visit_value(Walk *walk, List *list, Span key, Span value) {
     } else if (list->kind != LIST_FILE) {
         outline_replace(&walk->outline, (Span){key.start, 0}, list->prefix);
         edit_value(&walk->outline, value);
+        count_column(walk, list, key);
     }
 }
 
@@ -97,6 +114,7 @@ static bool visit_pairs(Walk *walk, List *list);
 static bool visit_list(Walk *walk, const List *outer, Span key, Span bracket) {
     Outline *outline = &walk->outline;
     List list = {kind_of(outer, key), outer->depth + 1, key.start, .prefix = ""};
+    list.owner = list.kind == LIST_INNER ? outer->owner : list.kind;
     if (list.depth > MAX_DEPTH)
         return REFUSE(walk, key.start, "lists nest deeper than the limit of %d", MAX_DEPTH);
     if (strlen(outer->prefix) + key.length > MAX_FLAT_NAME)
@@ -155,7 +173,9 @@ bool gml_is(const char *text) {
 }
 
 Topology *gml_read(Arena *arena, Arena *scratch, const Source *source, Diagnostics *diagnostics) {
-    Walk walk = {.outline = outline_start(scratch, source, diagnostics), .cursor = source->text};
+    Walk walk = {.outline = outline_start(scratch, source, diagnostics),
+                 .cursor = source->text,
+                 .flat_key.arena = scratch};
     List file = {.kind = LIST_FILE, .prefix = ""};
     return visit_pairs(&walk, &file) ? outline_read(arena, &walk.outline, SYNTAX_GML) : NULL;
 }

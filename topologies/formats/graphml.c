@@ -52,6 +52,8 @@ static bool edit_key(Walk *walk, const char *start) {
         return FAIL(walk->outline.diagnostics, outline_place(&walk->outline, start),
                     "the key '%.*s' must say for=\"node\" or for=\"edge\"", (int)name.length,
                     name.start);
+    walk->outline.node_columns += span_is(domain, "node");
+    walk->outline.link_columns += span_is(domain, "edge");
     if (!peek_value(walk, "attr.type").start)
         outline_replace(&walk->outline, (Span){walk->cursor, 0}, " attr.type=\"string\"");
     Span id = peek_value(walk, "id");

@@ -1,4 +1,5 @@
 // The kinds of JSON, which are told apart by their keys.
+#include "base/json_size.h"
 #include "topologies/formats/formats.h"
 
 typedef struct {
@@ -54,6 +55,8 @@ static const Source *join_objects(Arena *arena, const Source *source) {
 }
 
 const JsonDocument *json_file_parse(Arena *arena, const Source *source, Diagnostics *diagnostics) {
+    if (!json_check_size(source, MAX_VALUES, diagnostics))
+        return NULL;
     const JsonDocument *document = json_document_parse(arena, source, diagnostics_create(arena));
     if (document)
         return document;

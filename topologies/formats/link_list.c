@@ -72,7 +72,7 @@ static bool add_end(Draft *draft, const Columns *columns, const Row *row, int en
         return DRAFT_FAIL(draft, origin, "'%s' has the role '%s' here, and '%s' in an earlier row",
                           id, role, earlier);
     record_set(node, "role", role);
-    return draft_check_size(draft, origin);
+    return draft_check_size(draft, origin, 0);
 }
 
 // With no list of nodes to check against, "S1" beside "s1" would quietly be another switch.

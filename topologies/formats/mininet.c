@@ -146,7 +146,8 @@ Topology *mininet_read(Arena *arena, Arena *scratch, const JsonDocument *documen
     }
     size_t index;
     json_array_foreach (json_object_get(network, "links"), index, entry)
-        if (!add_link(draft, entry, json_object_get(network, "default")))
+        if (!add_link(draft, entry, json_object_get(network, "default")) ||
+            !draft_check_size(draft, entry, 0))
             return NULL;
     if (network != value)
         number_ports(draft);

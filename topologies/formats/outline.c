@@ -31,7 +31,12 @@ void outline_mend_ampersand(Outline *outline, const char *ampersand) {
 }
 
 static bool check_size(const Outline *outline, const char *at) {
-    return topology_fits(outline->node_offsets.count, outline->links.count) ||
+    size_t nodes = outline->node_offsets.count, links = outline->links.count;
+    if (MAX(outline->node_columns, outline->link_columns) > MAX_ATTRIBUTES)
+        return FAIL(outline->diagnostics, outline_place(outline, at),
+                    "the nodes or links are past the limit of %d attributes", MAX_ATTRIBUTES);
+    return topology_fits(nodes, links,
+                         nodes * outline->node_columns + links * outline->link_columns) ||
            FAIL(outline->diagnostics, outline_place(outline, at), PAST_THE_LIMIT);
 }
 
@@ -109,7 +114,7 @@ static void add_ports(const Outline *outline, const json_t *links) {
 }
 
 Topology *outline_read(Arena *arena, Outline *outline, GraphSyntax syntax) {
-    if (!check_ends(outline))
+    if (!check_size(outline, outline->copied_to) || !check_ends(outline))
         return NULL;
     text_append(&outline->copy, outline->copied_to);
     json_t *nodes = json_owned_by(outline->arena, json_array());

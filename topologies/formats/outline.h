@@ -22,6 +22,7 @@ typedef struct {
     Diagnostics *diagnostics;
     Map node_offsets; // by id, as the text spells it
     VEC(OutlinedLink) links;
+    size_t node_columns, link_columns; // igraph gives every node or link a cell in each
     bool is_directed;
     // The copy has the source's lines, and is always directed: igraph swaps the ends of undirected
     // edges, which would swap their ports. An attribute's name may start with "TAG:" to be unique.

@@ -65,7 +65,7 @@ static bool read_section(Lines *lines, const char *title, bool (*add_row)(Lines 
     if (starts_with(lines, "label"))
         next_line(lines);
     for (; lines->word_count > 2 || (lines->word_count && !starts_with(lines, "EDGES")); found++) {
-        if (!add_row(lines) || !draft_check_size(lines->draft, lines->line))
+        if (!add_row(lines) || !draft_check_size(lines->draft, lines->line, 0))
             return false;
         next_line(lines);
     }

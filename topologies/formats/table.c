@@ -6,12 +6,11 @@
 
 #include "base/lazy_library.h"
 #include "topologies/formats/draft.h"
-#include "topologies/nodes.h"
 
 #define CSV_FUNCTIONS(X) X(csv_init) X(csv_set_delim) X(csv_parse) X(csv_fini) X(csv_free)
 LAZY_LIBRARY(Csv, csv_load, "libcsv.so.3", CSV_FUNCTIONS)
 
-enum { HEADER_REACH = 64 << 10, MAX_CELLS = 20000000 };
+enum { HEADER_REACH = 64 << 10, MAX_COLUMNS = 2048 };
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0", BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
@@ -54,7 +53,7 @@ static size_t space_at(const char *at, size_t length) {
 
 static bool is_too_large(const Splitter *splitter) {
     return splitter->table.rows.count > MAX_LINKS ||
-           splitter->cell_count + splitter->row.cells.count > MAX_CELLS;
+           splitter->cell_count + splitter->row.cells.count > MAX_VALUES;
 }
 
 static void take_cell(void *bytes, size_t length, void *context) {
@@ -145,10 +144,10 @@ static bool check_header(Table *table, Diagnostics *diagnostics) {
     Strings *headings = &table->header.cells;
     while (headings->count && !*LAST(*headings))
         headings->count--;
-    if (headings->count > MAX_ATTRIBUTES || headings->count * table->rows.count > MAX_CELLS)
+    if (headings->count > MAX_COLUMNS || headings->count * table->rows.count > MAX_VALUES)
         return FAIL(diagnostics, table->header.place,
-                    "the table is past the limit of %d columns and %d cells", MAX_ATTRIBUTES,
-                    MAX_CELLS);
+                    "the table is past the limit of %d columns or %d cells", MAX_COLUMNS,
+                    MAX_VALUES);
     EACH (heading, *headings)
         for (const char **earlier = headings->at; earlier < heading; earlier++)
             if (**heading && !strcasecmp(*earlier, *heading))
@@ -196,7 +195,7 @@ static bool read_table(Splitter *splitter, const Source *source, const char *wan
     bool is_closed = split(splitter, source, source->length, delimiter);
     if (is_too_large(splitter))
         return FAIL(diagnostics, splitter->row.place,
-                    "the table is past the limit of %d rows and %d cells", MAX_LINKS, MAX_CELLS);
+                    "the table is past the limit of %d rows or %d cells", MAX_LINKS, MAX_VALUES);
     if (!is_closed)
         return FAIL(diagnostics, splitter->row.place, "a quote in this row is never closed");
     return check_header(&splitter->table, diagnostics) &&

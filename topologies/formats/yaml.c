@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "base/lazy_library.h"
+#include "topologies/topology.h"
 
 // clang-format off
 #define YAML_FUNCTIONS(X)                                                                          \
@@ -22,7 +23,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     json_t *anchors;
-    size_t anchor_count, merged_keys;
+    size_t value_count, anchor_count, merged_keys;
 } Reader;
 
 static Place place_at(const Source *source, size_t line, size_t column) {
@@ -128,6 +129,8 @@ static bool read_value(Reader *reader, int depth, json_t **value) {
     if (depth > MAX_DEPTH)
         return REFUSE(reader, event->start_mark, "this nests deeper than the limit of %d",
                       MAX_DEPTH);
+    if (++reader->value_count > MAX_VALUES)
+        return REFUSE(reader, event->start_mark, "this is past the limit of %d values", MAX_VALUES);
     const char *anchor = name ? string_copy(reader->arena, name, strlen(name)) : NULL;
     *value = type == YAML_SCALAR_EVENT           ? scalar_value(event)
              : type == YAML_SEQUENCE_START_EVENT ? json_array()

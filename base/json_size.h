@@ -1,0 +1,7 @@
+// jansson takes tens to hundreds of bytes for a value, so a small file can fill the memory.
+#pragma once
+
+#include "base/diagnostics.h"
+
+// Refuses text with more than `most` values, without parsing it. Commas in strings count too.
+MUST_CHECK bool json_check_size(const Source *source, int most, Diagnostics *diagnostics);
