@@ -8,6 +8,7 @@ lowest free port. All of it is in a network namespace of its own, which needs no
 import itertools
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -67,8 +68,11 @@ def load(number: int, switch: subprocess.Popen[bytes], entries: Path) -> None:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 break
         time.sleep(0.05)
-    subprocess.run(["simple_switch_CLI", "--thrift-port", str(port)], check=True,
-                   input=entries.read_bytes(), stdout=subprocess.DEVNULL)
+    replies = subprocess.check_output(["simple_switch_CLI", "--thrift-port", str(port)],
+                                      input=entries.read_text(), text=True)
+    # The CLI exits 0 even if it refuses a command.
+    if refusal := re.search(r"(Error:|Invalid |\*\*\* Unknown).*", replies):
+        sys.exit(f"{entries}: {refusal[0]}")
 
 
 def main(bundle: Path, command: list[str]) -> int:
