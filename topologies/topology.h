@@ -8,18 +8,18 @@
 enum {
     MAX_SWITCHES = 1000000,
     MAX_LINKS = 1 << 20,
-    MAX_ATTRIBUTES = 256, // of one node, and of all links together
-    MAX_VALUES = 8000000, // in a file, with all that defaults and empty cells add
+    MAX_ATTRIBUTES = 256,      // of one node, and of all links together
+    MAX_FILE_VALUES = 8000000, // in a file, with all that defaults and empty cells add
 };
 
 static inline bool topology_fits(size_t nodes, size_t links, size_t values) {
-    return nodes <= MAX_SWITCHES && links <= MAX_LINKS && values <= MAX_VALUES;
+    return nodes <= MAX_SWITCHES && links <= MAX_LINKS && values <= MAX_FILE_VALUES;
 }
 
 // A format and its arguments, for one that does not.
 #define PAST_THE_LIMIT                                                                             \
     "the topology is past the limit of %d nodes, %d links or %d values", MAX_SWITCHES, MAX_LINKS,  \
-        MAX_VALUES
+        MAX_FILE_VALUES
 
 typedef struct {
     const char *name, *value;

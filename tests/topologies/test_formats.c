@@ -294,7 +294,8 @@ TEST(a_file_past_a_limit_is_told_the_limit) {
     assert_refused(repeated("graph { ", "{", 33), "limit of 32");
     assert_refused(repeated("name: lab\ntopology:\n  nodes: ", "[", 33), "limit of 32");
     assert_refused(repeated("source,target\n", "a\n", MAX_LINKS + 1), "limit of 1048576 rows");
-    assert_refused(repeated("{`nodes`: [", ",,,,,,,,,", MAX_VALUES / 8), "limit of 8000000 values");
+    assert_refused(repeated("{`nodes`: [", ",,,,,,,,,", MAX_FILE_VALUES / 8),
+                   "limit of 8000000 values");
     Text keys = {.arena = test_arena};
     for (int i = 0; i <= MAX_ATTRIBUTES; i++)
         text_printf(&keys, "node [ id %d key%d 1 ]\n", i, i);

@@ -55,7 +55,7 @@ static const Source *join_objects(Arena *arena, const Source *source) {
 }
 
 const JsonDocument *json_file_parse(Arena *arena, const Source *source, Diagnostics *diagnostics) {
-    if (!json_check_size(source, MAX_VALUES, diagnostics))
+    if (!json_check_size(source, MAX_FILE_VALUES, diagnostics))
         return NULL;
     const JsonDocument *document = json_document_parse(arena, source, diagnostics_create(arena));
     if (document)

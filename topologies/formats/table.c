@@ -53,7 +53,7 @@ static size_t space_at(const char *at, size_t length) {
 
 static bool is_too_large(const Splitter *splitter) {
     return splitter->table.rows.count > MAX_LINKS ||
-           splitter->cell_count + splitter->row.cells.count > MAX_VALUES;
+           splitter->cell_count + splitter->row.cells.count > MAX_FILE_VALUES;
 }
 
 static void take_cell(void *bytes, size_t length, void *context) {
@@ -144,10 +144,10 @@ static bool check_header(Table *table, Diagnostics *diagnostics) {
     Strings *headings = &table->header.cells;
     while (headings->count && !*LAST(*headings))
         headings->count--;
-    if (headings->count > MAX_COLUMNS || headings->count * table->rows.count > MAX_VALUES)
+    if (headings->count > MAX_COLUMNS || headings->count * table->rows.count > MAX_FILE_VALUES)
         return FAIL(diagnostics, table->header.place,
                     "the table is past the limit of %d columns or %d cells", MAX_COLUMNS,
-                    MAX_VALUES);
+                    MAX_FILE_VALUES);
     EACH (heading, *headings)
         for (const char **earlier = headings->at; earlier < heading; earlier++)
             if (**heading && !strcasecmp(*earlier, *heading))
@@ -195,7 +195,8 @@ static bool read_table(Splitter *splitter, const Source *source, const char *wan
     bool is_closed = split(splitter, source, source->length, delimiter);
     if (is_too_large(splitter))
         return FAIL(diagnostics, splitter->row.place,
-                    "the table is past the limit of %d rows or %d cells", MAX_LINKS, MAX_VALUES);
+                    "the table is past the limit of %d rows or %d cells", MAX_LINKS,
+                    MAX_FILE_VALUES);
     if (!is_closed)
         return FAIL(diagnostics, splitter->row.place, "a quote in this row is never closed");
     return check_header(&splitter->table, diagnostics) &&

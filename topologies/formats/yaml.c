@@ -129,8 +129,9 @@ static bool read_value(Reader *reader, int depth, json_t **value) {
     if (depth > MAX_DEPTH)
         return REFUSE(reader, event->start_mark, "this nests deeper than the limit of %d",
                       MAX_DEPTH);
-    if (++reader->value_count > MAX_VALUES)
-        return REFUSE(reader, event->start_mark, "this is past the limit of %d values", MAX_VALUES);
+    if (++reader->value_count > MAX_FILE_VALUES)
+        return REFUSE(reader, event->start_mark, "this is past the limit of %d values",
+                      MAX_FILE_VALUES);
     const char *anchor = name ? string_copy(reader->arena, name, strlen(name)) : NULL;
     *value = type == YAML_SCALAR_EVENT           ? scalar_value(event)
              : type == YAML_SEQUENCE_START_EVENT ? json_array()
