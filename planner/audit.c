@@ -4,6 +4,7 @@
 #include "planner/audit.h"
 
 #include "planner/survey.h"
+#include "topologies/reroute.h"
 #include "topologies/symmetry.h"
 
 enum { NO_COPY = -1, SEVERAL_COPIES = -2 };
@@ -23,26 +24,18 @@ struct Audit {
     Bits with_earlier[MAX_SEGMENTS];
     Arena *arena;
     Traffic traffic; // from the end that is searched from
-    Failures *failures;
     Map excused;
-    Map copies_today;  // where each direction of a pair meets per-pair state, with no failure
-    bool is_symmetric; // the way back takes the same switches, so that is not needed
+    bool is_symmetric; // the way back takes the same switches
     bool backwards;
     // The current network and source.
     bool excuses_findings;
     int step_room;
     Step *steps;
-    Arena *scratch;
-    const Ints *origins; // all that are being followed
-    Map *copies;         // as `copies_today`, for those
-    Findings *findings;
+    Arena *scratch; // for `copies`
+    Map copies;     // where each direction of a pair meets per-pair state, unless it is symmetric
+    Findings *findings, *findings_by_failure;
     const InOutPaths *paths;
 };
-
-static Ints steps_before(const PathGraph *graph, int step) {
-    size_t count = graph->first_before[step + 1] - graph->first_before[step];
-    return (Ints){count ? &graph->before[graph->first_before[step]] : NULL, count, count};
-}
 
 // Hops and other programs depend on the source, so they are followed from it. Demands weigh nothing
 // here, and would keep the survey from turning round.
@@ -57,9 +50,8 @@ static void choose_direction(Audit *audit) {
     audit->backwards = !audit->subject.max_hops && audit->awaited == audit->subject.wanted &&
                        survey_create(scratch, &problem).backwards;
     arena_destroy(scratch);
-    EACH (flow, traffic->flows)
-        if (audit->backwards)
-            *flow = (Flow){.from = flow->to, .to = flow->from};
+    if (audit->backwards)
+        *traffic = traffic_reversed(audit->arena, stated);
 }
 
 Audit *audit_create(Arena *arena, AuditSubject subject) {
@@ -77,8 +69,6 @@ Audit *audit_create(Arena *arena, AuditSubject subject) {
     audit->per_pair &= subject.wanted;
     audit->is_symmetric = routing_is_symmetric(&subject.traffic->routing, subject.topology);
     choose_direction(audit);
-    if (subject.tries_failures)
-        audit->failures = failures_create(arena, subject.topology, &audit->traffic);
     return audit;
 }
 
@@ -107,7 +97,7 @@ static void follow_forwards(Audit *audit) {
     const PathGraph *graph = &audit->paths->graph;
     for (int step = 0; step < graph->count; step++) {
         Bits lacking = step ? 0 : audit->awaited & audit->subject.admitted[graph->order[0]];
-        EACH (other, steps_before(graph, step))
+        EACH (other, path_graph_before(graph, step))
             lacking |= audit->steps[*other].lacking;
         audit->steps[step] = (Step){.lacking = still_lacking(audit, step, lacking)};
     }
@@ -116,7 +106,7 @@ static void follow_forwards(Audit *audit) {
 // What must be finished on leaving the step, for all paths from it to finish.
 static Bits wanted_after(const Audit *audit, int step) {
     Bits wanted = step ? 0 : audit->subject.wanted;
-    EACH (other, steps_before(&audit->paths->graph, step))
+    EACH (other, path_graph_before(&audit->paths->graph, step))
         wanted |= audit->steps[*other].lacking;
     return wanted;
 }
@@ -146,14 +136,14 @@ static void mark_late(Audit *audit) {
         any = 0;
         for (int step = graph->count - 1; step >= 0; step--) {
             Bits lacking = 0;
-            EACH (other, steps_before(graph, step))
+            EACH (other, path_graph_before(graph, step))
                 lacking |= steps[*other].lacking_at_depth;
             any |= steps[step].lacking_at_depth = still_lacking(audit, step, lacking);
         }
     }
     for (int step = 0; step < graph->count; step++) {
         steps[step].is_late = steps[step].lacking_at_depth & audit->subject.wanted;
-        EACH (other, steps_before(graph, step))
+        EACH (other, path_graph_before(graph, step))
             steps[step].is_late |= steps[*other].is_late;
     }
 }
@@ -164,11 +154,8 @@ static bool differs_from_way_back(Audit *audit, int segment, int step) {
     int copy = audit->steps[step].copy_met;
     if (audit->is_symmetric || copy < 0)
         return false;
-    map_set(audit->scratch, audit->copies, key, sizeof key, copy);
-    int other = map_get(audit->copies, back, sizeof back);
-    int today = map_get(&audit->copies_today, back, sizeof back);
-    if (other < 0 && today >= 0 && today != copy && !ints_contain(audit->origins, order[step]))
-        other = today;
+    map_set(audit->scratch, &audit->copies, key, sizeof key, copy);
+    int other = map_get(&audit->copies, back, sizeof back);
     return other >= 0 && other != copy;
 }
 
@@ -177,7 +164,7 @@ static void mark_split(Audit *audit, int segment) {
     for (int step = 0; step < graph->count; step++) {
         int node = graph->order[step];
         int met = bits_has(audit->subject.held[node], segment) ? node : NO_COPY;
-        EACH (other, steps_before(graph, step)) {
+        EACH (other, path_graph_before(graph, step)) {
             int copy = audit->steps[*other].copy_met;
             if (copy != NO_COPY && copy != met)
                 met = met == NO_COPY ? copy : SEVERAL_COPIES;
@@ -210,7 +197,7 @@ static Ints unfinished_path(const Audit *audit, int step) {
             segment = cause_of_lack(audit, step, segment);
         PUSH(audit->findings->arena, &path, graph->order[step]);
         int next = graph->before[graph->first_before[step]];
-        EACH (other, steps_before(graph, step))
+        EACH (other, path_graph_before(graph, step))
             next = segment >= 0 && bits_has(audit->steps[*other].lacking, segment) ? *other : next;
         step = next;
     }
@@ -256,10 +243,8 @@ static void judge_pairs(Audit *audit) {
     }
 }
 
-static bool audit_origin(Audit *audit, Routes *routes, int origin) {
-    audit->paths = routes_from(routes, origin);
-    if (!audit->paths)
-        return false;
+static void audit_origin(Audit *audit, const InOutPaths *paths, const Ints *far_ends) {
+    audit->paths = paths;
     const PathGraph *graph = &audit->paths->graph;
     if (graph->count > audit->step_room) {
         audit->step_room = 2 * graph->count;
@@ -271,39 +256,50 @@ static bool audit_origin(Audit *audit, Routes *routes, int origin) {
     EACH_BIT (segment, audit->per_pair)
         mark_split(audit, segment);
     judge_pairs(audit);
-    const Ints *far_ends = routes_destinations(routes, origin);
     EACH (node, *far_ends)
         if (graph->position[*node] < 0)
-            add_finding(audit, PAIR_UNROUTED, pair_of(audit, origin, *node), 0);
-    return true;
+            add_finding(audit, PAIR_UNROUTED, pair_of(audit, graph->order[0], *node), 0);
 }
 
-static bool audit_origins(Audit *audit, Routes *routes, const Ints *origins, Findings *findings) {
+static void begin_network(Audit *audit, Findings *findings) {
     audit->findings = findings;
-    audit->origins = origins;
-    EACH (origin, *origins)
-        if (!audit_origin(audit, routes, *origin))
-            return false;
-    return true;
+    if (audit->scratch && !audit->copies.count)
+        return;
+    arena_destroy(audit->scratch);
+    audit->scratch = arena_child(audit->arena);
+    audit->copies = (Map){0};
 }
 
 bool audit_network(Audit *audit, Findings *findings) {
     Routes *routes = routes_create(audit->arena, audit->subject.topology, &audit->traffic);
     audit->excuses_findings = audit->subject.tries_failures;
-    audit->scratch = audit->arena;
-    audit->copies = &audit->copies_today;
-    return audit_origins(audit, routes, routes_sources(routes), findings);
+    begin_network(audit, findings);
+    const Ints *origins = routes_sources(routes);
+    EACH (origin, *origins) {
+        const InOutPaths *paths = routes_from(routes, *origin);
+        if (!paths)
+            return false;
+        audit_origin(audit, paths, routes_destinations(routes, *origin));
+    }
+    return true;
 }
 
-bool audit_failure(Audit *audit, Failure failure, Findings *findings) {
-    const Ints *origins = failures_touched(audit->failures, failure);
-    if (!origins->count)
-        return true;
+static bool audit_rerouted(void *context, const Rerouted *rerouted) {
+    Audit *audit = context;
+    if (audit->findings != &audit->findings_by_failure[rerouted->failure])
+        begin_network(audit, &audit->findings_by_failure[rerouted->failure]);
+    audit_origin(audit, rerouted->paths, rerouted->destinations);
+    return true;
+}
+
+bool audit_failures(Audit *audit, FailureList failures, Findings *findings) {
     audit->excuses_findings = false;
-    audit->scratch = arena_child(audit->arena);
-    audit->copies = NEW(audit->scratch, Map);
-    bool is_listed =
-        audit_origins(audit, failures_routes(audit->failures, failure), origins, findings);
-    arena_destroy(audit->scratch);
-    return is_listed;
+    audit->findings_by_failure = findings;
+    Rerouting rerouting = {.topology = audit->subject.topology,
+                           .traffic = &audit->traffic,
+                           .failures = failures,
+                           .needs_all_pairs = audit->per_pair && !audit->is_symmetric,
+                           .visit = audit_rerouted,
+                           .context = audit};
+    return reroute(audit->arena, &rerouting);
 }

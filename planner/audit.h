@@ -47,8 +47,8 @@ Audit *audit_create(Arena *arena, AuditSubject subject);
 void audit_excuse(Audit *audit, PairFault fault, Pair pair);
 // These return false if a source has too many paths to list.
 MUST_CHECK bool audit_network(Audit *audit, Findings *findings);
-// After audit_network: the further faults of the rerouted network.
-MUST_CHECK bool audit_failure(Audit *audit, Failure failure, Findings *findings);
+// After audit_network: the further faults of the rerouted network, with findings for each failure.
+MUST_CHECK bool audit_failures(Audit *audit, FailureList failures, Findings *findings);
 
 // Whether any pair that has a route is not served.
 static inline bool findings_expose(const Findings *findings) {

@@ -10,6 +10,8 @@ enum { NONE = -1, NODES_BETWEEN_POLLS = 4000 };
 typedef struct {
     int node, duty, waiver;
     bool is_origin, is_end;
+    bool is_around_failure; // of an origin. Such paths weigh nothing, so they share no draft with
+                            // others.
     double weight;
     uint64_t hash;
     int first_child, child_count;
@@ -160,8 +162,10 @@ static void add_step(Builder *builder, const InOutPaths *paths, int step) {
         parent->last_child = (int)builder->children.count - 1;
         parent->child_count++;
     }
-    if (!step)
+    if (!step) {
         builder->drafts.at[draft].is_origin = true;
+        builder->drafts.at[draft].is_around_failure = builder->batch.failure;
+    }
 }
 
 static void add_paths(Builder *builder, Batch batch) {
@@ -219,7 +223,7 @@ static void link_states(Arena *arena, const Builder *builder, bool backwards, St
         state->waiver = draft->waiver;
         state->starts = backwards ? draft->is_end : draft->is_origin;
         state->is_due = state->ends = backwards ? draft->is_origin : draft->is_end;
-        state->weight = backwards ? state->ends : draft->weight;
+        state->weight = backwards ? state->ends && !draft->is_around_failure : draft->weight;
         *towards_origin(state, !backwards) =
             (StateList){children + draft->first_child, draft->child_count};
         EACH (child, *towards_origin(state, !backwards)) {

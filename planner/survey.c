@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "topologies/reroute.h"
+#include "topologies/symmetry.h"
+
 static bool *mark_ends(Arena *arena, const Problem *problem, bool of_destinations) {
     bool *is_end = NEW_ARRAY(arena, bool, problem->topology->nodes.count);
     EACH (flow, problem->traffic.flows)
@@ -32,7 +35,7 @@ static bool is_reversible(const Problem *problem) {
     EACH (flow, problem->traffic.flows)
         if (flow->has_demand)
             return false;
-    return routing_is_plain_ecmp(&problem->traffic.routing) && !problem->survives;
+    return routing_is_plain_ecmp(&problem->traffic.routing);
 }
 
 Survey survey_create(Arena *arena, const Problem *problem) {
@@ -49,48 +52,46 @@ typedef struct {
     int duty;
 } Walk;
 
-static bool visit_source(const Walk *walk, Routes *routes, int source, int failure) {
+static bool walk_whole(const Walk *walk, const Traffic *traffic) {
+    Routes *routes = routes_create(walk->arena, walk->survey->problem->topology, traffic);
     routes_set_poll(routes, walk->survey->poll);
-    Batch batch = {routes_from(routes, source), walk->duty, failure};
-    return batch.paths && walk->visit(walk->context, batch);
-}
-
-static bool walk_whole(const Walk *walk, Traffic traffic) {
-    if (walk->survey->backwards) {
-        traffic.flows.at =
-            arena_copy(walk->arena, traffic.flows.at, traffic.flows.count * sizeof(Flow));
-        EACH (flow, traffic.flows)
-            *flow = (Flow){.from = flow->to, .to = flow->from};
-    }
-    Routes *routes = routes_create(walk->arena, walk->survey->problem->topology, &traffic);
     const Ints *origins = routes_sources(routes);
-    EACH (origin, *origins)
-        if (!visit_source(walk, routes, *origin, 0))
+    EACH (origin, *origins) {
+        Batch batch = {routes_from(routes, *origin), walk->duty, 0};
+        if (!batch.paths || !walk->visit(walk->context, batch))
             return false;
+    }
     return true;
 }
 
-static bool walk_around_failures(const Walk *walk, const Traffic *traffic) {
+static bool visit_rerouted(void *context, const Rerouted *rerouted) {
+    const Walk *walk = context;
+    return walk->visit(walk->context, (Batch){rerouted->paths, walk->duty, 1 + rerouted->failure});
+}
+
+static bool walk_around_failures(Walk *walk, const Traffic *traffic) {
     const Problem *problem = walk->survey->problem;
-    Failures *failures = failures_create(walk->arena, problem->topology, traffic);
-    FailureList list = failures_list(walk->arena, problem->topology, *problem->survives);
-    EACH (failure, list) {
-        const Ints *sources = failures_touched(failures, *failure);
-        EACH (source, *sources)
-            if (!visit_source(walk, failures_routes(failures, *failure), *source,
-                              1 + (int)(failure - list.at)))
-                return false;
-    }
-    return true;
+    Rerouting rerouting = {
+        .topology = problem->topology,
+        .traffic = traffic,
+        .failures = failures_list(walk->arena, problem->topology, *problem->survives),
+        // Both directions of a pair must meet one copy, though only one of them is rerouted.
+        .needs_all_pairs = problem_scoped_segments(problem, SCOPE_PER_PAIR) &&
+                           !routing_is_symmetric(&traffic->routing, problem->topology),
+        .poll = walk->survey->poll,
+        .visit = visit_rerouted,
+        .context = walk};
+    return reroute(walk->arena, &rerouting);
 }
 
 bool survey_walk(Arena *arena, const Survey *survey, bool (*visit)(void *, Batch), void *context) {
     bool goes_on = true;
     for (int duty = 0; goes_on && duty < (int)survey->duties.count; duty++) {
         Walk walk = {arena_child(arena), survey, visit, context, duty};
-        const Traffic *traffic = &survey->duties.at[duty].traffic;
-        goes_on = walk_whole(&walk, *traffic) &&
-                  (!survey->problem->survives || walk_around_failures(&walk, traffic));
+        const Traffic *stated = &survey->duties.at[duty].traffic;
+        Traffic traffic = survey->backwards ? traffic_reversed(walk.arena, stated) : *stated;
+        goes_on = walk_whole(&walk, &traffic) &&
+                  (!survey->problem->survives || walk_around_failures(&walk, &traffic));
         arena_destroy(walk.arena);
     }
     return goes_on;

@@ -220,10 +220,10 @@ static void divide(Arena *arena, Detours *detours, const Family *family, Familie
 static bool may_go_on(Detours *detours) {
     if (detours->steps > MAX_STEPS_PER_SOURCE)
         return false;
-    if (!detours->poll.must_stop || detours->since_poll < NODES_BETWEEN_POLLS)
+    if (detours->since_poll < NODES_BETWEEN_POLLS)
         return true;
     detours->since_poll = 0;
-    return !detours->poll.must_stop(detours->poll.context);
+    return !routing_must_stop(detours->poll);
 }
 
 // Yen's algorithm, in Lawler's form. Returns whether it may go on.

@@ -1,12 +1,4 @@
-// Links and switches that fail, and the paths that traffic takes around them.
-//
-//     Failures *failures = failures_create(arena, topology, traffic);
-//     FailureList links = failures_list(arena, topology, FAILURE_LINK);
-//     EACH (failure, links) {
-//         const Ints *sources = failures_touched(failures, *failure);
-//         EACH (source, *sources)
-//             routes_from(failures_routes(failures, *failure), *source);
-//     }
+// Links and switches that fail, and what they leave of a network.
 #pragma once
 
 #include "topologies/routing.h"
@@ -35,15 +27,3 @@ typedef struct {
 
 const Remains *remains_after(Arena *arena, const Topology *topology, const Traffic *traffic,
                              FailureList failed);
-
-// Single failures.
-typedef struct Failures Failures;
-
-Failures *failures_create(Arena *arena, const Topology *topology, const Traffic *traffic);
-// The sources, ascending, that the failure may give a new in-out path or cut off from a
-// destination. Every other source keeps some of its paths to each destination, and gains none.
-// Only plain ECMP spares any. A failed switch may be among them, and then has no destinations.
-const Ints *failures_touched(const Failures *failures, Failure failure);
-// These are valid until either is called with another failure.
-const Remains *failures_remains(Failures *failures, Failure failure);
-Routes *failures_routes(Failures *failures, Failure failure);

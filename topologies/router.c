@@ -13,6 +13,7 @@ struct Router {
     Adjacency links;
     PathGraph paths;
     double *distance; // by node; infinite until a search reaches it
+    double *fence;    // takes its place in a search within a region, and lets no node be reached
     Candidates candidates;
     bool *is_target; // by node
     int targets_left;
@@ -32,8 +33,8 @@ Router *router_create(Arena *arena, const Topology *topology) {
     };
     router->distance = NEW_ARRAY(arena, double, node_count);
     router->is_target = NEW_ARRAY(arena, bool, node_count);
-    router->candidates.heap =
-        NEW_ARRAY(arena, Candidate, router->links.costs_are_equal ? 0 : link_count + 1);
+    router->fence = NEW_ARRAY(arena, double, node_count);
+    router->candidates.heap = NEW_ARRAY(arena, Candidate, link_count + 1);
     for (int node = 0; node < node_count; node++)
         router->distance[node] = INFINITY;
     return router;
@@ -139,30 +140,68 @@ static void search_by_cost(Router *router, int source) {
         router->distance[router->candidates.heap[router->candidates.count - 1].node] = INFINITY;
 }
 
-static const PathGraph *search(Router *router, int source, int target_count) {
+static void forget_paths(Router *router) {
     PathGraph *paths = &router->paths;
     for (; paths->count; paths->count--) {
         int node = paths->order[paths->count - 1];
         paths->position[node] = -1;
         router->distance[node] = INFINITY;
     }
-    router->targets_left = target_count;
-    if (router->links.costs_are_equal)
-        search_by_levels(router, source);
-    else
-        search_by_cost(router, source);
-    return paths;
+}
+
+static void mark_targets(Router *router, const Ints *targets, bool is_target) {
+    router->targets_left = (int)targets->count;
+    EACH (node, *targets)
+        router->is_target[*node] = is_target;
+}
+
+static const PathGraph *search(Router *router, int source) {
+    forget_paths(router);
+    (router->links.costs_are_equal ? search_by_levels : search_by_cost)(router, source);
+    return &router->paths;
 }
 
 const PathGraph *router_search(Router *router, int source) {
-    return search(router, source, 1); // a target that it never finds
+    router->targets_left = 1; // a target that it never finds
+    return search(router, source);
 }
 
 const PathGraph *router_search_to(Router *router, int source, const Ints *targets) {
-    EACH (node, *targets)
-        router->is_target[*node] = true;
-    const PathGraph *paths = search(router, source, (int)targets->count);
-    EACH (node, *targets)
-        router->is_target[*node] = false;
-    return paths;
+    mark_targets(router, targets, true);
+    search(router, source);
+    mark_targets(router, targets, false);
+    return &router->paths;
+}
+
+// Returns the cost that the arc had.
+static double set_cost(Adjacency *links, int from, int to, double cost) {
+    double earlier = cost;
+    EACH_ARC (arc, links, from)
+        if (links->neighbour[arc] == to)
+            links->cost[arc] = cost;
+    EACH_ARC (arc, links, to)
+        if (links->neighbour[arc] == from) {
+            earlier = links->reverse_cost[arc];
+            links->reverse_cost[arc] = cost;
+        }
+    return earlier;
+}
+
+const PathGraph *router_search_within(Router *router, int source, const Ints *targets,
+                                      const Ints *region, const DearerArc *dearer) {
+    forget_paths(router);
+    double *open = router->distance;
+    router->distance = router->fence;
+    EACH (node, *region)
+        router->fence[*node] = INFINITY;
+    double cost = dearer ? set_cost(&router->links, dearer->from, dearer->to, dearer->cost) : 0;
+    mark_targets(router, targets, true);
+    search_by_cost(router, source);
+    mark_targets(router, targets, false);
+    if (dearer)
+        set_cost(&router->links, dearer->from, dearer->to, cost);
+    EACH (node, *region)
+        router->fence[*node] = 0;
+    router->distance = open;
+    return &router->paths;
 }

@@ -1,6 +1,10 @@
 // The traffic's in-out paths.
+#include "topologies/approaches.h"
 #include "topologies/detours.h"
+#include "topologies/node_set.h"
 #include "topologies/path_graph.h"
+
+enum { SOURCES_TO_PAY = 4 }; // for each destination
 
 struct Routes {
     Arena *arena, *scratch; // the second lasts for one source
@@ -9,7 +13,9 @@ struct Routes {
     Router *router;
     Detours *detours;
     bool has_passive;
-    Ints sources;
+    Ints sources, all_destinations;
+    size_t searches;
+    Approaches *approaches; // NULL until they pay
     // By node.
     Ints *flows_from, *listed_from; // indices
     int *island;                    // the part of the network that it is in; NULL until needed
@@ -37,11 +43,15 @@ Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *tra
                        .sole_flow = -1};
     if (traffic->routing.kind != ROUTING_ECMP)
         routes->detours = detours_create(arena, routes->router);
+    NodeSet destinations = node_set_create(arena, count);
     EACH (flow, traffic->flows) {
         routes->paths.has_demands |= flow->has_demand;
+        EACH (node, flow->to)
+            node_set_add(&destinations, *node);
         EACH (node, flow->from)
             PUSH(arena, &routes->flows_from[*node], (int)(flow - traffic->flows.at));
     }
+    routes->all_destinations = destinations.list;
     EACH (path, traffic->routing.listed)
         PUSH(arena, &routes->listed_from[path->at[0]], (int)(path - traffic->routing.listed.at));
     for (int node = 0; node < (int)count; node++) {
@@ -128,25 +138,42 @@ const Ints *routes_unreachable(Routes *routes, int source) {
     return nodes;
 }
 
-static bool compose_graph(Routes *routes, int source) {
-    const Routing *routing = &routes->traffic->routing;
+static const PathGraph *search_cheapest(Routes *routes, int source, const Ints *targets) {
+    // Approaches take a search for each destination, so wait until as many have been spent.
+    size_t price = routes->all_destinations.count;
+    if (routes->searches++ == price && routes->sources.count > SOURCES_TO_PAY * price)
+        routes->approaches =
+            approaches_create(routes->arena, routes->topology, &routes->all_destinations);
+    if (!routes->approaches)
+        return router_search_to(routes->router, source, targets);
+    return router_search_within(routes->router, source, targets,
+                                approaches_region(routes->approaches, source, targets), NULL);
+}
+
+// Frees the last graph that was composed, and returns room for the next.
+static Arena *clear_graph(Routes *routes) {
     PathGraph *graph = &routes->paths.graph;
     for (; graph->count; graph->count--)
         routes->position[graph->order[graph->count - 1]] = -1;
     arena_destroy(routes->scratch);
-    Arena *scratch = routes->scratch = arena_child(routes->arena);
+    return routes->scratch = arena_child(routes->arena);
+}
+
+static bool compose_graph(Routes *routes, int source) {
+    const Routing *routing = &routes->traffic->routing;
+    Arena *scratch = clear_graph(routes);
     const Ints *targets = list_unlisted(routes, source);
     Paths paths = {0};
     EACH (index, routes->listed_from[source])
         PUSH(scratch, &paths, routing->listed.at[*index]);
     const PathGraph *cheapest = NULL;
     if (targets->count && routing->kind == ROUTING_ECMP)
-        cheapest = router_search_to(routes->router, source, targets);
+        cheapest = search_cheapest(routes, source, targets);
     else if (targets->count &&
              !(routing->kind == ROUTING_K_SHORTEST ? detours_k_shortest : detours_within)(
                  scratch, routes->detours, source, targets, routing->limit, &paths))
         return false;
-    *graph =
+    routes->paths.graph =
         path_graph_compose(scratch, routes->topology, source, cheapest, &paths, routes->position);
     return true;
 }
@@ -188,13 +215,25 @@ static void share_out_demands(Routes *routes, int source) {
             routes->paths.ends[step] ? routes->demand[graph->order[step]] / weights[step] : 0;
 }
 
+const InOutPaths *routes_along(Routes *routes, const PathGraph *cheapest,
+                               const Ints *destinations) {
+    routes->paths.graph =
+        routes->has_passive
+            ? path_graph_compose(clear_graph(routes), routes->topology, cheapest->order[0],
+                                 cheapest, &(Paths){0}, routes->position)
+            : *cheapest;
+    mark_ends(routes, destinations);
+    return &routes->paths;
+}
+
 const InOutPaths *routes_from(Routes *routes, int source) {
-    if (routing_is_plain_ecmp(&routes->traffic->routing) && !routes->has_passive)
-        routes->paths.graph =
-            *router_search_to(routes->router, source, routes_destinations(routes, source));
-    else if (!compose_graph(routes, source))
+    const Ints *destinations = routes_destinations(routes, source);
+    if (routing_is_plain_ecmp(&routes->traffic->routing))
+        routes_along(routes, search_cheapest(routes, source, destinations), destinations);
+    else if (compose_graph(routes, source))
+        mark_ends(routes, destinations);
+    else
         return NULL;
-    mark_ends(routes, &routes->destinations);
     if (routes->paths.has_demands)
         share_out_demands(routes, source);
     return &routes->paths;

@@ -37,6 +37,8 @@ typedef struct {
 
 typedef VEC(Pair) Pairs;
 
+// From the destinations to the sources, without demands.
+Traffic traffic_reversed(Arena *arena, const Traffic *traffic);
 // The same sources and demands, without these pairs.
 Traffic traffic_without_pairs(Arena *arena, const Traffic *traffic, const Pairs *pairs);
 
@@ -50,6 +52,11 @@ typedef struct {
     int *position;        // by node: the step at which paths to it end, or -1 if there is none
     int *fewest_switches; // by step: on the shortest of its paths, ends included
 } PathGraph;
+
+static inline Ints path_graph_before(const PathGraph *graph, int step) {
+    size_t count = graph->first_before[step + 1] - graph->first_before[step];
+    return (Ints){count ? &graph->before[graph->first_before[step]] : NULL, count, count};
+}
 
 // Up to `most` of the paths that end at the step.
 Paths path_graph_list(Arena *arena, const PathGraph *graph, int step, size_t most);
@@ -79,6 +86,10 @@ typedef struct {
     void *context;
 } RoutingPoll;
 
+static inline bool routing_must_stop(RoutingPoll poll) {
+    return poll.must_stop && poll.must_stop(poll.context);
+}
+
 Routes *routes_create(Arena *arena, const Topology *topology, const Traffic *traffic);
 void routes_set_poll(Routes *routes, RoutingPoll poll);
 // The switches where traffic enters, ascending.
@@ -86,6 +97,8 @@ const Ints *routes_sources(const Routes *routes);
 // Valid until the next call. NULL if listing the paths takes over MAX_STEPS_PER_SOURCE steps,
 // or the poll stops it.
 const InOutPaths *routes_from(Routes *routes, int source);
+// The paths of a router's graph to some destinations, each of weight 1. Valid until the next call.
+const InOutPaths *routes_along(Routes *routes, const PathGraph *cheapest, const Ints *destinations);
 // The source's destinations, ascending: all, and those to which it has no path. Valid until the
 // next call.
 const Ints *routes_destinations(Routes *routes, int source);
@@ -107,3 +120,14 @@ Router *router_create_backward(Arena *arena, const Topology *topology);
 const PathGraph *router_search(Router *router, int source);
 // The same, but it may leave out what does not lead to one of the distinct `targets`.
 const PathGraph *router_search_to(Router *router, int source, const Ints *targets);
+
+// The way from a node to its neighbour, at a higher cost than the topology's, which may be
+// infinite.
+typedef struct {
+    int from, to;
+    double cost;
+} DearerArc;
+
+// The same again, in a network of the `region`'s nodes alone. `dearer` may be NULL.
+const PathGraph *router_search_within(Router *router, int source, const Ints *targets,
+                                      const Ints *region, const DearerArc *dearer);

@@ -32,3 +32,10 @@ Traffic traffic_without_pairs(Arena *arena, const Traffic *traffic, const Pairs 
     }
     return rest;
 }
+
+Traffic traffic_reversed(Arena *arena, const Traffic *traffic) {
+    Traffic reversed = {.min_switches = traffic->min_switches, .routing = traffic->routing};
+    EACH (flow, traffic->flows)
+        PUSH(arena, &reversed.flows, (Flow){.from = flow->to, .to = flow->from});
+    return reversed;
+}

@@ -19,10 +19,10 @@ typedef struct {
     FailureList down;
     const Remains *remains;
     PlanMatch match;
-    Bits *running;             // by node: what it holds, unless it runs no P4
-    Bits *admitted;            // as in AuditSubject
-    Failures *towards_routers; // NULL unless only a failure could send the header to a router
-    VEC(Audit *) audits;       // by program
+    Bits *running;        // by node: what it holds, unless it runs no P4
+    Bits *admitted;       // as in AuditSubject
+    bool may_meet_router; // only a failure could send the header to a router
+    VEC(Audit *) audits;  // by program
 } Checker;
 
 bool check_choose_failures(CheckOptions *options, const char *word) {
@@ -141,38 +141,13 @@ static void check_routers(Checker *checker) {
     const Remains *today = checker->remains;
     if (!routers_are_a_risk(&today->topology, checker->plan))
         return;
-    if (routers_are_crossed(checker->arena, today, NULL))
+    if (routers_are_crossed(checker->arena, today))
         PUSH(checker->arena, &checker->check->flaws,
              (Flaw){"router", NULL,
                     "traffic now crosses a router that is not programmable, and the plan's header "
                     "does not travel inside IP"});
-    else if (checker->options->tries_links || checker->options->tries_switches)
-        checker->towards_routers =
-            failures_create(checker->arena, &today->topology, &today->traffic);
-}
-
-static bool meets_router(const Checker *checker, Failure failure) {
-    Failures *failures = checker->towards_routers;
-    const Ints *sources = failures ? failures_touched(failures, failure) : NULL;
-    return sources && sources->count &&
-           routers_are_crossed(checker->arena, failures_remains(failures, failure), sources);
-}
-
-static bool try_failures(Checker *checker, FailureKind kind, size_t *tried) {
-    Check *check = checker->check;
-    FailureList failures = failures_list(checker->arena, check->topology, kind);
-    *tried = failures.count;
-    EACH (failure, failures) {
-        Findings findings = {.arena = checker->arena, .most_listed = PAIRS_PER_FAILURE};
-        EACH (audit, checker->audits)
-            if (!audit_failure(*audit, *failure, &findings))
-                return false;
-        FailureEffect effect = {*failure, findings, meets_router(checker, *failure)};
-        check->exposing_failures += effect_is_harmful(&effect);
-        if (effect_is_harmful(&effect) || findings.counts[PAIR_UNROUTED])
-            PUSH(checker->arena, &check->effects, effect);
-    }
-    return true;
+    else
+        checker->may_meet_router = true;
 }
 
 // "survive" speaks of the first failure, so it asks nothing once the user has named one.
@@ -180,22 +155,50 @@ static bool must_survive(const Job *job, const CheckOptions *options, FailureKin
     return job->survives && *job->survives == kind && !options->down.count;
 }
 
-static bool try_wanted_failures(Checker *checker) {
+static void check_survival(Checker *checker) {
     Check *check = checker->check;
-    const CheckOptions *options = checker->options;
-    if ((options->tries_links && !try_failures(checker, FAILURE_LINK, &check->links_tried)) ||
-        (options->tries_switches && !try_failures(checker, FAILURE_SWITCH, &check->switches_tried)))
-        return false;
     EACH (effect, check->effects)
-        if (effect_is_harmful(effect) && must_survive(check->job, options, effect->failure.kind)) {
+        if (effect_is_harmful(effect) &&
+            must_survive(check->job, checker->options, effect->failure.kind)) {
             PUSH(checker->arena, &check->flaws,
                  (Flaw){"survive", NULL,
                         string_format(
                             checker->arena,
                             "the job has \"survive\", but the plan does not survive %s",
                             failure_name(checker->arena, check->topology, effect->failure))});
-            break;
+            return;
         }
+}
+
+static bool try_failures(Checker *checker) {
+    Arena *arena = checker->arena;
+    Check *check = checker->check;
+    FailureList failures = {0}, switches = {0};
+    if (checker->options->tries_links)
+        failures = failures_list(arena, check->topology, FAILURE_LINK);
+    if (checker->options->tries_switches)
+        switches = failures_list(arena, check->topology, FAILURE_SWITCH);
+    check->links_tried = failures.count;
+    check->switches_tried = switches.count;
+    EACH (failure, switches)
+        PUSH(arena, &failures, *failure);
+    if (!failures.count)
+        return true;
+    Findings *findings = NEW_ARRAY(arena, Findings, failures.count);
+    for (size_t i = 0; i < failures.count; i++)
+        findings[i] = (Findings){.arena = arena, .most_listed = PAIRS_PER_FAILURE};
+    EACH (audit, checker->audits)
+        if (!audit_failures(*audit, failures, findings))
+            return false;
+    const bool *meets_router =
+        checker->may_meet_router ? routers_crossed_after(arena, checker->remains, failures) : NULL;
+    for (size_t i = 0; i < failures.count; i++) {
+        FailureEffect effect = {failures.at[i], findings[i], meets_router && meets_router[i]};
+        check->exposing_failures += effect_is_harmful(&effect);
+        if (effect_is_harmful(&effect) || findings[i].counts[PAIR_UNROUTED])
+            PUSH(arena, &check->effects, effect);
+    }
+    check_survival(checker);
     return true;
 }
 
@@ -222,7 +225,7 @@ const Check *check_run(Arena *arena, const Job *job, const StoredPlan *plan,
     check->flaws = check_switches(arena, job, check->topology, plan, &checker.match);
     check_routers(&checker);
     if (follow_traffic(&checker) && check_other_pairs(&checker, diagnostics) &&
-        try_wanted_failures(&checker))
+        try_failures(&checker))
         return check;
     report_error(diagnostics, job_key_place(job, "routing"),
                  "\"routing\" gives one switch too many paths to list; lower its limit");

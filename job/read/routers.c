@@ -1,7 +1,7 @@
 #include "job/read/routers.h"
 
-static bool leads_through_router(Arena *arena, const Topology *topology, const PathGraph *graph,
-                                 const Ints *targets, int min_switches) {
+bool paths_cross_router(Arena *arena, const Topology *topology, const PathGraph *graph,
+                        const Ints *targets, int min_switches) {
     bool *is_on_path = NEW_ARRAY(arena, bool, graph->count);
     EACH (target, *targets) {
         int step = graph->position[*target];
@@ -27,9 +27,9 @@ static bool cheapest_paths_cross_router(Arena *arena, const Job *job) {
     for (size_t i = 0; i < sources->count && !crosses; i++) {
         Arena *scratch = arena_child(arena);
         const Ints *targets = routes_destinations(routes, sources->at[i]);
-        crosses = leads_through_router(scratch, job->topology,
-                                       router_search_to(router, sources->at[i], targets), targets,
-                                       job->traffic.min_switches);
+        crosses = paths_cross_router(scratch, job->topology,
+                                     router_search_to(router, sources->at[i], targets), targets,
+                                     job->traffic.min_switches);
         arena_destroy(scratch);
     }
     return crosses;

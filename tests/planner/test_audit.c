@@ -161,6 +161,10 @@ static int compare_failures(const Problem *problem, const Bits *held, FailureKin
     assert_true(audit_network(audit, &today));
     Truth before = truth_of(problem, held);
     FailureList failures = failures_list(test_arena, problem->topology, kind);
+    Findings *all = NEW_ARRAY(test_arena, Findings, failures.count);
+    for (size_t i = 0; i < failures.count; i++)
+        all[i] = no_findings();
+    assert_true(audit_failures(audit, failures, all));
     int exposing = 0;
     EACH (failure, failures) {
         const Remains *remains = remains_after(test_arena, problem->topology, &problem->traffic,
@@ -168,8 +172,7 @@ static int compare_failures(const Problem *problem, const Bits *held, FailureKin
         Problem rerouted = *problem;
         rerouted.topology = &remains->topology;
         rerouted.traffic = remains->traffic;
-        Findings findings = no_findings();
-        assert_true(audit_failure(audit, *failure, &findings));
+        Findings findings = all[failure - failures.at];
         Truth now = truth_of(&rerouted, held);
         assert_agrees(problem, held, &findings, &now, &before);
         exposing += findings_expose(&findings);
@@ -226,25 +229,11 @@ TEST(a_program_waits_only_for_those_that_its_packets_are_admitted_to) {
     assert_true(unfinished > 100);
 }
 
-TEST(a_failure_touches_only_the_sources_that_depend_on_it) {
-    TestJob *job = job_with_switches(5, 1); // a square, with a tail on one corner
-    for (int node = 0; node < 4; node++)
-        job_link(job, node, (node + 1) % 4, 1);
-    job_link(job, 2, 4, 1);
-    job_flow(job, bit(0) | bit(1), bit(4));
-    Failures *failures = failures_create(test_arena, &job->topology, &job->problem.traffic);
-    const size_t touched[] = {0, 1, 0, 0, 2};
-    for (int link = 0; link < 5; link++)
-        assert_int_equal(failures_touched(failures, (Failure){FAILURE_LINK, link})->count,
-                         touched[link]);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(an_audit_finds_what_listing_every_path_finds),
         CASE(each_failure_has_the_effect_of_routing_afresh),
         CASE(a_program_waits_only_for_those_that_its_packets_are_admitted_to),
-        CASE(a_failure_touches_only_the_sources_that_depend_on_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -93,6 +93,37 @@ TEST(paths_are_those_of_igraph) {
     }
 }
 
+TEST(many_sources_to_a_few_destinations_take_the_same_paths) {
+    Random random = {2};
+    for (int trial = 0; trial < 1000; trial++) {
+        igraph_t graph;
+        igraph_vector_t tenths;
+        const Topology *topology = random_network(&random, &graph, &tenths);
+        int count = (int)topology->nodes.count;
+        Flow flow = {0};
+        for (int node = 0; node < count; node++)
+            PUSH(test_arena, &flow.from, node);
+        for (int i = 0; i < 2; i++)
+            ints_add(test_arena, &flow.to, random_below(&random, count));
+        Traffic traffic = {.flows = {&flow, 1, 1}};
+        Routes *routes = routes_create(test_arena, topology, &traffic);
+        for (int source = 0; source < count; source++) {
+            Expected expected = ask_igraph(&graph, &tenths, source, IGRAPH_OUT);
+            const PathGraph *paths = &routes_from(routes, source)->graph;
+            Ints on_paths = {0};
+            EACH (node, flow.to)
+                PUSH(test_arena, &on_paths, *node);
+            for (size_t next = 0; next < on_paths.count; next++) {
+                assert_node_matches(paths, on_paths.at[next], &expected);
+                EACH_BIT (node, expected.predecessors[on_paths.at[next]])
+                    ints_add(test_arena, &on_paths, node);
+            }
+        }
+        igraph_vector_destroy(&tenths);
+        igraph_destroy(&graph);
+    }
+}
+
 TEST(large_whole_costs_that_differ_by_one_do_not_tie) {
     Topology *square = generated("leaf-spine:2,2");
     EACH (link, square->links)
@@ -106,6 +137,7 @@ TEST(large_whole_costs_that_differ_by_one_do_not_tie) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(paths_are_those_of_igraph),
+        CASE(many_sources_to_a_few_destinations_take_the_same_paths),
         CASE(large_whole_costs_that_differ_by_one_do_not_tie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
