@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json_size.h"
+
+enum { MAX_VALUES = 20000000 };
+
 static void *allocate(size_t size) {
     return library_arena ? arena_allocate(library_arena, size, 1) : malloc(size);
 }
@@ -59,6 +63,8 @@ static void report_unparsed(const Source *source, const json_error_t *error,
 
 const JsonDocument *json_document_parse(Arena *arena, const Source *source,
                                         Diagnostics *diagnostics) {
+    if (!json_check_size(source, MAX_VALUES, diagnostics))
+        return NULL;
     json_error_t error;
     errno = 0;
     json_t *root = json_loadb(source->text, source->length, JSON_REJECT_DUPLICATES, &error);

@@ -1,14 +1,18 @@
 #include "base/json_size.h"
 
 bool json_check_size(const Source *source, int most, Diagnostics *diagnostics) {
-    enum { STRIDE = 256 }; // a loop of fixed length is vectorised
+    if (source->length <= (size_t)most)
+        return true;
     int count = 0;
-    for (size_t start = 0; start + STRIDE <= source->length; start += STRIDE) {
-        const char *text = source->text + start;
-        for (int i = 0; i < STRIDE; i++)
-            count += (text[i] == ',') + (text[i] == '[') + (text[i] == '{');
-        if (count > most)
-            return FAIL(diagnostics, ((Place){source, start}),
+    bool is_in_string = false;
+    for (size_t at = 0; at < source->length; at++) {
+        char byte = source->text[at];
+        if (byte == '"')
+            is_in_string = !is_in_string;
+        else if (byte == '\\')
+            at++;
+        else if (!is_in_string && (byte == ',' || byte == '[' || byte == '{') && ++count > most)
+            return FAIL(diagnostics, ((Place){source, at}),
                         "this JSON is past the limit of %d values", most);
     }
     return true;

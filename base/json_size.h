@@ -3,5 +3,5 @@
 
 #include "base/diagnostics.h"
 
-// Refuses text with more than `most` values, without parsing it. Commas in strings count too.
+// Refuses text with more than `most` values, without parsing it.
 MUST_CHECK bool json_check_size(const Source *source, int most, Diagnostics *diagnostics);

@@ -53,7 +53,7 @@ static void append_value(Text *csv, json_t *value) {
     text_append(csv, ",");
 }
 
-static void append_headings(Text *csv, const Batch *batch) {
+void csv_append_headings(Text *csv, const Batch *batch) {
     text_append(csv, "name,");
     EACH (axis, batch->axes) {
         append_text(csv, axis->key);
@@ -64,7 +64,7 @@ static void append_headings(Text *csv, const Batch *batch) {
     text_append(csv, "warnings,message\r\n");
 }
 
-static void append_row(Text *csv, const Batch *batch, const json_t *record) {
+void csv_append_row(Text *csv, const Batch *batch, const json_t *record) {
     append_value(csv, json_object_get(record, "name"));
     EACH (axis, batch->axes)
         append_value(csv, json_object_get(json_object_get(record, "matrix"), axis->key));
@@ -75,13 +75,4 @@ static void append_row(Text *csv, const Batch *batch, const json_t *record) {
     text_printf(csv, "%zu,", json_array_size(json_object_get(record, "warnings")));
     append_text(csv, record_message(csv->arena, record));
     text_append(csv, "\r\n");
-}
-
-Text records_to_csv(Arena *arena, const Batch *batch, json_t *const *records) {
-    Text csv = {.arena = arena};
-    append_headings(&csv, batch);
-    for (size_t job = 0; job < batch->jobs.count; job++)
-        if (records[job])
-            append_row(&csv, batch, records[job]);
-    return csv;
 }

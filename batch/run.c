@@ -46,13 +46,16 @@ static void count(Tally *tally, const json_t *record) {
 
 static void keep_settled(Run *run) {
     for (size_t job = 0; job < run->batch->jobs.count; job++) {
+        const char *line = run->summary->earlier[job];
+        if (!line)
+            continue;
         Arena *scratch = arena_child(run->arena);
         Attempt attempt = attempt_of(run, job);
-        json_t **record = &run->summary->records[job];
-        if (run->options->is_fresh || !attempt_adopt(scratch, &attempt, *record))
-            *record = NULL;
-        else
-            count(run->tally, *record);
+        json_t *record = json_owned_by(scratch, json_loads(line, 0, NULL));
+        if (attempt_adopt(scratch, &attempt, record)) {
+            summary_keep(run->summary, job, record);
+            count(run->tally, record);
+        }
         arena_destroy(scratch);
     }
     run->tally->kept = run->tally->ended;
@@ -66,7 +69,7 @@ static void stop(Run *run) {
 
 // Moves `next_job` on to one that is still to be run, and returns whether there is one.
 static bool has_job_to_start(Run *run) {
-    while (run->next_job < run->batch->jobs.count && run->summary->records[run->next_job])
+    while (run->next_job < run->batch->jobs.count && run->summary->rows[run->next_job].json)
         run->next_job++;
     return run->next_job < run->batch->jobs.count && !run->is_stopping;
 }
@@ -100,9 +103,9 @@ static json_t *record_death(Arena *arena, const Run *run, Shift shift) {
 
 static void add_record(Run *run, size_t job, json_t *record) {
     // A job that was stopped has not failed.
-    if (run->is_journal_broken || (run->is_stopping && json_object_get(record, "error"))) {
-        json_decref(record);
-    } else if (summary_add(run->summary, job, record)) {
+    if (run->is_journal_broken || (run->is_stopping && json_object_get(record, "error")))
+        return;
+    if (summary_add(run->summary, job, record)) {
         count(run->tally, record);
         run->options->on_progress(run->options->context, run->tally, record);
     } else {
@@ -127,7 +130,7 @@ static void finish(Run *run, Shift shift) {
         report_fault(run->diagnostics, "%s", record_message(scratch, record));
         stop(run);
     }
-    add_record(run, shift.job, record);
+    add_record(run, shift.job, json_owned_by(scratch, record));
     arena_destroy(scratch);
 }
 
@@ -174,7 +177,8 @@ bool batch_run(Arena *arena, const Batch *batch, const BatchOptions *options, Ta
                .tally = tally};
     if (!run.summary)
         return false;
-    keep_settled(&run);
+    if (!options->is_fresh)
+        keep_settled(&run);
     // A bundle is about to be replaced, so no record of the earlier one may be left.
     if (!summary_write(run.summary))
         return false;

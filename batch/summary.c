@@ -33,14 +33,13 @@ static bool take_records(Summary *summary, const char *text) {
         json_t *record = json_loadb(text, end - text, 0, NULL);
         int format = 0;
         const char *name = "";
-        if (record)
-            json_unpack(json_owned_by(summary->arena, record), "{si ss}", "format", &format, "name",
-                        &name);
+        json_unpack(record, "{si ss}", "format", &format, "name", &name);
+        int job = map_get_name(&by_name, name);
+        json_decref(record);
         if (format != SUMMARY_FORMAT)
             return refuse(summary, "its " JOURNAL " is another program's, or a later release's");
-        int job = map_get_name(&by_name, name);
         if (job >= 0)
-            summary->records[job] = record;
+            summary->earlier[job] = string_copy(summary->arena, text, end - text);
     }
     return true;
 }
@@ -91,56 +90,66 @@ static bool lock_folder(Summary *summary) {
 Summary *summary_open(Arena *arena, const Batch *batch, const char *folder,
                       Diagnostics *diagnostics) {
     Summary *summary = NEW(arena, Summary);
-    *summary = (Summary){arena, diagnostics, batch, folder,
-                         .records = NEW_ARRAY(arena, json_t *, batch->jobs.count)};
+    *summary = (Summary){arena,
+                         diagnostics,
+                         batch,
+                         folder,
+                         .earlier = NEW_ARRAY(arena, const char *, batch->jobs.count),
+                         .rows = NEW_ARRAY(arena, Row, batch->jobs.count)};
     File journal = {.bytes = ""};
     bool is_open = lock_folder(summary) && read_journal(summary, &journal) &&
                    settle_names(summary) && take_records(summary, journal.bytes);
     return is_open ? summary : NULL;
 }
 
-static void append_line(Text *text, json_t *record) {
-    text_append_json(text, json_incref(record), 0);
-    text_append(text, "\n");
-}
-
-static bool put_text(const Summary *summary, const char *name, int flags, const Text *text) {
+static bool put_text(const Summary *summary, const char *name, int flags, const char *text) {
     int descriptor = openat(summary->lock, name, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (descriptor < 0)
         return false;
-    bool is_written = disk_write_all(descriptor, text->bytes, text->length);
+    bool is_written = disk_write_all(descriptor, text, strlen(text));
     return close(descriptor) == 0 && is_written;
 }
 
-bool summary_add(Summary *summary, size_t job, json_t *record) {
-    summary->records[job] = json_owned_by(summary->arena, record);
-    Text line = {.arena = arena_child(summary->arena)};
-    append_line(&line, record);
-    bool is_added = put_text(summary, JOURNAL, O_APPEND, &line) || fail_to_write(summary, JOURNAL);
-    arena_destroy(line.arena);
-    return is_added;
+void summary_keep(Summary *summary, size_t job, json_t *record) {
+    Arena *scratch = arena_child(summary->arena);
+    Text json = {.arena = scratch}, csv = {.arena = scratch};
+    text_append_json(&json, json_incref(record), 0);
+    text_append(&json, "\n");
+    csv_append_row(&csv, summary->batch, record);
+    summary->rows[job] = (Row){string_copy(summary->arena, json.bytes, json.length),
+                               string_copy(summary->arena, csv.bytes, csv.length)};
+    arena_destroy(scratch);
 }
 
-static bool replace_file(const Summary *summary, const char *name, Text text) {
+bool summary_add(Summary *summary, size_t job, json_t *record) {
+    summary_keep(summary, job, record);
+    return put_text(summary, JOURNAL, O_APPEND, summary->rows[job].json) ||
+           fail_to_write(summary, JOURNAL);
+}
+
+static bool replace_file(const Summary *summary, const char *name, const Text *text) {
     static const char draft[] = ".summary.new";
-    return (put_text(summary, draft, O_TRUNC, &text) &&
+    return (put_text(summary, draft, O_TRUNC, text_string(text)) &&
             renameat(summary->lock, draft, summary->lock, name) == 0) ||
            fail_to_write(summary, name);
 }
 
 bool summary_write(const Summary *summary) {
-    Text lines = {.arena = arena_child(summary->arena)};
-    for (size_t job = 0; job < summary->batch->jobs.count; job++)
-        if (summary->records[job])
-            append_line(&lines, summary->records[job]);
-    Text names = {.arena = lines.arena};
+    Arena *scratch = arena_child(summary->arena);
+    Text journal = {.arena = scratch}, csv = {.arena = scratch}, names = {.arena = scratch};
+    csv_append_headings(&csv, summary->batch);
+    for (size_t job = 0; job < summary->batch->jobs.count; job++) {
+        if (!summary->rows[job].json)
+            continue;
+        text_append(&journal, summary->rows[job].json);
+        text_append(&csv, summary->rows[job].csv);
+    }
     text_append_json(&names,
                      json_pack("{si sO}", "format", SUMMARY_FORMAT, "names", summary->names),
                      JSON_INDENT(1));
-    bool is_written = replace_file(summary, JOURNAL, lines) &&
-                      replace_file(summary, NAMES, names) &&
-                      replace_file(summary, "summary.csv",
-                                   records_to_csv(lines.arena, summary->batch, summary->records));
-    arena_destroy(lines.arena);
+    bool is_written = replace_file(summary, JOURNAL, &journal) &&
+                      replace_file(summary, NAMES, &names) &&
+                      replace_file(summary, "summary.csv", &csv);
+    arena_destroy(scratch);
     return is_written;
 }

@@ -1,20 +1,14 @@
 #include "cli/comparison.h"
 
+#include "cli/inputs.h"
 #include "job/rollout/rollout_verification.h"
 #include "job/to_json.h"
 #include "verify/capture.h"
 
 enum { MOST_NAMES = 12 };
 
-static const Job *read_job(Invocation *call) {
-    const Source *source = read_operand(call);
-    return source ? job_read(call->arena, source, path_folder(call->arena, call->operand),
-                             (Strings){0}, call->diagnostics)
-                  : NULL;
-}
-
 const NetworkUnderTest *read_job_and_bundle(Invocation *call) {
-    const Job *job = read_job(call);
+    const Job *job = read_operand_as_job(call);
     Files bundle = {.folder = call->second_operand};
     return job ? verification_prepare(call->arena, job, &bundle, call->diagnostics) : NULL;
 }
@@ -108,7 +102,7 @@ static void say_rollout(Invocation *call, const RolloutVerification *rollout) {
 }
 
 ExitStatus run_rollout_comparison(Invocation *call, const char *old_folder) {
-    const Job *job = read_job(call);
+    const Job *job = read_operand_as_job(call);
     VerifyOptions options = {0};
     RolloutVerification rollout;
     if (!job || !read_capture(call, &options) ||

@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     const JsonDocument *document;
     Files files;
-    Strings inputs; // the names of the files that the job file led to
+    Strings inputs;        // the names of the files that the job file led to
+    size_t selected_count; // how many switches its selectors have named, with repeats
 
     Segments segments;
     const Topology *topology;

@@ -1,6 +1,6 @@
 #include "job/check/check.h"
 
-#include "cli/cli.h"
+#include "cli/inputs.h"
 
 enum { DOWN, FAILURES, ONLY, JSON };
 enum { MOST_LINES = 20, MOST_IN_A_LINE = 3 };
@@ -92,12 +92,8 @@ static void say_failures(Invocation *call, const Check *check) {
 }
 
 static const Check *read_and_check(Invocation *call, const CheckOptions *options) {
-    const Source *source = read_operand(call);
-    const Job *job = source ? job_read(call->arena, source, path_folder(call->arena, call->operand),
-                                       (Strings){0}, call->diagnostics)
-                            : NULL;
-    const Source *text = job ? read_named_file(call, call->second_operand) : NULL;
-    const StoredPlan *plan = text ? stored_plan_read(call->arena, text, call->diagnostics) : NULL;
+    const Job *job = read_operand_as_job(call);
+    const StoredPlan *plan = job ? read_named_plan(call, call->second_operand) : NULL;
     return plan ? check_run(call->arena, job, plan, options, call->diagnostics) : NULL;
 }
 
@@ -129,10 +125,10 @@ const Command CHECK_COMMAND = {
     .second_operand = "PLAN.json",
     .usage = "[--down A:B]... [--failures [--only KIND]] [--json]",
     .summary = "Say whether a deployed plan is still valid, and after failures.",
-    .details = "Checks the plan against the job as it is today, and names the pairs that are\n"
-               "exposed and the switches at fault. Exits 1 if the plan is not valid, or with\n"
-               "--failures if one of those exposes a pair. A pair that only loses its route is\n"
-               "listed, and does not count against the plan.",
+    .details = "Checks the plan against the job as it is today: its paths, capacities, code and\n"
+               "entries. Names the pairs that are exposed and the switches at fault. Exits 1 if\n"
+               "the plan is not valid, or with --failures if one of those exposes a pair. A pair\n"
+               "that only loses its route is listed, and does not count against the plan.",
     .example = "p4span check examples/classifier/job.json bundle/plan.json --failures",
     .options = {[DOWN] = {"down", 0, "A:B", "a link that is down, or a switch; repeatable"},
                 [FAILURES] = {"failures", 0, NULL, "also try each single link and switch failure"},

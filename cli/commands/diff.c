@@ -1,19 +1,8 @@
-#include <sys/stat.h>
-
-#include "cli/cli.h"
-#include "job/bundle.h"
 #include "job/rollout/diff.h"
+#include "cli/inputs.h"
 
 enum { JSON };
 enum { MOST_SWITCHES = 50, MOST_NAMES = 8 };
-
-static const StoredPlan *read_plan(Invocation *call, const char *name) {
-    struct stat status;
-    if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
-        name = path_join(call->arena, name, PLAN_FILE);
-    const Source *source = read_named_file(call, name);
-    return source ? stored_plan_read(call->arena, source, call->diagnostics) : NULL;
-}
 
 // The names or numbers of a list, or "none".
 static const char *items(Arena *arena, const json_t *list) {
@@ -74,8 +63,9 @@ static void say_diff(Invocation *call, const json_t *diff) {
 }
 
 static ExitStatus run_diff(Invocation *call) {
-    const StoredPlan *old = read_plan(call, call->operand);
-    const StoredPlan *new = old ? read_plan(call, call->second_operand) : NULL;
+    call->arena = json_scratch_create(call->arena); // parsing is most of the time
+    const StoredPlan *old = read_named_plan(call, call->operand);
+    const StoredPlan *new = old ? read_named_plan(call, call->second_operand) : NULL;
     if (!new)
         return failure_status(call);
     json_t *diff = plan_diff(call->arena, old, new);

@@ -19,10 +19,8 @@ static bool assign_fields(const Reader *reader, Field field, Field *by_node) {
     json_object_foreach (field.value, selector, name) {
         Field choice = {name, field.value, selector};
         Ints nodes = {0};
-        const char *why_none = topology_select(reader->arena, job->topology, selector, &nodes);
-        if (why_none)
-            return FAIL(reader->diagnostics, json_key_place(job->document, field.value, selector),
-                        "%s", why_none);
+        if (!select_by_key(reader, choice, &nodes))
+            return false;
         if (!json_is_string(name))
             return field_mismatch(reader, choice, "\"builtin:l2\", \"builtin:ipv4\" or a P4 file");
         EACH (node, nodes)

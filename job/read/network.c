@@ -3,6 +3,8 @@
 
 // Larger needs would drown the smaller terms of the cost, or overflow it.
 static const double MAX_NEED = 1e15;
+// Each need is compared with each of them.
+enum { MAX_STATED_RESOURCES = 1024 };
 
 static bool read_topology(const Reader *reader) {
     Job *job = reader->job;
@@ -100,36 +102,15 @@ static bool match_need(const Reader *reader, const Strings *stated, const Segmen
 
 bool match_needs(const Reader *reader) {
     Strings stated = stated_resources(reader);
+    if (stated.count > MAX_STATED_RESOURCES)
+        return FIELD_FAIL(reader, field_top(reader, "topology"),
+                          "the switches have %zu different resources, and the limit is %d",
+                          stated.count, MAX_STATED_RESOURCES);
     EACH (segment, reader->job->segments)
         EACH (need, segment->needs)
             if (!match_need(reader, &stated, segment, need))
                 return false;
     return true;
-}
-
-bool select_by_key(const Reader *reader, Field field, Ints *nodes) {
-    const Job *job = reader->job;
-    const char *why_none = topology_select(reader->arena, job->topology, field.key, nodes);
-    return !why_none ||
-           FAIL(reader->diagnostics, json_key_place(job->document, field.object, field.key), "%s",
-                why_none);
-}
-
-bool select_switches(const Reader *reader, Field field, Ints *nodes) {
-    if (json_is_array(field.value)) {
-        for (size_t i = 0; i < field_count(field); i++)
-            if (!select_switches(reader, field_item(field, i), nodes))
-                return false;
-        ints_sort_unique(nodes);
-        return nodes->count || FIELD_FAIL(reader, field, "\"%s\" names no switch", field.key);
-    }
-    const char *selector = json_string_value(field.value);
-    if (json_is_integer(field.value))
-        selector = string_format(reader->arena, "%lld", json_integer_value(field.value));
-    if (!selector)
-        return field_mismatch(reader, field, "a switch's id, \"role:NAME\" or \"*\"");
-    const char *why_none = topology_select(reader->arena, reader->job->topology, selector, nodes);
-    return !why_none || FIELD_FAIL(reader, field, "%s", why_none);
 }
 
 bool read_network(const Reader *reader) {

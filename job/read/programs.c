@@ -15,10 +15,6 @@ static const char *const CODE_KEYS[] = {
     "base",    "auto_slice", "entries_format", "verify",  "max_header_bytes"};
 static const char *const SINGLE_KEYS[] = {"program", "model", "segments", "entries", "auto_slice"};
 
-static Place key_place(const Reader *reader, Field field) {
-    return json_key_place(reader->job->document, field.object, field.key);
-}
-
 // The field under a key that the program cannot take from the top level.
 static Field own_field(const Reader *reader, const char *key) {
     return reader->program->json ? field_of(reader->program->json, key) : field_top(reader, key);
@@ -29,7 +25,7 @@ static bool check_subject(const Reader *reader) {
     for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
         Field field = field_top(reader, SUBJECTS[i]);
         if (field.value && given)
-            return FAIL(reader->diagnostics, key_place(reader, field),
+            return FAIL(reader->diagnostics, field_key_place(reader, field),
                         "a %s has \"%s\" or \"%s\", not both",
                         reader->program->json ? "program" : "job", given, field.key);
         given = field.value ? field.key : given;
@@ -40,11 +36,12 @@ static bool check_subject(const Reader *reader) {
     bool has_code = !string_equal(given, "segments");
     Reader first = reader_for(reader, reader->job->programs.at);
     if (has_code != !field_top(&first, "segments").value)
-        return FAIL(reader->diagnostics, key_place(reader, field_top(reader, given)),
+        return FAIL(reader->diagnostics, field_key_place(reader, field_top(reader, given)),
                     "either all programs have \"segments\", which generate no code, or none has");
     for (size_t i = 0; !has_code && i < COUNT_OF(CODE_KEYS); i++)
         if (field_top(reader, CODE_KEYS[i]).value)
-            return FAIL(reader->diagnostics, key_place(reader, field_top(reader, CODE_KEYS[i])),
+            return FAIL(reader->diagnostics,
+                        field_key_place(reader, field_top(reader, CODE_KEYS[i])),
                         "\"%s\" needs a \"program\": a job with \"segments\" generates no code",
                         CODE_KEYS[i]);
     return true;
@@ -149,7 +146,7 @@ static bool check_share(const Reader *reader) {
         if (!job_states(reader->job, resource->name))
             return FAIL(
                 reader->diagnostics,
-                key_place(reader, field_of(own_field(reader, "share").value, resource->name)),
+                field_key_place(reader, field_of(own_field(reader, "share").value, resource->name)),
                 "no switch has \"%s\" to share; spell it as \"capacity\" does", resource->name);
     return true;
 }

@@ -27,9 +27,13 @@ Field field_item(Field field, size_t index) {
     return field;
 }
 
+Place field_key_place(const Reader *reader, Field field) {
+    return json_key_place(reader->job->document, field.object, field.key);
+}
+
 Place field_place(const Reader *reader, Field field) {
     if (!field.value || json_is_boolean(field.value) || json_is_null(field.value))
-        return json_key_place(reader->job->document, field.object, field.key);
+        return field_key_place(reader, field);
     return json_place(reader->job->document, field.value);
 }
 

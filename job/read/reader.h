@@ -26,8 +26,9 @@ Field field_top(const Reader *reader, const char *key);
 size_t field_count(Field field);
 Field field_item(Field field, size_t index);
 
-// Scans the document, so call it only to report.
+// These scan the document, so call them only to report.
 Place field_place(const Reader *reader, Field field);
+Place field_key_place(const Reader *reader, Field field);
 #define FIELD_FAIL(reader, field, ...)                                                             \
     FAIL((reader)->diagnostics, field_place(reader, field), __VA_ARGS__)
 // Reports that the value is not `wanted` ("a number"), and returns false.

@@ -17,8 +17,7 @@ static int segment_of_key(const Reader *reader, Field member) {
                                       (int)id + (program ? program->segment_offset : 0))
                       : -1;
     if (index < 0)
-        report_error(reader->diagnostics,
-                     json_key_place(reader->job->document, member.object, member.key),
+        report_error(reader->diagnostics, field_key_place(reader, member),
                      "\"%s\" is not the id of a segment", member.key);
     return index;
 }

@@ -33,12 +33,10 @@ static bool read_setting(const Reader *reader, Topology *topology, Field field) 
     if (!field_object(reader, field, keys))
         return false;
     // Here "*" also takes in the switches that run no P4, so that a setting can change that.
-    const char *selector = string_equal(field.key, "*") ? "id:*" : field.key;
+    Field selector = string_equal(field.key, "*") ? (Field){.key = "id:*"} : field;
     Ints nodes = {0};
-    const char *why_none = topology_select(reader->arena, topology, selector, &nodes);
-    if (why_none)
-        return FAIL(reader->diagnostics, json_key_place(document, field.object, field.key), "%s",
-                    why_none);
+    if (!select_by_key(reader, selector, &nodes))
+        return false;
     EACH (node, nodes) {
         Fault fault = node_describe(reader->arena, &topology->nodes.at[*node], field.value, false);
         if (fault.message)
@@ -62,6 +60,7 @@ static bool read_settings(const Reader *reader, Topology *topology) {
 }
 
 bool read_switches(const Reader *reader, Topology *topology) {
+    reader->job->topology = topology;
     if (!read_inventory(reader, topology) || !read_settings(reader, topology))
         return false;
     reader->job->topology = topology =

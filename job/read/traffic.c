@@ -92,7 +92,6 @@ static bool read_path(const Reader *reader, const Adjacency *links, Field item) 
     if (!path.count || nodes[path.at[0]].is_passive || nodes[LAST(path)].is_passive)
         return FIELD_FAIL(reader, item, "a path cannot start or end at a passive node");
     PUSH(reader->arena, &traffic->routing.listed, path);
-
     return true;
 }
 

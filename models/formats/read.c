@@ -2,10 +2,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "base/json_size.h"
 #include "models/formats/formats.h"
-
-enum { MAX_JSON_VALUES = 20000000 };
 
 bool set_feature_count(ModelFile *in, double count) {
     in->model->feature_count = as_index(count);
@@ -132,8 +129,6 @@ static bool read_json(ModelFile *in) {
     if (has_categorical_split(source->text))
         return MODEL_FAIL(in, "categorical splits are not supported; encode those features as "
                               "numbers and train again");
-    if (!json_check_size(source, MAX_JSON_VALUES, in->diagnostics))
-        return false;
     in->document = json_document_parse(in->arena, source, in->diagnostics);
     if (!in->document)
         return false;

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/json_size.h"
 #include "base/resources.h"
 #include "base/url.h"
 #include "tests/support/test.h"
@@ -127,6 +128,13 @@ TEST(deep_json_is_refused_with_the_limit) {
     assert_error_says("in:1:2049: error: this JSON is nested deeper than the limit of 2048");
 }
 
+TEST(values_are_counted_outside_strings) {
+    const Source *source = source_of("[\"a,\\\",[{\", 2, 3]");
+    assert_succeeds(json_check_size(source, 3, test_diagnostics));
+    assert_false(json_check_size(source, 2, test_diagnostics));
+    assert_error_says("in:1:14: error: this JSON is past the limit of 2 values");
+}
+
 static bool read_needs(const char *text, Resources *needs) {
     const JsonDocument *document = parse(text);
     return resources_from_json(test_arena, document, document->root, "needs", needs,
@@ -165,6 +173,7 @@ int main(void) {
         CASE(a_supplied_file_is_found_by_any_spelling_of_its_name),
         CASE(json_values_are_traced_to_their_text),
         CASE(deep_json_is_refused_with_the_limit),
+        CASE(values_are_counted_outside_strings),
         CASE(resource_amounts_are_numbers_from_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

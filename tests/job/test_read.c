@@ -166,6 +166,23 @@ TEST(resources_that_differ_only_in_letter_case_are_refused) {
     assert_error_says("both \"stage\" and \"Stage\"");
 }
 
+TEST(selectors_and_resources_have_limits) {
+    Text stars = {.arena = test_arena};
+    for (int i = 0; i < 16000; i++)
+        text_append(&stars, "'*', ");
+    assert_null(run_job(segments_job(string_format(
+        test_arena, "'topology': 'fat-tree:32', 'traffic': {'from': [%s'*'], 'to': '*'}",
+        stars.bytes))));
+    assert_error_says("more than the limit of 20000000 switches");
+    Text nodes = {.arena = test_arena};
+    for (int i = 0; i < 1024; i++)
+        text_printf(&nodes, ", {'id': %d, 'capacity': {'r%d': 1}}", i, i);
+    assert_null(run_job(segments_job(string_format(
+        test_arena, "'topology': {'links': [], 'nodes': [{'id': 'a'}, {'id': 'c'}%s]}",
+        nodes.bytes))));
+    assert_error_says("1025 different resources, and the limit is 1024");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(settings_have_their_defaults),
@@ -177,6 +194,7 @@ int main(void) {
         CASE(bad_jobs_with_a_program_are_refused_with_place_and_cause),
         CASE(names_start_at_the_jobs_folder_and_supplied_files_hide_the_disks),
         CASE(resources_that_differ_only_in_letter_case_are_refused),
+        CASE(selectors_and_resources_have_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
