@@ -73,7 +73,7 @@ static void add_program(Generator *generator, int index, Bits held, Admission ad
                        .admission = admission,
                        .deployed_ids = deployed_ids(deployment, &software->slicing->segments),
                        .required = deployment->required,
-                       .editor = {scratch, program, generator->diagnostics, {0}},
+                       .editor = editor_create(scratch, program, generator->diagnostics),
                        .is_removed = NEW_ARRAY(scratch, bool, program->tokens.count)};
     rewrite_calls(&rewrite);
     rewrite.target->rewrite_exits(&rewrite);

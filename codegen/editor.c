@@ -4,6 +4,10 @@
 
 #include "base/code.h"
 
+Editor editor_create(Arena *arena, const P4Program *program, Diagnostics *diagnostics) {
+    return (Editor){arena, program, diagnostics, {0}, NEW_ARRAY(arena, bool, program->length + 1)};
+}
+
 static bool has_gap_before(const P4Program *program, int token) {
     const P4Token *next = &program->tokens.at[token];
     if (token == 0 || token == (int)program->tokens.count - 1)
@@ -47,6 +51,7 @@ static void add_edit(Editor *editor, P4Span span, const char *text, const char *
     append_indented(&indented, text, indent);
     size_t order = editor->edits.count ? LAST(editor->edits).order + 1 : 0;
     PUSH(editor->arena, &editor->edits, (Edit){span, text_string(&indented), order});
+    editor->has_start[span.start] = true;
 }
 
 static int compare_edits(const void *left, const void *right) {
@@ -60,6 +65,9 @@ static int compare_edits(const void *left, const void *right) {
 
 // An insertion at either end of the span is outside it, unless `with_ends`.
 static const char *apply_edits(Editor *editor, P4Span span, bool with_ends) {
+    if (!with_ends && !memchr(editor->has_start + span.start, true, span.end - span.start))
+        return string_copy(editor->arena, editor->program->text + span.start,
+                           span.end - span.start);
     VEC(Edit) inside = {0};
     size_t kept = 0;
     EACH (edit, editor->edits) {
@@ -128,6 +136,7 @@ void editor_remove_declaration(Editor *editor, P4Range range) {
     Edit *removal = &LAST(editor->edits);
     if (!*removal->text)
         removal->span = with_blank_surroundings(editor, removal->span);
+    editor->has_start[removal->span.start] = true;
 }
 
 void editor_insert_before(Editor *editor, int token, const char *text) {

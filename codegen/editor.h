@@ -15,8 +15,10 @@ typedef struct {
     const P4Program *program;
     Diagnostics *diagnostics; // gets an error for an edit that would split a macro's use
     VEC(Edit) edits;
+    bool *has_start; // by offset: whether an edit has started there
 } Editor;
 
+Editor editor_create(Arena *arena, const P4Program *program, Diagnostics *diagnostics);
 // Whether the range starts and ends outside any macro's use.
 bool editor_can_edit(const P4Program *program, P4Range range);
 // The range's text with the edits inside it, which are used up.

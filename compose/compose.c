@@ -26,19 +26,29 @@ static size_t common_length(const char *a, const char *b) {
     return length;
 }
 
+// The objects, by the token of their declaration's name. Those of the library are all under 0.
+static P4Objects *index_objects(Arena *arena, const P4Program *program, const P4Objects *objects) {
+    P4Objects *index = NEW_ARRAY(arena, P4Objects, program->tokens.count);
+    EACH (object, *objects) {
+        const P4Decl *decl = (*object)->decl;
+        PUSH(arena, &index[is_library_decl(program, decl) ? 0 : decl->name_token], *object);
+    }
+    return index;
+}
+
 // `moved` leads from the service's tokens to the merged program's. A control that has several
 // instances makes several objects from one declaration; their names tell them apart.
 static const P4Object *find_merged(const P4Program *own, const P4Object *object, const int *moved,
-                                   const P4Objects *merged) {
+                                   const P4Objects *index) {
+    int token = is_library_decl(own, object->decl) ? 0 : moved[object->decl->name_token];
     const P4Object *best = NULL;
-    EACH (candidate, *merged) {
-        bool is_same = is_library_decl(own, object->decl)
-                           ? string_equal((*candidate)->name, object->name)
-                           : (*candidate)->decl->name_token == moved[object->decl->name_token];
-        if (is_same && (*candidate)->kind == object->kind &&
-            (!best || common_length((*candidate)->name, object->name) >
+    for (size_t i = 0; token >= 0 && i < index[token].count; i++) {
+        const P4Object *candidate = index[token].at[i];
+        if (candidate->kind == object->kind &&
+            (token || string_equal(candidate->name, object->name)) &&
+            (!best || common_length(candidate->name, object->name) >
                           common_length(best->name, object->name)))
-            best = *candidate;
+            best = candidate;
     }
     return best;
 }
@@ -48,13 +58,14 @@ static bool match_objects(const Composer *composer, Composition *composition, in
     P4Objects merged = {0};
     if (!p4_list_objects(arena, composition->program, &merged, composer->diagnostics))
         return false;
+    const P4Objects *index = index_objects(arena, composition->program, &merged);
     for (size_t i = 0; i < composer->services->count; i++) {
         const P4Program *program = composer->services->at[i].program;
         P4Objects own = {0};
         if (!p4_list_objects(arena, program, &own, composer->diagnostics))
             return false;
         EACH (object, own) {
-            const P4Object *twin = find_merged(program, *object, moved[i], &merged);
+            const P4Object *twin = find_merged(program, *object, moved[i], index);
             PUSH(arena, &composition->services[i].objects, (MergedObject){*object, twin});
             if (twin && !string_equal(twin->name, (*object)->name))
                 PUSH(arena, &composition->notes,

@@ -28,6 +28,7 @@ typedef struct Binding {
     const P4Decl *decl;
     Location *location; // NULL marks the start of a control's or parser's own names
     bool is_writable;
+    int depth; // how many there are, with the outer ones
     const struct Binding *outer;
 } Binding;
 

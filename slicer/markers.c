@@ -7,7 +7,7 @@
 
 #include "slicer/regions.h"
 
-enum { MAX_SEGMENT_ID = 1000000 };
+enum { MAX_SEGMENT_ID = 1000000, MAX_REGIONS = 10000 };
 
 typedef struct {
     int id, predecessor;
@@ -74,6 +74,9 @@ static bool read_slice(Reader *reader, const P4Marker *marker) {
         return false;
     if (marker->words.count > 2)
         return FAIL(reader->diagnostics, marker->place, "a region belongs to one segment only");
+    if (reader->brackets.count == MAX_REGIONS)
+        return FAIL(reader->diagnostics, marker->place, "a program may have at most %d regions",
+                    MAX_REGIONS);
     Segments *segments = &reader->markers->segments;
     if (segments_find(segments, id) < 0) {
         if (segments->count == MAX_SEGMENTS)

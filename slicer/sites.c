@@ -168,8 +168,10 @@ static void check_site(Analysis *analysis, SiteFacts *site, const Region *region
 // A tied region has no site, so nothing around it may be part of one.
 static void tie_sites_with_tied_regions(Analysis *analysis) {
     EACH (tied, analysis->units) {
+        if (!tied->is_tied || tied->region.extent.parent == NONE)
+            continue;
         EACH (unit, analysis->units) {
-            if (!tied->is_tied || unit->is_tied)
+            if (unit->is_tied)
                 continue;
             const Extent *site = analysis->sites.at[unit->site].extent;
             int step = tied->region.extent.first_step;

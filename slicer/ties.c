@@ -8,7 +8,7 @@ typedef struct {
     int stateful_output; // it changes a packet according to earlier packets
     int observed_update; // the last that updates state whose value a segment uses
     Ints forwarding;     // all the steps that read or write what a drop sets, marked ones too
-    Ints lookups;        // and all those that apply a table
+    Ints *lookups;       // by the token of a table's name: all those that apply it
 } Observers;
 
 void tie(Analysis *analysis, int segment, P4Range range, const char *because, const P4Range *other,
@@ -103,7 +103,8 @@ static Observers find_observers(const Analysis *analysis) {
     for (size_t i = 0; i < MOST_FIELDS; i++)
         groups[i] = trace_standard_leaf(trace, architecture->group_fields[i]);
     Observers observers = {
-        ints_filled(analysis->scratch, trace->leaves.count, NONE), NONE, NONE, NONE, {0}, {0}};
+        ints_filled(analysis->scratch, trace->leaves.count, NONE),       NONE, NONE, NONE, {0},
+        NEW_ARRAY(analysis->scratch, Ints, trace->program->tokens.count)};
     int last_update = NONE;
     bool segments_see_state = false;
     for (int index = 0; index < (int)trace->steps.count; index++) {
@@ -111,7 +112,7 @@ static Observers find_observers(const Analysis *analysis) {
         if (analysis->roles[index] == ROLE_UNMARKED)
             observe_unmarked(analysis, &observers, index);
         if (step->kind == STEP_LOOKUP)
-            PUSH(analysis->scratch, &observers.lookups, index);
+            PUSH(analysis->scratch, &observers.lookups[step->table->name_token], index);
         if (step->region == NONE && step->updates_state)
             last_update = index;
         segments_see_state |= step->region != NONE && (analysis->step_taint[index] & TAINT_STATE);
@@ -194,10 +195,9 @@ static void check_drop(Analysis *analysis, const Observers *observers, int index
 
 // BMv2 needs the same code to follow each application of a table, and guards would come between.
 static void check_applied_once(Analysis *analysis, const Observers *observers, const Step *lookup) {
-    EACH (index, observers->lookups) {
+    EACH (index, observers->lookups[lookup->table->name_token]) {
         const Step *other = &analysis->trace->steps.at[*index];
-        if (other->table == lookup->table && other->region != lookup->region &&
-            other->range.first != lookup->range.first)
+        if (other->region != lookup->region && other->range.first != lookup->range.first)
             tie_step(analysis, lookup, "its table is also applied outside this region", *index,
                      "to free the segment, make one region of both");
     }

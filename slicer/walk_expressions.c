@@ -15,10 +15,29 @@ bool is_variable(const P4Expr *expr) {
     }
 }
 
+// Fields are in the order of the text.
+static Location *select_field(const Location *parent, const P4Decl *field) {
+    size_t low = 0, high = parent->type && field ? parent->type->fields.count : 0;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const P4Decl *found = parent->type->fields.at[middle].decl;
+        if (found == field)
+            return middle < parent->children.count ? parent->children.at[middle] : NULL;
+        if (found && found->name_token < field->name_token)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
 static Location *select_child(const Location *parent, const P4Expr *expr) {
     int64_t index;
-    if (expr->kind == P4_EXPR_MEMBER)
-        return location_field(parent, expr->name);
+    if (expr->kind == P4_EXPR_MEMBER) {
+        // A parameter that shares its argument may have been declared with another type.
+        Location *field = select_field(parent, expr->decl);
+        return field ? field : location_field(parent, expr->name);
+    }
     if (expr->kind == P4_EXPR_INDEX && p4_constant(expr->operands.at[1], &index) && index >= 0 &&
         (size_t)index < parent->children.count)
         return parent->children.at[index];

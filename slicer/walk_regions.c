@@ -173,7 +173,8 @@ static size_t walk_region(Walker *walker, int index, P4Stmt *const *statements, 
     walker_step(walker, STEP_COMPUTE, marked->range, (Ints){0});
     for (size_t i = 0; i < count; i++)
         walk_statement(walker, statements[i]);
-    end_region(walker, statements, count);
+    if (!walker->diagnostics->error)
+        end_region(walker, statements, count);
     return count;
 }
 

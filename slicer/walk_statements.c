@@ -3,7 +3,7 @@
 #include "slicer/walker.h"
 
 void walk_declaration(Walker *walker, const P4Decl *decl) {
-    if (decl->kind != P4_DECL_VARIABLE)
+    if (decl->kind != P4_DECL_VARIABLE || walker->diagnostics->error)
         return;
     Ints reads = {0};
     walk_reads(walker, decl->value, &reads);

@@ -4,6 +4,9 @@
 // Calls are opened up each time, so a short program can have a very long trace.
 enum { MAX_WORK = 20 * 1000 * 1000 };
 
+// Finding a name takes time in proportion to those in scope.
+enum { MAX_NAMES = 5000 };
+
 void walker_refuse(Walker *walker, P4Range range, const char *message) {
     report_error(walker->diagnostics, p4_place(walker->trace->program, range), "%s", message);
 }
@@ -24,7 +27,12 @@ Location *walker_variable(Walker *walker, const char *name, const P4Type *type) 
 
 void walker_bind(Walker *walker, const P4Decl *decl, Location *location, bool is_writable) {
     Binding *binding = NEW(walker->arena, Binding);
-    *binding = (Binding){decl, location, is_writable, walker->scope};
+    *binding = (Binding){decl, location, is_writable, walker->scope ? walker->scope->depth + 1 : 1,
+                         walker->scope};
+    if (binding->depth > MAX_NAMES)
+        report_error(walker->diagnostics, p4_place(walker->trace->program, decl->range),
+                     "more than %d variables, parameters and instances are in scope here",
+                     MAX_NAMES);
     walker->scope = binding;
 }
 
