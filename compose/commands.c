@@ -1,24 +1,47 @@
 // Turns a service's table entries into the merged program's.
 #include "compose/compose.h"
 
-// The object that the command's first operand names.
-static const MergedObject *find_target(const MergedService *service, const P4Command *command) {
+// Indices into a service's objects.
+typedef struct {
+    const MergedService *service;
+    Map targets; // by name: the first that is no action
+    Map by_own;  // by the address of `own`
+} Index;
+
+static Index index_objects(Arena *arena, const MergedService *service) {
+    Index index = {.service = service};
     EACH (object, service->objects) {
-        const P4Object *own = object->own;
+        int at = (int)(object - service->objects.at);
+        uintptr_t own = (uintptr_t)object->own;
+        map_set(arena, &index.by_own, &own, sizeof own, at);
+        if (object->own->kind != P4_OBJECT_ACTION)
+            map_intern_name(arena, &index.targets, object->own->name, at);
+    }
+    return index;
+}
+
+// The object that the command's first operand names.
+static const MergedObject *find_target(const Index *index, const P4Command *command) {
+    const MergedService *service = index->service;
+    int first = map_get_name(&index->targets, command->target_name);
+    for (size_t i = (size_t)first; first >= 0 && i < service->objects.count; i++) {
+        const P4Object *own = service->objects.at[i].own;
         if (own->kind != P4_OBJECT_ACTION && string_equal(own->name, command->target_name) &&
             (own->decl == command->target ||
              (own->tables.count && own->tables.at[0] == command->target)))
-            return object;
+            return &service->objects.at[i];
     }
     return NULL;
 }
 
-static const MergedObject *find_action(const MergedService *service, const P4Object *target,
+static const MergedObject *find_action(const Index *index, const P4Object *target,
                                        const P4Decl *action) {
-    EACH (listed, target->actions)
-        for (size_t i = 0; (*listed)->decl == action && i < service->objects.count; i++)
-            if (service->objects.at[i].own == *listed)
-                return &service->objects.at[i];
+    EACH (listed, target->actions) {
+        uintptr_t own = (uintptr_t)*listed;
+        int at = (*listed)->decl == action ? map_get(&index->by_own, &own, sizeof own) : -1;
+        if (at >= 0)
+            return &index->service->objects.at[at];
+    }
     return NULL;
 }
 
@@ -52,21 +75,15 @@ static P4Command retarget(Arena *arena, P4Command command, const MergedObject *t
 size_t compose_commands(Arena *arena, const MergedService *service, const P4Commands *own,
                         P4Commands *merged) {
     size_t skipped = 0;
-    const P4Command *previous = NULL;
-    const MergedObject *target = NULL, *action = NULL;
+    Index index = index_objects(arena, service);
     EACH (command, *own) {
         if (!command->target) {
             PUSH(arena, merged, *command);
             continue;
         }
-        // Entries come in long runs for one table and action.
-        if (!previous || previous->target_name != command->target_name ||
-            previous->action != command->action) {
-            target = find_target(service, command);
-            action = target && command->action ? find_action(service, target->own, command->action)
-                                               : NULL;
-        }
-        previous = command;
+        const MergedObject *target = find_target(&index, command);
+        const MergedObject *action =
+            target && command->action ? find_action(&index, target->own, command->action) : NULL;
         if (target && target->merged && (!action || action->merged))
             PUSH(arena, merged, retarget(arena, *command, target, action));
         else

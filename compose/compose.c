@@ -99,7 +99,7 @@ static void collect(Arena *arena, Merge *merge, Composition *composition) {
     EACH (field, merge->shared_fields)
         PUSH(arena, &composition->shared_fields, *field);
     EACH (note, merge->notes)
-        PUSH(arena, &composition->notes, *note);
+        PUSH(arena, &composition->notes, string_copy(arena, *note, strlen(*note)));
 }
 
 // With no base, the first service is one.
@@ -127,8 +127,10 @@ static bool compose_over(const Composer *composer, const P4Program *base,
             place_of(composition->program,
                      effects_find(&base_effects[BLOCK_INGRESS], ACCESS_DROP, ""), earlier_drop);
     }
+    // Each merge has an arena that lasts until the next has read its result.
+    Arena *earlier = NULL;
     for (size_t i = !base; i < services->count; i++) {
-        Merge merge = {arena,
+        Merge merge = {arena_child(arena),
                        composer->diagnostics,
                        .is_last = i + 1 == services->count,
                        .base_is_a_service = !base,
@@ -141,7 +143,10 @@ static bool compose_over(const Composer *composer, const P4Program *base,
         if (!composition->program)
             return false;
         follow_moves(services, i, moved, moves[0]);
-        moved[i] = moves[1];
+        moved[i] = arena_copy(arena, moves[1], services->at[i].program->tokens.count * sizeof(int));
+        arena_destroy(earlier);
+        earlier = merge.arena;
+        merge.arena = arena;
         list_segments(arena, &services->at[i], merge.segment_offset, &composition->services[i]);
         find_pins(&merge, base_effects, &composer->found_pins[i]);
         collect(arena, &merge, composition);

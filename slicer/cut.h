@@ -110,11 +110,12 @@ typedef struct {
     bool is_copied;
 } Resident;
 
-// A field of the metadata that segments write, and that does not fill whole bytes.
+// A field of the metadata that segments write, and that Tofino's compiler might put in one
+// container with others: it does not fill whole bytes, or a table writes it and it is small.
 typedef struct {
     const char *path; // as a Resident's name
     Bits writers;
-} OddField;
+} SmallField;
 
 typedef struct Cut {
     const P4Decl *ingress, *deparser, *metadata;
@@ -126,8 +127,8 @@ typedef struct Cut {
     VEC(Part) parts;          // in order of execution
     VEC(Site) sites;
     Descents descents;
-    VEC(Resident) residents;
-    VEC(OddField) odd_fields;
+    VEC(Resident) residents; // in order of value
+    VEC(SmallField) small_fields;
     P4Stmts exits; // from the last control before the deparser, with the packet still to be sent
     VEC(const P4Decl *) roaming; // tables and state that a later switch may use for the first
     bool reads_packet_length;

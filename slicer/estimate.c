@@ -3,10 +3,11 @@
 #include "slicer/estimate.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "slicer/footprint.h"
 
-enum { TABLES_PER_STAGE = 16, MEMORY_STEPS = 64, MAX_STAGES = 100000 };
+enum { HASH_RESULT_BITS = 16, MEMORY_STEPS = 64, MAX_STAGES = 100000 };
 
 typedef struct {
     int step, ready; // the first stage that sees it
@@ -22,8 +23,15 @@ typedef struct {
 
 typedef struct {
     Footprint used;
-    int tables;
+    Inputs inputs;
+    int lookups[TABLES_PER_STAGE], lookup_count; // steps
 } Room;
+
+// What a step takes, with the actions of its table.
+typedef struct {
+    Footprint table;
+    Inputs key, rest;
+} Demand;
 
 struct Estimator {
     Arena *arena;
@@ -31,6 +39,8 @@ struct Estimator {
     int round;
     Leaf *leaves;
     int *stage_of, *placed_in_round; // by step
+    const Demand **demands;          // by step, once known
+
     VEC(Write) writes;
     VEC(Room) stages;
     Footprint total;
@@ -42,6 +52,7 @@ Estimator *estimator_create(Arena *arena, const Trace *trace) {
                              .trace = trace,
                              .round = 1,
                              .leaves = NEW_ARRAY(arena, Leaf, trace->leaves.count),
+                             .demands = NEW_ARRAY(arena, const Demand *, trace->steps.count),
                              .stage_of = NEW_ARRAY(arena, int, trace->steps.count),
                              .placed_in_round = NEW_ARRAY(arena, int, trace->steps.count)};
     return estimator;
@@ -95,38 +106,117 @@ static int earliest_stage(Estimator *estimator, int first, int end) {
     return stage;
 }
 
-static Footprint memory_of(Estimator *estimator, int first, int end) {
+static int hash_results_of(const Step *step) {
+    const P4Decl *called = step->kind == STEP_COMPUTE && step->call ? step->call->decl : NULL;
+    if (!called || strcasecmp((called->parent ? called->parent : called)->name, "hash") != 0)
+        return 0;
+    int bits = p4_type_bits((called->parent ? step->call : step->call->arguments.at[0])->type);
+    return (MAX(bits, 1) + HASH_RESULT_BITS - 1) / HASH_RESULT_BITS;
+}
+
+// The statements between two tables or tests are a table too, unless they can join the test that
+// they follow.
+static bool starts_plain_run(const Step *steps, int index) {
+    const Step *step = &steps[index];
+    return index && step->guard != index - 1 && step->arm != step[-1].arm &&
+           (step->writes.count || step->kind == STEP_DROP);
+}
+
+static const Demand *demand_of(Estimator *estimator, int first, int end) {
+    static const Demand nothing = {0}, one_table = {.rest.tables = 1};
+    const Step *steps = estimator->trace->steps.at;
+    bool is_table =
+        steps[first].table || steps[first].kind == STEP_CONDITION || starts_plain_run(steps, first);
+    if (!steps[first].table && !steps[first].call)
+        return is_table ? &one_table : &nothing;
+    if (estimator->demands[first])
+        return estimator->demands[first];
+    Demand *demand = NEW(estimator->arena, Demand);
+    demand->rest.tables = is_table;
+    if (steps[first].table) {
+        demand->table = footprint_of(steps[first].table);
+        demand->key = footprint_inputs(steps[first].table->table);
+    }
+    for (int i = first; i < end; i++)
+        demand->rest.hash_results += hash_results_of(&steps[i]);
+    return estimator->demands[first] = demand;
+}
+
+// Of the state that these steps are the first to use.
+static Footprint state_memory(Estimator *estimator, int first, int end) {
     Footprint sum = {0};
     for (int i = first; i < end; i++) {
         const Step *step = &estimator->trace->steps.at[i];
-        const P4Decl *object = step->table;
-        if ((step->kind == STEP_STATE || step->kind == STEP_REPORT) && step->state &&
-            !leaf_at(estimator, step->state->first_leaf)->has_memory) {
-            leaf_at(estimator, step->state->first_leaf)->has_memory = true;
-            object = step->state->decl;
-        }
-        if (object)
-            sum = footprint_add(sum, 1, footprint_of(object));
+        if ((step->kind != STEP_STATE && step->kind != STEP_REPORT) || !step->state ||
+            leaf_at(estimator, step->state->first_leaf)->has_memory)
+            continue;
+        leaf_at(estimator, step->state->first_leaf)->has_memory = true;
+        sum = footprint_add(sum, 1, footprint_of(step->state->decl));
     }
     return sum;
 }
 
-// Returns the last stage that it reaches into.
-static int take_room(Estimator *estimator, int stage, Footprint left, bool is_table) {
+// Tables with one key share its way in.
+static bool has_key(const Estimator *estimator, const Room *room, int step) {
+    const Ints *reads = &estimator->trace->steps.at[step].reads;
+    for (int i = 0; reads->count && i < room->lookup_count; i++) {
+        const Ints *other = &estimator->trace->steps.at[room->lookups[i]].reads;
+        if (other->count == reads->count &&
+            !memcmp(other->at, reads->at, reads->count * sizeof(int)) &&
+            !memcmp(&estimator->demands[step]->key, &estimator->demands[room->lookups[i]]->key,
+                    sizeof(Inputs)))
+            return true;
+    }
+    return false;
+}
+
+// What is too much for any stage still has to go somewhere.
+static bool fits(int used, int more, int most) {
+    return !used || !more || used + more <= most;
+}
+
+static bool take_inputs(const Estimator *estimator, Room *room, int step, const Demand *demand) {
+    bool is_lookup = estimator->trace->steps.at[step].table;
+    Inputs *used = &room->inputs, rest = demand->rest;
+    if (!fits(used->tables, rest.tables, STAGE_INPUTS.tables) ||
+        !fits(used->hash_results, rest.hash_results, STAGE_INPUTS.hash_results))
+        return false;
+    Inputs key = is_lookup && !has_key(estimator, room, step) ? demand->key : (Inputs){0};
+    if (!fits(used->hash_ways, key.hash_ways, STAGE_INPUTS.hash_ways) ||
+        !fits(used->ternary_bytes, key.ternary_bytes, STAGE_INPUTS.ternary_bytes))
+        return false;
+    *used =
+        (Inputs){used->tables + rest.tables, used->hash_ways + key.hash_ways,
+                 used->ternary_bytes + key.ternary_bytes, used->hash_results + rest.hash_results};
+    if (is_lookup)
+        room->lookups[room->lookup_count++] = step;
+    return true;
+}
+
+static bool is_nothing(Footprint memory) {
+    return memory.sram + memory.tcam + memory.live_sram + memory.alus + memory.counters == 0;
+}
+
+// Returns the last stage that the steps reach into.
+static int take_room(Estimator *estimator, int stage, int first, int end) {
+    const Demand *demand = demand_of(estimator, first, end);
+    Footprint left = footprint_add(demand->table, 1, state_memory(estimator, first, end));
     estimator->total = footprint_add(estimator->total, 1, left);
     for (; stage < MAX_STAGES; stage++) {
         while (estimator->stages.count <= (size_t)stage)
             PUSH(estimator->arena, &estimator->stages, (Room){0});
         Room *room = &estimator->stages.at[stage];
-        if (is_table && room->tables == TABLES_PER_STAGE)
+        if (!take_inputs(estimator, room, first, demand))
             continue;
+        if (is_nothing(left))
+            break;
         Footprint spare = footprint_add(STAGE_MEMORY, -1, room->used);
         Footprint taken = {fmin(left.sram, spare.sram), fmin(left.tcam, spare.tcam),
-                           fmin(left.live_sram, spare.live_sram), fmin(left.alus, spare.alus)};
+                           fmin(left.live_sram, spare.live_sram), fmin(left.alus, spare.alus),
+                           fmin(left.counters, spare.counters)};
         room->used = footprint_add(room->used, 1, taken);
-        room->tables += is_table;
         left = footprint_add(left, -1, taken);
-        if (left.sram + left.tcam + left.live_sram + left.alus == 0)
+        if (is_nothing(left))
             break;
     }
     return stage;
@@ -167,8 +257,7 @@ void estimator_add(Estimator *estimator, int first_step, int end_step) {
         int stage = earliest_stage(estimator, first, end);
         // A compiler puts arguments in place of parameters, so passing them costs nothing.
         if (!step->is_passing)
-            stage = take_room(estimator, stage, memory_of(estimator, first, end),
-                              step->kind == STEP_LOOKUP || step->kind == STEP_CONDITION);
+            stage = take_room(estimator, stage, first, end);
         record(estimator, first, end, stage, !step->is_passing);
     }
 }

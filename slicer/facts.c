@@ -52,19 +52,26 @@ static void note_effects(Analysis *analysis) {
     }
 }
 
-static void list_odd_fields(Analysis *analysis) {
+static void list_small_fields(Analysis *analysis) {
     const Trace *trace = analysis->trace;
     Bits *writers = NEW_ARRAY(analysis->scratch, Bits, trace->leaves.count);
     EACH (region, trace->regions)
         EACH (leaf, region->writes)
             writers[*leaf] |= bit(region->segment);
+    bool *is_result = NEW_ARRAY(analysis->scratch, bool, trace->leaves.count);
+    EACH (step, trace->steps)
+        for (const Step *action = step;
+             step->table && action < &trace->steps.at[step->end_of_actions]; action++)
+            EACH (leaf, action->writes)
+                is_result[*leaf] = true;
     for (int i = 0; i < trace->metadata->leaf_count; i++) {
         const Location *field = trace->leaves.at[trace->metadata->first_leaf + i];
         if (writers[field->first_leaf] && !location_header(field) &&
-            field->type->kind == P4_TYPE_BIT && field->type->size % 8)
-            PUSH(analysis->arena, &analysis->cut->odd_fields,
-                 (OddField){location_path(analysis->arena, field, trace->metadata),
-                            writers[field->first_leaf]});
+            field->type->kind == P4_TYPE_BIT &&
+            (field->type->size % 8 || (field->type->size < 32 && is_result[field->first_leaf])))
+            PUSH(analysis->arena, &analysis->cut->small_fields,
+                 (SmallField){location_path(analysis->arena, field, trace->metadata),
+                              writers[field->first_leaf]});
     }
 }
 
@@ -83,7 +90,7 @@ void facts_collect(Analysis *analysis) {
     cut->exits = trace->exits;
     cut->descents = trace->descents;
     note_effects(analysis);
-    list_odd_fields(analysis);
+    list_small_fields(analysis);
     EACH (value, cut->values) {
         bool stays_in_segment = bits_count(value->readers | value->writers) == 1;
         if (value->readers && (value->from_first_switch || !stays_in_segment))

@@ -13,8 +13,9 @@ enum {
     VERSION_BITS = 4,    // stored with each exact entry
     IMMEDIATE_BITS = 32, // action data up to this size lies in the entry itself
     MOST_PER_WORD = 5,
-    HASH_WAYS = 4,   // each takes a block at least
-    COUNT_BITS = 64, // of packets or of bytes, where the program does not say
+    HASH_WAYS = 4,    // each takes a block at least
+    GROUP_BYTES = 16, // of an exact key, that one hash takes
+    COUNT_BITS = 64,  // of packets or of bytes, where the program does not say
     METER_BITS = 128,
 };
 
@@ -72,34 +73,55 @@ static int cell_bits(const P4Decl *instance) {
 static Footprint cells_footprint(const P4Decl *instance, double cells) {
     int bits = cell_bits(instance);
     double blocks = 1 + blocks_for(cells, bits == 1 ? 1 : to_power_of_two(bits), INFINITY);
-    return (Footprint){.sram = blocks, .live_sram = blocks, .alus = !is_kind(instance, "counter")};
+    bool counts = is_kind(instance, "counter");
+    return (Footprint){.sram = blocks, .live_sram = blocks, .alus = !counts, .counters = counts};
 }
 
 static bool is_direct(const P4Decl *decl) {
     return decl && decl->kind == P4_DECL_INSTANCE && is_kind(decl, "direct");
 }
 
-static Footprint table_footprint(const P4Table *table) {
-    int key_bits = 0, data_bits = widest_action_data(table);
-    bool is_exact = true;
+typedef struct {
+    int bits;  // as stored, where a range takes twice its field's
+    int bytes; // as they come in
+    bool is_exact;
+} Key;
+
+static Key key_of(const P4Table *table) {
+    Key whole = {.is_exact = true};
     EACH (key, table->keys) {
-        bool is_range = string_equal(key->match_kind, "range");
         if (string_equal(key->match_kind, "selector"))
             continue;
-        key_bits += MAX(p4_type_bits(key->value->type), 1) * (is_range ? 2 : 1);
-        is_exact &= string_equal(key->match_kind, "exact");
+        int bits = MAX(p4_type_bits(key->value->type), 1);
+        bits *= string_equal(key->match_kind, "range") ? 2 : 1;
+        whole.bits += bits;
+        whole.bytes += (bits + 7) / 8;
+        whole.is_exact &= string_equal(key->match_kind, "exact");
     }
-    double size = key_bits ? size_of(table) : 1;
+    return whole;
+}
+
+Inputs footprint_inputs(const P4Table *table) {
+    Key key = key_of(table);
+    int groups = (key.bytes + GROUP_BYTES - 1) / GROUP_BYTES;
+    return key.is_exact ? (Inputs){.hash_ways = groups * (key.bits > HASHED_BITS ? HASH_WAYS : 1)}
+                        : (Inputs){.ternary_bytes = key.bytes};
+}
+
+static Footprint table_footprint(const P4Table *table) {
+    Key key = key_of(table);
+    int data_bits = widest_action_data(table);
+    double size = key.bits ? size_of(table) : 1;
     bool is_immediate = data_bits <= IMMEDIATE_BITS;
     double overhead = ceil(log2((double)table->actions.count + 1)) + (is_immediate ? data_bits : 0);
     Footprint used = {
         .sram = is_immediate ? 0 : blocks_for(size, to_power_of_two(data_bits), INFINITY)};
-    if (!is_exact) {
-        used.tcam = ceil((double)key_bits / TCAM_BITS) * ceil(size / TCAM_WORDS);
+    if (!key.is_exact) {
+        used.tcam = ceil((double)key.bits / TCAM_BITS) * ceil(size / TCAM_WORDS);
         used.sram += blocks_for(size, to_power_of_two(overhead), INFINITY);
-    } else if (key_bits) {
-        double bits = MAX(key_bits - HASHED_BITS, 0) + VERSION_BITS + overhead;
-        double ways = key_bits > HASHED_BITS ? HASH_WAYS * ceil(bits / SRAM_BITS) : 1;
+    } else if (key.bits) {
+        double bits = MAX(key.bits - HASHED_BITS, 0) + VERSION_BITS + overhead;
+        double ways = key.bits > HASHED_BITS ? HASH_WAYS * ceil(bits / SRAM_BITS) : 1;
         used.sram += fmax(blocks_for(size, bits, MOST_PER_WORD), ways);
     }
     EACH (property, table->properties)

@@ -3,6 +3,8 @@
 // Between two writes by code that does not roam, a leaf has one version, and at most one carried
 // value stands for it. Unmarked code never uses a private leaf after a roaming segment has written
 // it, so only a leaf's last version can have writers.
+#include <stdlib.h>
+
 #include "slicer/carried.h"
 
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
     bool is_pristine; // nothing but roaming segments has written it
     VEC(Use) uses;
     int value;
+    int captured_at; // the latest site that does, or NONE
 } Version;
 
 typedef struct {
@@ -42,11 +45,14 @@ Strings cut_named_values(Arena *arena, const P4Program *program, const P4Type *t
     return names;
 }
 
+static int compare_with_resident(const void *value, const void *resident) {
+    return *(const int *)value - ((const Resident *)resident)->value;
+}
+
 const Resident *cut_resident(const Cut *cut, int value) {
-    EACH (resident, cut->residents)
-        if (resident->value == value)
-            return resident;
-    return NULL;
+    return cut->residents.count ? bsearch(&value, cut->residents.at, cut->residents.count,
+                                          sizeof(Resident), compare_with_resident)
+                                : NULL;
 }
 
 // 0 if it cannot travel.
@@ -83,8 +89,12 @@ static Use *add_use(Carrier *carrier, int leaf, int unit) {
     if (carrier->current[leaf] == NONE) {
         carrier->current[leaf] = (int)carrier->versions.count;
         PUSH(scratch, &carrier->versions,
-             (Version){
-                 leaf, !carrier->has_version[leaf], carrier->last_write[leaf] == NONE, {0}, NONE});
+             (Version){leaf,
+                       !carrier->has_version[leaf],
+                       carrier->last_write[leaf] == NONE,
+                       {0},
+                       NONE,
+                       NONE});
         carrier->has_version[leaf] = true;
     }
     Version *version = &carrier->versions.at[carrier->current[leaf]];
@@ -164,9 +174,6 @@ static void add_transfer(Carrier *carrier, Version *version, const Unit *unit, T
             string_format(analysis->arena, "it uses %s, which p4span cannot hand to a later switch",
                           leaf_name(analysis, version->leaf)),
             NULL, how_to_hand_on(analysis, location, bits));
-    EACH (transfer, *transfers)
-        if (transfer->value == version->value)
-            return;
     PUSH(analysis->arena, transfers,
          (Transfer){{name, named->type, location->is_validity}, version->value});
 }
@@ -174,8 +181,11 @@ static void add_transfer(Carrier *carrier, Version *version, const Unit *unit, T
 static void add_capture(Carrier *carrier, Version *version, const Use *use) {
     Analysis *analysis = carrier->analysis;
     const Unit *unit = &analysis->units.at[use->unit];
-    add_transfer(carrier, version, unit, &analysis->cut->sites.at[unit->site].captures,
-                 analysis->sites.at[unit->site].extent->scope, false);
+    Transfers *captures = &analysis->cut->sites.at[unit->site].captures;
+    add_transfer(carrier, version, unit, captures, analysis->sites.at[unit->site].extent->scope,
+                 false);
+    captures->count -= version->captured_at == unit->site; // one serves all the site's units
+    version->captured_at = unit->site;
     analysis->cut->values.at[version->value].from_first_switch = true;
 }
 

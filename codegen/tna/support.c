@@ -79,7 +79,7 @@ static const char *pragmas(const Rewrite *rewrite) {
             code_line(&code, "@pa_alias(\"ingress\", \"%s\", \"%s\")", field,
                       at_home(rewrite, value, metadata).name);
     }
-    EACH (field, rewrite->cut->odd_fields)
+    EACH (field, rewrite->cut->small_fields)
         if ((field->writers & rewrite->held) && !lies_in_header(rewrite, field->path))
             code_line(&code, "@pa_solitary(\"ingress\", \"%s%s\")", metadata, field->path);
     return code_string(&code);

@@ -163,16 +163,20 @@ static bool prepare_merged(const Reader *reader, OwnPrograms *programs, const Ba
     EACH (own, *programs)
         if (!read_own_entries(own))
             return false;
+    Job *job = reader->job;
+    Map notes = {0}; // there is one for each object that is renamed, so there may be many
     for (size_t i = 0; i < MAX(bases->programs.count, 1); i++) {
         EACH (note, compositions[i].notes)
-            add_note(reader, *note);
+            if (map_intern_name(reader->arena, &notes, *note, (int)job->notes.count) ==
+                (int)job->notes.count)
+                PUSH(reader->arena, &job->notes, *note);
         EACH (own, *programs)
             if (!adopt_service(own, &compositions[i].services[own - programs->at], &software[i]))
                 return false;
         software[i].slicing = slice_program(programs->at, compositions[i].program);
         if (!software[i].slicing)
             return false;
-        deal_segments(reader->job, &software[i].slicing->segments);
+        deal_segments(job, &software[i].slicing->segments);
     }
     return check_bases_agree(reader, bases, compositions, software);
 }

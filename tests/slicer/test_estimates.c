@@ -14,6 +14,16 @@ static Estimate estimate(const char *locals, const char *code) {
     return sample_slice((Sample){.locals = locals, .ingress = ingress})->facts[0].estimate;
 }
 
+// The code is the two texts for each number below `count`, with that in place of each '#'.
+static int stages_of_many(int count, const char *locals, const char *code) {
+    Text texts[2] = {{.arena = test_arena}, {.arena = test_arena}};
+    for (int n = 0; n < count; n++)
+        for (int i = 0; i < 2; i++)
+            for (const char *at = i ? code : locals; *at; at++)
+                text_printf(&texts[i], *at == '#' ? "%d" : "%c", *at == '#' ? n : *at);
+    return estimate(text_string(&texts[0]), text_string(&texts[1])).stages;
+}
+
 TEST(stages_follow_the_depth_of_dependencies) {
     static const struct {
         const char *code;
@@ -80,6 +90,25 @@ TEST(copying_a_value_from_the_first_switch_costs_stages) {
     assert_int_equal(slicing->facts[0].estimate.stages, 3);
 }
 
+TEST(a_stage_has_only_so_many_ways_in) {
+    static const struct {
+        const char *locals, *code;
+        int most;
+    } examples[] = {
+        {"bit<32> k#;" TABLE("t#", "k#: exact", 16, ""), "t#.apply();", 8},
+        {TABLE("t#", "meta.w0: exact", 16, ""), "t#.apply();", 16},
+        {"bit<64> k#;" TABLE("t#", "k#: ternary", 16, ""), "t#.apply();", 8},
+        {"counter(4, CounterType.packets) c#;", "c#.count(0);", 4},
+        {"bit<32> h#;", "hash(h#, HashAlgorithm.crc32, 32w0, {meta.w0}, 32w65536);", 3},
+        {"bit<8> v#;", "if (meta.x == #) { v# = 1; } else { v# = 2; }", 8},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        for (int more = 0; more < 2; more++)
+            if (stages_of_many(examples[i].most + more, examples[i].locals, examples[i].code) !=
+                1 + more)
+                fail_msg("a stage should hold %d of %s", examples[i].most, examples[i].code);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(stages_follow_the_depth_of_dependencies),
@@ -89,6 +118,7 @@ int main(void) {
         CASE(a_direct_counter_is_as_long_as_its_table),
         CASE(only_a_segment_without_resource_markers_needs_its_estimate_which_is_never_zero),
         CASE(copying_a_value_from_the_first_switch_costs_stages),
+        CASE(a_stage_has_only_so_many_ways_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
