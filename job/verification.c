@@ -140,15 +140,30 @@ const Verification *verify_bundle(Arena *arena, const Job *job, const FileList *
     return network ? verify_network(arena, network, options, diagnostics) : NULL;
 }
 
+static const char *unreached(Arena *arena, const Verification *verification) {
+    size_t reached = 0, total = 0;
+    for (GoalKind kind = 0; kind < GOAL_KINDS; kind++) {
+        reached += verification->coverage[kind].reached;
+        total += verification->coverage[kind].total;
+    }
+    if (reached == total)
+        return "";
+    return string_format(
+        arena,
+        " No packet reached %zu of the program's %zu parser states, branches and table entries.",
+        total - reached, total);
+}
+
 static const char *summarise(Arena *arena, const Verification *verification) {
     if (verification->failure)
         return string_format(arena, "Failed: %s.", verification->failure);
     return string_format(
         arena,
         "Hosts see the same as under the original program, for %zu packets on %zu sequence%s of "
-        "switch programs%s.",
+        "switch programs%s.%s",
         verification->sent, verification->sequences, verification->sequences == 1 ? "" : "s",
-        verification->has_forwarding ? "" : ", steered for want of forwarding entries");
+        verification->has_forwarding ? "" : ", steered for want of forwarding entries",
+        unreached(arena, verification));
 }
 
 static json_t *coverage_to_json(const Coverage *coverage) {

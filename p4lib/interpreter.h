@@ -42,6 +42,16 @@ typedef struct {
 
 typedef VEC(P4Event) P4Events;
 
+// State that might take many packets to build up: one field of all of a register's cells that no
+// packet has written, or the colour that a meter gives.
+typedef struct {
+    const char *name; // of the register or meter, as the control plane knows it
+    int word;         // where the field lies in a cell
+    uint64_t value;
+} P4Preset;
+
+typedef VEC(P4Preset) P4Presets;
+
 typedef struct {
     // Optional, by token: the statements that start there are marked, and so is all that they call.
     const bool *marked;
@@ -52,6 +62,7 @@ typedef struct {
     int steered_port;
     uint64_t timestamp; // microseconds, for the standard metadata's times
     uint64_t seed;      // `random` is a function of this, the words of its call and its bounds
+    P4Presets presets;
     void (*observe)(void *context, const P4Event *event); // optional
     void *context;
 } P4Run;
@@ -83,8 +94,15 @@ MUST_CHECK bool p4_switch_read(const P4Switch *device, const char *name, uint64_
 // reach it. Only the run's `marked` is used.
 P4Events p4_switch_coverable(Arena *arena, const P4Switch *device, const P4Run *run);
 
+typedef struct {
+    P4Packet packet;
+    P4Presets presets; // that its run needs; mostly none
+} P4Probe;
+
+typedef VEC(P4Probe) P4Probes;
+
 // Makes up at most `most` packets, of 60 bytes or more, that arrive on `port` and between them
 // reach as many of the switch's parser states, branches and table entries as can be found. The same
 // arguments give the same packets. It leaves the switch's state as it was.
 MUST_CHECK bool p4_switch_explore(Arena *arena, const P4Switch *device, int port, const P4Run *run,
-                                  size_t most, P4Packets *packets, Diagnostics *diagnostics);
+                                  size_t most, P4Probes *probes, Diagnostics *diagnostics);

@@ -23,14 +23,20 @@ static bool read_frames(Arena *arena, const Capture *capture, P4Packets *packets
     struct pcap_pkthdr *header;
     const u_char *captured;
     int status;
-    size_t skipped = 0;
-    while ((status = capture->pcap.pcap_next_ex(capture->file, &header, &captured)) == 1 &&
-           packets->count < MAX_CAPTURED_PACKETS) {
+    size_t skipped = 0, total = 0;
+    while ((status = capture->pcap.pcap_next_ex(capture->file, &header, &captured)) == 1) {
         size_t length = MAX(header->len, header->caplen);
         if (header->caplen < ETHERNET_HEADER_BYTES || length > MAX_CAPTURED_FRAME_BYTES) {
             skipped++;
             continue;
         }
+        total += length;
+        if (packets->count == MAX_CAPTURED_PACKETS || total > MAX_CAPTURED_BYTES)
+            return FAIL(capture->diagnostics, (Place){0},
+                        "'%s' is past the limit of %d frames and %d MiB; split it with: editcap -c "
+                        "%zu IN.pcap PART.pcap",
+                        capture->path, MAX_CAPTURED_PACKETS, MAX_CAPTURED_BYTES >> 20,
+                        packets->count);
         uint8_t *bytes = memcpy(arena_allocate(arena, length, 1), captured, header->caplen);
         PUSH(arena, packets, (P4Packet){.bytes = bytes, .length = length});
     }
@@ -38,14 +44,11 @@ static bool read_frames(Arena *arena, const Capture *capture, P4Packets *packets
         return FAIL(capture->diagnostics, (Place){0}, "cannot read '%s' after frame %zu: %s",
                     capture->path, packets->count + skipped,
                     capture->pcap.pcap_geterr(capture->file));
-    if (status == 1)
-        report_warning(capture->diagnostics, (Place){0},
-                       "only the first %d frames of '%s' are sent", MAX_CAPTURED_PACKETS,
-                       capture->path);
     if (skipped)
-        report_warning(capture->diagnostics, (Place){0},
-                       "frames of under %d or over %d bytes are left out: %zu in '%s'",
-                       ETHERNET_HEADER_BYTES, MAX_CAPTURED_FRAME_BYTES, skipped, capture->path);
+        report_warning(
+            capture->diagnostics, (Place){0},
+            "frames of under %d or over %d bytes cross no link, and are left out: %zu in '%s'",
+            ETHERNET_HEADER_BYTES, MAX_CAPTURED_FRAME_BYTES, skipped, capture->path);
     return packets->count ||
            FAIL(capture->diagnostics, (Place){0}, "'%s' has no frames", capture->path);
 }

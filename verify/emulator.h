@@ -6,13 +6,21 @@
 typedef struct RealSwitch RealSwitch;
 
 typedef struct {
-    const char *name, *text; // of the program
+    const char *name, *text;
+} RealProgram;
+
+typedef VEC(RealProgram) RealPrograms;
+
+typedef struct {
+    RealProgram program;
     const P4Commands *commands;
     bool is_reference;
 } RealSetup;
 
 // Each function that can fail reports to the diagnostics that the emulator was made with.
 typedef struct Emulator {
+    // Compiles programs ahead of their use, side by side.
+    bool (*prepare)(const struct Emulator *emulator, const RealPrograms *programs);
     // A switch in its initial state, which is the caller's until `lease` is destroyed.
     RealSwitch *(*acquire)(const struct Emulator *emulator, Arena *lease, const RealSetup *setup);
     bool (*process)(Arena *arena, RealSwitch *device, P4Packet packet, P4Packets *out);

@@ -164,6 +164,9 @@ void explain_failure(Lab *lab, const Departure *departure, const Journey journey
              course->last_port == UNSTEERED ? "forwarded from" : "steered along",
              lab_path_name(lab, &course->nodes));
     show_bytes(&explainer, departure->packet);
+    EACH (preset, lab->presets)
+        ADD_LINE(&explainer, "  with %s set to give %llu%s", preset->name,
+                 (unsigned long long)preset->value, preset->word ? " in a later field" : "");
     ADD_LINE(&explainer, "In the bundle:");
     show_journey(&explainer, BUNDLE, explainer.bundle);
     if (explainer.reference->visits.count) {

@@ -188,6 +188,7 @@ static bool run_switch(Traveller *traveller, Visit *visit) {
         .steered_port = stop.steered_port,
         .timestamp = serial * PACKET_MICROSECONDS + traveller->index * HOP_MICROSECONDS,
         .seed = serial,
+        .presets = lab->presets,
         .observe = observe,
         .context = traveller,
     };

@@ -2,13 +2,36 @@
 
 #include "verify/setups.h"
 
+static RealProgram real_program(Arena *arena, const Outline *outline, Bits skipped) {
+    return (RealProgram){outline->name, outline_text_without(arena, outline, skipped)};
+}
+
+// Those that any comparison needs. Switches of one kind have the same.
+static bool prepare_real_programs(Lab *lab) {
+    Arena *arena = lab->episode;
+    RealPrograms programs = {0};
+    int kinds = 0;
+    EACH (at, lab->setups) {
+        const Setup *setup = *at;
+        if (setup->kind < kinds)
+            continue;
+        kinds++;
+        const Outline *original = setup->images[REFERENCE]->outline;
+        PUSH(arena, &programs, real_program(arena, setup->images[BUNDLE]->outline, 0));
+        PUSH(arena, &programs, real_program(arena, original, lab->all_segments));
+        if (setup->is_ingress)
+            PUSH(arena, &programs, real_program(arena, original, lab_waived(lab, setup->node)));
+    }
+    return lab->emulator->prepare(lab->emulator, &programs);
+}
+
 bool lab_open(Lab *lab) {
     const NetworkUnderTest *network = lab->network;
     lab->routes = routes_create(lab->arena, network->topology, network->traffic);
     lab->wiring = wiring_create(lab->arena, network->topology);
     lab->all_segments = bits_below((int)network->segments->count);
     lab_reset(lab);
-    return setups_read(lab);
+    return setups_read(lab) && (!lab->emulator || prepare_real_programs(lab));
 }
 
 void lab_reset(Lab *lab) {
@@ -45,8 +68,7 @@ static bool start_device(Lab *lab, const Stop *stop, Device *device) {
         PUSH(arena, &commands, image->commands.at[i]);
     EACH (command, *steering)
         PUSH(arena, &commands, *command);
-    RealSetup setup = {image->outline->name,
-                       outline_text_without(arena, image->outline, stop->skipped), &commands,
+    RealSetup setup = {real_program(arena, image->outline, stop->skipped), &commands,
                        stop->side == REFERENCE};
     device->real = lab->emulator->acquire(lab->emulator, arena, &setup);
     return device->real;

@@ -60,6 +60,7 @@ typedef struct {
     Arena *episode;
     VEC(Device) devices;
     Map device_index;
+    P4Presets presets; // on every switch of both networks
     // A packet has been lost in it, perhaps after passing more unmarked registers in the bundle.
     bool has_loss;
     int state_holder[MAX_SEGMENTS]; // the node on which each segment has run in it, or -1

@@ -8,6 +8,7 @@ typedef struct {
     Lab *lab;
     Arena *scratch;
     P4Packets *stock;
+    P4Probes *primed;
     Map packets, aims; // those that have been seen
     int searches;
 } Gatherer;
@@ -28,6 +29,23 @@ static void add_packet(Gatherer *gatherer, P4Packet packet) {
     text_append_bytes(&key, (const char *)packet.bytes, packet.length);
     if (is_new(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
         PUSH(gatherer->lab->arena, gatherer->stock, packet);
+}
+
+static void add_probes(Gatherer *gatherer, P4Probes *probes) {
+    Lab *lab = gatherer->lab;
+    const P4Packet *last = NULL;
+    EACH (probe, *probes) {
+        if (lab->network->is_inside_ip)
+            probe->packet = frame_made_valid_ip(lab->arena, probe->packet);
+        if (probe->presets.count) {
+            PUSH(lab->arena, gatherer->primed, *probe);
+        } else {
+            add_packet(gatherer, probe->packet);
+            last = &probe->packet;
+        }
+    }
+    if (last)
+        add_packet(gatherer, frame_at_full_size(lab->arena, *last));
 }
 
 // Whether the switch has a program, or an entry's key, that no search has aimed at.
@@ -57,17 +75,12 @@ static bool search(Gatherer *gatherer, const Setup *setup) {
                  .is_steered = true,
                  .steered_port = fabric_ports->count ? fabric_ports->at[0] : ports.at[0]};
     EACH (port, ports) {
-        P4Packets found = {0};
+        P4Probes found = {0};
         if (!p4_switch_explore(lab->arena, image->loaded, *port, &run,
                                image->commands.count + PACKETS_BESIDE_ENTRIES, &found,
                                lab->diagnostics))
             return false;
-        EACH (packet, found)
-            add_packet(gatherer, lab->network->is_inside_ip
-                                     ? frame_made_valid_ip(lab->arena, *packet)
-                                     : *packet);
-        if (found.count)
-            add_packet(gatherer, frame_at_full_size(lab->arena, LAST(found)));
+        add_probes(gatherer, &found);
     }
     return true;
 }
@@ -88,8 +101,9 @@ static void take_given(Gatherer *gatherer, const P4Packets *given) {
         PUSH(lab->arena, gatherer->stock, (P4Packet){port, packet->bytes, packet->length});
 }
 
-bool stock_gather(Lab *lab, const P4Packets *given, P4Packets *stock) {
-    Gatherer gatherer = {.lab = lab, .scratch = arena_child(lab->arena), .stock = stock};
+bool stock_gather(Lab *lab, const P4Packets *given, P4Packets *stock, P4Probes *primed) {
+    Gatherer gatherer = {
+        .lab = lab, .scratch = arena_child(lab->arena), .stock = stock, .primed = primed};
     if (given)
         take_given(&gatherer, given);
     bool is_done = given || (search_switches(&gatherer, true) && search_switches(&gatherer, false));

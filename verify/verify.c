@@ -18,6 +18,7 @@ typedef struct {
     Bits due;       // the segments of the programs that had any
     bool is_generated;
     P4Packets stock;
+    P4Probes primed;
     P4Packets survivors; // those that the first path to deliver any did deliver
     size_t turn;         // paths that get a share of the packets take them in turn
     Map situations;
@@ -49,6 +50,20 @@ static bool send_share(Campaign *campaign, const Course *course, size_t share,
         size_t index = share >= from->count ? i : campaign->turn++ % from->count;
         if (!send(campaign, course, from->at[index], delivered))
             return false;
+    }
+    return true;
+}
+
+// Each has an episode to itself. Real switches cannot be primed.
+static bool send_primed(Campaign *campaign, const Course *course) {
+    Lab *lab = campaign->lab;
+    for (size_t i = 0; !lab->emulator && i < campaign->primed.count; i++) {
+        lab_reset(lab);
+        lab->presets = campaign->primed.at[i].presets;
+        if (!send(campaign, course, campaign->primed.at[i].packet, NULL))
+            return false;
+        lab->presets = (P4Presets){0};
+        lab_reset(lab);
     }
     return true;
 }
@@ -130,7 +145,7 @@ static bool steer_along(Campaign *campaign, const Ints *path) {
     if (!has_new_situation(campaign, path))
         return send_share(campaign, &course, share_among(campaign, campaign->paths.count), NULL);
     P4Packets delivered = {0};
-    if (!send_share(campaign, &course, SIZE_MAX, &delivered))
+    if (!send_share(campaign, &course, SIZE_MAX, &delivered) || !send_primed(campaign, &course))
         return false;
     if (path == campaign->paths.at && campaign->is_generated && !lab->emulator &&
         !send_variants(campaign, &course, &delivered))
@@ -241,7 +256,7 @@ static bool run_campaign(Campaign *campaign, const ProgramUnderTest *program) {
 
 static bool run_campaigns(Lab *lab, const VerifyOptions *options) {
     Campaign campaign = {.lab = lab, .is_generated = !options->packets};
-    if (!lab_open(lab) || !stock_gather(lab, options->packets, &campaign.stock))
+    if (!lab_open(lab) || !stock_gather(lab, options->packets, &campaign.stock, &campaign.primed))
         return false;
     EACH (program, lab->network->programs)
         if (!run_campaign(&campaign, program))

@@ -90,6 +90,7 @@ struct Object {
     Table *table;
     Word size;      // how many cells it has
     Slot initial;   // of each cell
+    Pieces fields;  // of a register's `initial`, if any bits will do for them
     Hash hash;      // of a selector or hash unit
     bool by_packet; // a meter counts packets rather than bytes
 };

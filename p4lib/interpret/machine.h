@@ -105,8 +105,8 @@ const Word *switch_cell(const P4Switch *device, const Object *object, Word index
 void vm_read_cell(Machine *machine, const Object *object, Word index, Slot into);
 void vm_write_cell(Machine *machine, const Object *object, Word index, Slot from);
 void vm_count(Machine *machine, const Object *counter, Word index);
-// 0 is green, 1 yellow and 2 red.
-int vm_meter(Machine *machine, const Object *meter, Word index);
+// Gives 0 for green, 1 for yellow, or `red`.
+void vm_meter(Machine *machine, const Object *meter, Word index, Slot into, Word red);
 Word vm_random(const Machine *machine, const Call *call);
 
 // The switch (switch.c). `trace` may be NULL.

@@ -384,8 +384,7 @@ static void prepare_meter(Lowering *lowering, Call *call) {
 }
 
 static void run_meter(Machine *machine, const Call *call) {
-    int colour = vm_meter(machine, call->object, index_of(machine, call));
-    vm_set(machine, call->result, colour > 1 ? RED : colour);
+    vm_meter(machine, call->object, index_of(machine, call), call->result, RED);
 }
 
 static void run_read(Machine *machine, const Call *call) {

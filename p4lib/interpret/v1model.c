@@ -6,7 +6,7 @@
 #include "p4lib/interpret/lower/lower.h"
 #include "p4lib/interpret/machine.h"
 
-enum { DROP_PORT = 511, SESSION_MASK = 0x7FFF };
+enum { DROP_PORT = 511, SESSION_MASK = 0x7FFF, RED = 2 };
 enum { PARSER, VERIFY_CHECKSUM, INGRESS, EGRESS, COMPUTE_CHECKSUM, DEPARSER, BLOCK_COUNT };
 
 typedef enum {
@@ -408,13 +408,12 @@ static void run_count(Machine *machine, const Call *call) {
 }
 
 static void run_meter(Machine *machine, const Call *call) {
-    vm_set(machine, call->arguments[1],
-           vm_meter(machine, call->object, vm_argument(machine, call, 0)));
+    vm_meter(machine, call->object, vm_argument(machine, call, 0), call->arguments[1], RED);
 }
 
 static void run_direct_meter(Machine *machine, const Call *call) {
     if (machine->entry >= 0)
-        vm_set(machine, call->arguments[0], vm_meter(machine, call->object, machine->entry));
+        vm_meter(machine, call->object, machine->entry, call->arguments[0], RED);
 }
 
 static void construct_selector(Lowering *lowering, Object *object) {

@@ -1,11 +1,11 @@
 // Making up packets.
 #include "tests/p4lib/running.h"
 
-static P4Packets explore(const P4Switch *device, size_t most) {
-    P4Packets packets = {0};
+static P4Probes explore(const P4Switch *device, size_t most) {
+    P4Probes probes = {0};
     assert_succeeds(
-        p4_switch_explore(test_arena, device, 1, &(P4Run){0}, most, &packets, test_diagnostics));
-    return packets;
+        p4_switch_explore(test_arena, device, 1, &(P4Run){0}, most, &probes, test_diagnostics));
+    return probes;
 }
 
 static void cross_off(void *context, const P4Event *event) {
@@ -23,10 +23,12 @@ static void cross_off(void *context, const P4Event *event) {
 static int unreached(P4Switch *device) {
     P4Events left = p4_switch_coverable(test_arena, device, &(P4Run){0});
     assert_true(left.count > 1);
-    P4Packets packets = explore(device, 1000);
-    EACH (packet, packets) {
-        assert_true(packet->length >= 60);
-        outcome_of(device, &(P4Run){.observe = cross_off, .context = &left}, *packet);
+    P4Probes probes = explore(device, 1000);
+    EACH (probe, probes) {
+        assert_true(probe->packet.length >= 60);
+        outcome_of(p4_switch_copy(test_arena, device),
+                   &(P4Run){.presets = probe->presets, .observe = cross_off, .context = &left},
+                   probe->packet);
     }
     int count = 0;
     EACH (event, left)
@@ -59,6 +61,16 @@ TEST(conditions_are_worked_back) {
                                          "bit<32> x = h.data.x; bit<32> y = h.data.y; if (%s) {}",
                                          conditions[i])})))
             fail_msg("not reached: %s", conditions[i]);
+}
+
+TEST(branches_behind_registers_and_meters_are_reached) {
+    assert_int_equal(
+        unreached(sketch_switch((Sketch){
+            .locals = "register<bit<32>>(256) seen; meter(4, MeterType.packets) rate;",
+            .ingress = "bit<32> count; bit<2> colour; seen.read(count, (bit<32>)h.data.a);"
+                       "seen.write((bit<32>)h.data.a, count + 1); rate.execute_meter(0, colour);"
+                       "if (count + 1 == 1000000) { if (h.data.b == 77 && colour == 2) {} }"})),
+        0);
 }
 
 TEST(what_cannot_happen_stays_unreached) {
@@ -106,12 +118,12 @@ TEST(keys_are_worked_back_through_earlier_tables) {
 
 TEST(the_same_arguments_give_the_same_packets) {
     P4Switch *device = classifier();
-    P4Packets first = explore(device, 20), second = explore(device, 20);
+    P4Probes first = explore(device, 20), second = explore(device, 20);
     assert_int_equal(first.count, 20);
     assert_int_equal(second.count, 20);
     for (size_t i = 0; i < first.count; i++)
-        assert_string_equal(outcome_of(device, NULL, first.at[i]),
-                            outcome_of(device, NULL, second.at[i]));
+        assert_string_equal(outcome_of(device, NULL, first.at[i].packet),
+                            outcome_of(device, NULL, second.at[i].packet));
 }
 
 TEST(exploring_leaves_the_state_alone) {
@@ -124,6 +136,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(every_parser_state_is_reached),
         CASE(conditions_are_worked_back),
+        CASE(branches_behind_registers_and_meters_are_reached),
         CASE(what_cannot_happen_stays_unreached),
         CASE(keys_are_worked_back_through_earlier_tables),
         CASE(the_same_arguments_give_the_same_packets),

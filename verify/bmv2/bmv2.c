@@ -4,6 +4,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
 
 #include "verify/bmv2/child.h"
 #include "verify/bmv2/simple_switch.h"
@@ -11,7 +12,7 @@
 
 #define COMPILER "p4c-bm2-ss"
 
-enum { MOST_SWITCHES = 24, MOST_COMPILER_LINES = 20 };
+enum { MOST_SWITCHES = 24, MOST_COMPILERS = 8, MOST_COMPILER_LINES = 20 };
 
 typedef struct Bmv2 Bmv2;
 
@@ -61,27 +62,57 @@ static bool write_text(const char *path, const char *text) {
     return fclose(file) == 0 && is_written;
 }
 
-static bool compile(Bmv2 *bmv2, const RealSetup *setup, int program) {
+typedef struct {
+    const char *name;
+    Child *compiler;
+} Compilation;
+
+static Child *start_compiler(Bmv2 *bmv2, const char *text, int program) {
     const char *source = program_path(bmv2, program, "p4");
     const char *arguments[] = {
         COMPILER, "--Wdisable", source, "-o", program_path(bmv2, program, "json"), NULL};
-    Child *compiler = write_text(source, setup->text)
+    Child *compiler = write_text(source, text)
                           ? child_start(bmv2->arena, &(ChildSetup){.arguments = arguments})
                           : NULL;
-    if (!compiler) {
+    if (!compiler)
         report_fault(bmv2->diagnostics, "cannot compile '%s': %s", source, strerror(errno));
-        return false;
-    }
+    return compiler;
+}
+
+static bool await_compiler(Bmv2 *bmv2, Compilation compilation) {
     Text output = {.arena = bmv2->arena};
-    if (socket_receive_text(compiler->socket, &output, NULL) && child_wait(compiler))
+    if (socket_receive_text(compilation.compiler->socket, &output, NULL) &&
+        child_wait(compilation.compiler))
         return true;
     if (!may_go_on(bmv2))
         return false;
-    report_fault(bmv2->diagnostics, COMPILER " refuses %s", setup->name);
+    report_fault(bmv2->diagnostics, COMPILER " refuses %s", compilation.name);
     char *rest = output.bytes;
     for (int i = 0; i < MOST_COMPILER_LINES && rest && *rest; i++)
         report_note(bmv2->diagnostics, (Place){0}, "%s", strsep(&rest, "\n"));
     return false;
+}
+
+static bool prepare(const Emulator *emulator, const RealPrograms *programs) {
+    Bmv2 *bmv2 = (Bmv2 *)emulator;
+    size_t most = (size_t)MIN(get_nprocs(), MOST_COMPILERS), done = 0;
+    VEC(Compilation) started = {0};
+    EACH (program, *programs) {
+        int next = (int)bmv2->programs.count;
+        if (map_intern_name(bmv2->arena, &bmv2->programs, program->text, next) < next)
+            continue;
+        if (started.count && started.count - done >= most &&
+            !await_compiler(bmv2, started.at[done++]))
+            return false;
+        Child *compiler = may_go_on(bmv2) ? start_compiler(bmv2, program->text, next) : NULL;
+        if (!compiler)
+            return false;
+        PUSH(bmv2->arena, &started, (Compilation){program->name, compiler});
+    }
+    while (done < started.count)
+        if (!await_compiler(bmv2, started.at[done++]))
+            return false;
+    return may_go_on(bmv2);
 }
 
 // Keeps the number of processes down, by stopping one that has another program.
@@ -148,11 +179,10 @@ static void end_lease(void *object) {
 
 static RealSwitch *acquire(const Emulator *emulator, Arena *lease, const RealSetup *setup) {
     Bmv2 *bmv2 = (Bmv2 *)emulator;
-    int next = (int)bmv2->programs.count;
-    int program = map_intern_name(bmv2->arena, &bmv2->programs, setup->text, next);
-    RealSwitch *real = may_go_on(bmv2) && (program < next || compile(bmv2, setup, program))
-                           ? find_switch(bmv2, program)
-                           : NULL;
+    RealProgram program = setup->program;
+    if (!prepare(emulator, &(RealPrograms){&program, 1, 1}))
+        return NULL;
+    RealSwitch *real = find_switch(bmv2, map_get_name(&bmv2->programs, program.text));
     if (!real || !simple_switch_command(lease, real->device, "reset_state"))
         return NULL;
     real->is_leased = true;
@@ -197,7 +227,7 @@ const Emulator *bmv2_create(Arena *arena, const volatile sig_atomic_t *is_cancel
     arena_defer(arena, remove_folder, folder);
     Bmv2 *bmv2 = NEW(arena, Bmv2);
     // The children of an arena go before its clean-ups run, so the processes end first.
-    *bmv2 = (Bmv2){.emulator = {acquire, process, steering_commands, MOST_SWITCHES},
+    *bmv2 = (Bmv2){.emulator = {prepare, acquire, process, steering_commands, MOST_SWITCHES},
                    .owner = arena,
                    .arena = arena_child(arena),
                    .diagnostics = diagnostics,

@@ -1,6 +1,7 @@
 // Making up packets. A packet that reaches new code becomes a base. Each visit to a base walks its
 // decisions in order and turns each towards an outcome that no packet has had, so that one packet
-// reaches a new entry in many tables at once.
+// reaches a new entry in many tables at once. A second search may also change what registers and
+// meters give.
 #include "p4lib/interpret/explore/solve.h"
 
 enum {
@@ -39,9 +40,10 @@ typedef struct {
     Solver solver;
     Outcomes *outcomes; // for each instruction, and then for each object
     VEC(Draft *) bases;
-    P4Packets *packets;
-    size_t first, most; // of `packets`
+    P4Probes *probes;
+    size_t first, most; // of `probes`
     size_t runs, idle_visits;
+    bool frees_state, has_use_for_state;
 } Explorer;
 
 static Outcomes *outcomes_of(Explorer *explorer, const Decision *decision) {
@@ -56,7 +58,8 @@ static Outcomes *outcomes_of(Explorer *explorer, const Decision *decision) {
             is_branch ? 2
                       : explorer->device->settings->contents[step->object->index].entries.count + 1;
         outcomes->tries = NEW_ARRAY(explorer->scratch, uint8_t, count);
-        outcomes->is_reached = NEW_ARRAY(explorer->scratch, bool, count);
+        if (!outcomes->is_reached)
+            outcomes->is_reached = NEW_ARRAY(explorer->scratch, bool, count);
         for (size_t i = 0; i < count; i++)
             PUSH(explorer->scratch, &outcomes->open, (int)i);
     }
@@ -81,13 +84,16 @@ static Run *run_packet(Explorer *explorer, const Draft *packet, Diagnostics *dia
     size_t words = explorer->device->code->image.count;
     Run *run = NEW(arena, Run);
     *run = (Run){arena, .packet = *packet};
+    P4Run settings = explorer->settings;
+    settings.presets = (P4Presets){run->packet.presets, packet->preset_count, MOST_PRESETS};
     for (bool is_short = true; is_short;) {
         P4Packets out = {0};
         run->trace = (Trace){arena,
                              {explorer->port, run->packet.bytes, run->packet.length},
-                             .terms = NEW_ARRAY(arena, Term *, words)};
+                             .terms = NEW_ARRAY(arena, Term *, words),
+                             .frees_state = explorer->frees_state};
         bool has_run = switch_process(arena, p4_switch_copy(arena, explorer->device),
-                                      run->trace.packet, &explorer->settings, &run->trace, &out,
+                                      run->trace.packet, &settings, &run->trace, &out,
                                       diagnostics ? diagnostics : diagnostics_create(arena));
         explorer->solver.work += WORK_PER_RUN + run->trace.steps + words / 8;
         if (!has_run) {
@@ -103,7 +109,7 @@ static Run *run_packet(Explorer *explorer, const Draft *packet, Diagnostics *dia
 }
 
 static size_t found(const Explorer *explorer) {
-    return explorer->packets->count - explorer->first;
+    return explorer->probes->count - explorer->first;
 }
 
 static size_t work_allowed(const Explorer *explorer) {
@@ -127,11 +133,15 @@ static void keep(Explorer *explorer, const Run *run) {
         has_new_code |= !(outcomes->actions & code);
         outcomes->actions |= code;
         outcomes->is_reached[decision->outcome] = true;
+        explorer->has_use_for_state |= decision->follows_state;
     }
-    size_t length = run->packet.length;
-    PUSH(
-        explorer->arena, explorer->packets,
-        (P4Packet){explorer->port, arena_copy(explorer->arena, run->packet.bytes, length), length});
+    const Draft *draft = &run->packet;
+    P4Probe probe = {.packet = {explorer->port,
+                                arena_copy(explorer->arena, draft->bytes, draft->length),
+                                draft->length}};
+    for (size_t i = 0; i < draft->preset_count; i++)
+        PUSH(explorer->arena, &probe.presets, draft->presets[i]);
+    PUSH(explorer->arena, explorer->probes, probe);
     if (has_new_code)
         PUSH(explorer->scratch, &explorer->bases,
              arena_copy(explorer->scratch, &run->packet, sizeof(Draft)));
@@ -206,7 +216,8 @@ static bool is_affordable(const Explorer *explorer, const Outcomes *outcomes) {
 static void work_on(Explorer *explorer, Run **run, size_t index, bool is_first_visit) {
     Decision decision = (*run)->trace.decisions.at[index];
     Outcomes *outcomes = outcomes_of(explorer, &decision);
-    if (!outcomes->is_reached[decision.outcome] || !depends_on_packet(&decision))
+    if (!outcomes->is_reached[decision.outcome] || !depends_on_packet(&decision) ||
+        (explorer->frees_state && !decision.follows_state))
         return;
     if (decision.step->opcode == OP_BRANCH) {
         if (!outcomes->is_reached[!decision.outcome] &&
@@ -265,8 +276,30 @@ static bool plant(Explorer *explorer, Diagnostics *diagnostics) {
     return true;
 }
 
+// New bases go first, and the old ones take turns.
+static void search(Explorer *explorer) {
+    size_t visited = 0;
+    for (size_t turns = 0; explorer->bases.count && should_go_on(explorer) &&
+                           explorer->idle_visits < IDLE_VISITS + explorer->bases.count;) {
+        bool is_new = visited < explorer->bases.count;
+        visit(explorer, explorer->bases.at[is_new ? visited++ : turns++ % visited], is_new);
+    }
+}
+
+// What has not been reached gets all its tries again.
+static void free_state(Explorer *explorer) {
+    const Code *code = explorer->device->code;
+    for (size_t i = 0; i < code->instructions.count + code->objects.count; i++) {
+        Outcomes *outcomes = &explorer->outcomes[i];
+        *outcomes = (Outcomes){.is_reached = outcomes->is_reached, .actions = outcomes->actions};
+    }
+    explorer->frees_state = true;
+    explorer->idle_visits = 0;
+    explorer->solver.work = MIN(explorer->solver.work, work_allowed(explorer) - BASE_WORK);
+}
+
 bool p4_switch_explore(Arena *arena, const P4Switch *device, int port, const P4Run *run,
-                       size_t most, P4Packets *packets, Diagnostics *diagnostics) {
+                       size_t most, P4Probes *probes, Diagnostics *diagnostics) {
     Arena *scratch = arena_child(arena);
     const Code *code = device->code;
     Explorer explorer = {
@@ -277,17 +310,15 @@ bool p4_switch_explore(Arena *arena, const P4Switch *device, int port, const P4R
         port,
         .solver = {scratch, device->settings, .random = {run->seed}},
         .outcomes = NEW_ARRAY(scratch, Outcomes, code->instructions.count + code->objects.count),
-        .packets = packets,
-        .first = packets->count,
+        .probes = probes,
+        .first = probes->count,
         .most = most};
     explorer.settings.observe = NULL;
     bool is_planted = plant(&explorer, diagnostics);
-    size_t visited = 0;
-    // New bases go first, and the old ones take turns.
-    for (size_t turns = 0; explorer.bases.count && should_go_on(&explorer) &&
-                           explorer.idle_visits < IDLE_VISITS + explorer.bases.count;) {
-        bool is_new = visited < explorer.bases.count;
-        visit(&explorer, explorer.bases.at[is_new ? visited++ : turns++ % visited], is_new);
+    search(&explorer);
+    if (explorer.has_use_for_state) {
+        free_state(&explorer);
+        search(&explorer);
     }
     arena_destroy(scratch);
     return is_planted;

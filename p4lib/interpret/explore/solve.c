@@ -281,6 +281,17 @@ static bool has_demands(const Solver *solver, const Decision *decision) {
     return false;
 }
 
+static void write_preset(const Term *leaf, Word value, Draft *packet) {
+    size_t i = 0;
+    while (i < packet->preset_count &&
+           (packet->presets[i].name != leaf->name || packet->presets[i].word != leaf->offset))
+        i++;
+    if (i == MOST_PRESETS)
+        return;
+    packet->presets[i] = (P4Preset){leaf->name, leaf->offset, value & word_mask(leaf->bits)};
+    packet->preset_count = MAX(packet->preset_count, i + 1);
+}
+
 static void write_leaf(Solver *solver, const Term *leaf, bool is_kept, Draft *packet) {
     Demand demand = leaf->demand;
     if (leaf->kind == TERM_LENGTH) {
@@ -293,6 +304,8 @@ static void write_leaf(Solver *solver, const Term *leaf, bool is_kept, Draft *pa
         words_to_bytes(packet->bytes, leaf->offset, &value, leaf->bits);
     else if (leaf->kind == TERM_LENGTH && meets(demand, value))
         packet->length = value;
+    else if (leaf->kind == TERM_STATE && value != leaf->value)
+        write_preset(leaf, value, packet);
 }
 
 // Meets the demands on the decisions before `end`, and keeps their branches where it can.

@@ -4,11 +4,13 @@
 
 #include "p4lib/interpret/explore/trace.h"
 
-enum { SHORTEST_PACKET = 60, LONGEST_PACKET = 1500 };
+enum { SHORTEST_PACKET = 60, LONGEST_PACKET = 1500, MOST_PRESETS = 32 };
 
 typedef struct {
     uint8_t bytes[LONGEST_PACKET]; // those past `length` are ready for when it grows
     size_t length;
+    P4Preset presets[MOST_PRESETS];
+    size_t preset_count;
 } Draft;
 
 typedef struct {

@@ -50,10 +50,18 @@ void trace_input(Trace *trace, const Machine *machine, int at, size_t cursor, in
     }
 }
 
+void trace_state(Trace *trace, const Machine *machine, const Object *object, int word, int at,
+                 int bits) {
+    trace->has_read_state = true;
+    if (trace->frees_state)
+        trace->terms[at] = new_term(
+            trace, (Term){TERM_STATE, machine->memory[at], bits, word, .name = object->name});
+}
+
 static Decision *decide(Trace *trace, const Machine *machine, const Instruction *step, int outcome,
                         int at, int words) {
     Decision decision = {step, outcome, NEW_ARRAY(trace->arena, Traced, words),
-                         .input_count = words};
+                         .input_count = words, .follows_state = trace->has_read_state};
     for (int i = 0; i < words; i++)
         decision.inputs[i] = traced(trace, machine, at + i);
     PUSH(trace->arena, &trace->decisions, decision);

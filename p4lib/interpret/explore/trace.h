@@ -6,6 +6,7 @@
 typedef enum {
     TERM_PACKET,  // `bits` bits of the packet, from bit `offset`
     TERM_LENGTH,  // the packet's length
+    TERM_STATE,   // word `offset` of a cell of the register `name`, or that meter's colour
     TERM_DATA,    // word `offset` of the action data that the look-up `decision` found
     TERM_SPLICE,  // `left`, with `bits` bits from `offset` on replaced by those of `right` from
                   // `low`
@@ -28,6 +29,7 @@ struct Term {
     TermKind kind;
     Word value;
     int bits, offset, low, decision;
+    const char *name;
     Operation operation;
     Traced left, right;
     // For the solver.
@@ -45,6 +47,7 @@ typedef struct {
     const P4Decl *action;
     Term *data;
     size_t data_count;
+    bool follows_state; // a register or meter was read before it
 } Decision;
 
 struct Trace {
@@ -55,6 +58,8 @@ struct Trace {
     VEC(Decision) decisions;
     size_t missing_bytes; // that the parser would have read
     size_t steps;
+    bool frees_state; // what registers and meters give counts as part of the packet
+    bool has_read_state;
 };
 
 // What the machine tells a trace. A step is traced before it runs, and the rest after.
@@ -62,6 +67,8 @@ void trace_step(Trace *trace, const Machine *machine, const Instruction *step);
 void trace_lookup(Trace *trace, const Machine *machine, const Instruction *step,
                   const Choice *choice);
 void trace_input(Trace *trace, const Machine *machine, int at, size_t cursor, int bits);
+void trace_state(Trace *trace, const Machine *machine, const Object *object, int word, int at,
+                 int bits);
 // The two words hold the packet's length.
 void trace_length(Trace *trace, int at, int also_at);
 void trace_shortage(Trace *trace, size_t bytes);

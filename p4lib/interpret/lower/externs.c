@@ -197,6 +197,8 @@ void construct_register(Lowering *lowering, Object *object) {
     if (object->arguments.count > 1)
         initial = lower_convert(lowering, object->arguments.at[1], initial.type);
     lower_cells(lowering, object, size_of(lowering, object), initial);
+    if (p4_type_bits(initial.type) >= 0)
+        operand_flatten(lowering, initial, &object->fields);
 }
 
 void construct_counter(Lowering *lowering, Object *object) {
