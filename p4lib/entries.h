@@ -44,6 +44,10 @@ typedef VEC(P4Command) P4Commands;
 // tutorials' P4Runtime JSON.
 MUST_CHECK bool p4_read_commands(Arena *arena, const P4Program *program, const Source *source,
                                  P4Commands *commands, Diagnostics *diagnostics);
+// The same for CLI commands alone, in some whole lines of the file.
+MUST_CHECK bool p4_read_command_lines(Arena *arena, const P4Program *program, const Source *source,
+                                      P4Span lines, P4Commands *commands, Diagnostics *diagnostics);
+
 // JSON has no handles for multicast nodes, so p4span counts them. This counts again, for commands
 // that a switch gets after `earlier`.
 void p4_renumber_nodes(Arena *arena, const P4Commands *earlier, P4Commands *commands);

@@ -22,6 +22,7 @@ typedef enum {
                      // `arm`; or nothing, with `arm` -1 and `command` NULL
     P4_EVENT_WRITE,  // `statement` left `value` in the field or variable `name`
     P4_EVENT_DROP,   // `statement` marked the packet to be dropped
+    P4_EVENT_COUNT,  // the counter `name` counted the packet at the index `arm`
 } P4EventKind;
 
 typedef struct {
@@ -29,7 +30,8 @@ typedef struct {
     const P4Decl *decl;
     const P4Stmt *statement;
     // Of a write: a path such as "hdr.ipv4.ttl" or "hdr.tag.isValid()", from the ingress control's
-    // parameter or a variable's declaration, whatever parameters it was passed through.
+    // parameter or a variable's declaration, whatever parameters it was passed through. It lasts as
+    // long as the switch.
     const char *name;
     P4Value value; // valid during the call
     int arm;
@@ -81,15 +83,6 @@ MUST_CHECK bool p4_switch_load(P4Switch *device, const P4Commands *commands,
 MUST_CHECK bool p4_switch_process(Arena *arena, P4Switch *device, P4Packet packet, const P4Run *run,
                                   P4Packets *out, Diagnostics *diagnostics);
 
-typedef struct {
-    uint64_t value; // a counter's packets, or the low 64 bits of a register
-    uint64_t bytes; // a counter's
-} P4Cell;
-
-// Reads a counter or register by its control-plane name, or an ending of it that follows a dot.
-// False if the program uses none of that name, or the index is out of range.
-MUST_CHECK bool p4_switch_read(const P4Switch *device, const char *name, uint64_t index,
-                               P4Cell *cell);
 // Every STATE, BRANCH and LOOKUP event that the switch has, once each, whether or not a packet can
 // reach it. Only the run's `marked` is used.
 P4Events p4_switch_coverable(Arena *arena, const P4Switch *device, const P4Run *run);
@@ -101,8 +94,16 @@ typedef struct {
 
 typedef VEC(P4Probe) P4Probes;
 
+typedef struct {
+    int port;
+    size_t most;
+    // Optional, and grows in the caller's arena: the entries of large tables that searches have
+    // reached. They are not aimed at again.
+    Map *reached;
+} P4Search;
+
 // Makes up at most `most` packets, of 60 bytes or more, that arrive on `port` and between them
 // reach as many of the switch's parser states, branches and table entries as can be found. The same
 // arguments give the same packets. It leaves the switch's state as it was.
-MUST_CHECK bool p4_switch_explore(Arena *arena, const P4Switch *device, int port, const P4Run *run,
-                                  size_t most, P4Probes *probes, Diagnostics *diagnostics);
+MUST_CHECK bool p4_switch_explore(Arena *arena, const P4Switch *device, const P4Run *run,
+                                  P4Search wanted, P4Probes *probes, Diagnostics *diagnostics);

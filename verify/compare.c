@@ -269,13 +269,13 @@ static bool check_way(const Trial *trial, bool is_delivered) {
 
 static bool judge(Trial *trial, bool *is_delivered) {
     Lab *lab = trial->lab;
-    if (!travel(trial, REFERENCE) || !travel(trial, BUNDLE))
+    const Journey *bundle = &trial->journeys[BUNDLE], *reference = &trial->journeys[REFERENCE];
+    if (!travel(trial, REFERENCE) || (!reference->is_void && !travel(trial, BUNDLE)))
         return false;
     bool is_clean = !meets_other_instance(trial);
     if (!is_clean && !travel_afresh(trial))
         return false;
-    const Journey *bundle = &trial->journeys[BUNDLE];
-    if (trial->journeys[REFERENCE].is_void) {
+    if (reference->is_void) {
         lab_reset(lab);
         return true;
     }

@@ -36,17 +36,27 @@ static Goal goal_of(const P4Program *program, const P4Event *event) {
     return (Goal){GOAL_ENTRY, p4_place(program, action), false};
 }
 
+static void add_goal(Arena *arena, Goals *goals, const P4Program *program, const P4Event *event) {
+    GoalKey key = key_of(event);
+    int next = (int)goals->goals.count;
+    if (map_intern(arena, &goals->index, &key, sizeof key, next) == next)
+        PUSH(arena, &goals->goals, goal_of(program, event));
+}
+
+void goals_add_entries(Arena *arena, Goals *goals, const P4Program *program,
+                       const P4Commands *commands) {
+    EACH (command, *commands)
+        if (command->keys.count)
+            add_goal(arena, goals, program, &(P4Event){P4_EVENT_LOOKUP, .command = command});
+}
+
 void goals_add(Arena *arena, Goals *goals, const P4Program *program, const P4Switch *device) {
     Arena *scratch = arena_child(arena);
     P4Events events = p4_switch_coverable(scratch, device, &(P4Run){0});
     EACH (event, events) {
         bool is_miss = event->kind == P4_EVENT_LOOKUP && !event->command && event->arm < 0;
-        if (is_miss || (event->kind == P4_EVENT_STATE && !event->decl->body))
-            continue;
-        GoalKey key = key_of(event);
-        int next = (int)goals->goals.count;
-        if (map_intern(arena, &goals->index, &key, sizeof key, next) == next)
-            PUSH(arena, &goals->goals, goal_of(program, event));
+        if (!is_miss && (event->kind != P4_EVENT_STATE || event->decl->body))
+            add_goal(arena, goals, program, event);
     }
     arena_destroy(scratch);
 }

@@ -1,8 +1,9 @@
 #include "verify/journey.h"
 
+#include "p4lib/control_plane/names.h"
 #include "verify/frames.h"
 
-enum { MOST_EXTRA_VISITS = 300, V1MODEL_DROP_PORT = 511 };
+enum { MOST_EXTRA_VISITS = 300, MOST_NOTES = 200000, V1MODEL_DROP_PORT = 511 };
 
 // Packets are far enough apart to keep meters green, and no two hops have the same time.
 static const uint64_t PACKET_MICROSECONDS = 1000003, HOP_MICROSECONDS = 1237;
@@ -75,7 +76,7 @@ static void take_note(Traveller *traveller, const P4Event *event) {
                  .is_lookup = event->kind == P4_EVENT_LOOKUP,
                  .is_in_condition =
                      statement->kind == P4_STMT_IF || statement->kind == P4_STMT_SWITCH,
-                 .name = string_copy(arena, event->name, strlen(event->name)),
+                 .name = event->name,
                  .place = p4_place(traveller->outline->program, statement->range)};
     if (owner_of(traveller, event->caller) == OWNER_ADDED) {
         if (!traveller->is_loading || strstr(event->name, "p4span"))
@@ -110,8 +111,18 @@ static P4Event with_other_segments_marked(Traveller *traveller, P4Event event) {
     return event;
 }
 
+static void note_count(Traveller *traveller, const P4Event *event) {
+    for (Counter counter = 0; counter < COUNTERS; counter++)
+        traveller->journey->visits.at[traveller->index].is_counted[counter] |=
+            !event->arm && p4_name_ends_with(event->name, COUNTER_NAMES[counter]);
+}
+
 static void observe(void *context, const P4Event *seen) {
     Traveller *traveller = context;
+    if (seen->kind == P4_EVENT_COUNT) {
+        note_count(traveller, seen);
+        return;
+    }
     P4Event marked = traveller->skips_some ? with_other_segments_marked(traveller, *seen) : *seen;
     const P4Event *event = &marked;
     if (traveller->side == REFERENCE)
@@ -121,7 +132,7 @@ static void observe(void *context, const P4Event *seen) {
         watch_unmarked_forwarding(traveller, event);
     // Unmarked calls include those that recompute checksums, which differ until segments have run.
     bool is_write =
-        event->kind == P4_EVENT_WRITE &&
+        event->kind == P4_EVENT_WRITE && traveller->journey->notes.count < MOST_NOTES &&
         (event->is_marked || (event->statement && event->statement->kind != P4_STMT_CALL));
     if (event->caller && (is_write || event->kind == P4_EVENT_LOOKUP))
         take_note(traveller, event);
@@ -151,26 +162,6 @@ static Stop stop_for(const Traveller *traveller, const Visit *visit) {
     return stop;
 }
 
-static uint64_t read_counter(const Traveller *traveller, const P4Switch *device, Counter counter) {
-    P4Cell cell;
-    bool has_it =
-        traveller->side == BUNDLE && p4_switch_read(device, COUNTER_NAMES[counter], 0, &cell);
-    return has_it ? cell.value : 0;
-}
-
-static bool interpret(const Traveller *traveller, P4Switch *device, const P4Run *run,
-                      Visit *visit) {
-    uint64_t before[COUNTERS];
-    for (Counter counter = 0; counter < COUNTERS; counter++)
-        before[counter] = read_counter(traveller, device, counter);
-    if (!p4_switch_process(traveller->arena, device, visit->in, run, &visit->out,
-                           traveller->lab->diagnostics))
-        return false;
-    for (Counter counter = 0; counter < COUNTERS; counter++)
-        visit->is_counted[counter] = read_counter(traveller, device, counter) > before[counter];
-    return true;
-}
-
 static bool run_switch(Traveller *traveller, Visit *visit) {
     Lab *lab = traveller->lab;
     Stop stop = stop_for(traveller, visit);
@@ -181,8 +172,7 @@ static bool run_switch(Traveller *traveller, Visit *visit) {
     bool skips_some = stop.skipped && stop.skipped != lab->all_segments;
     uint64_t serial = traveller->departure->serial;
     P4Run run = {
-        .marked = skips_some ? outline_tokens_of(traveller->arena, outline, stop.skipped)
-                             : outline->marked,
+        .marked = skips_some ? lab_tokens_of(lab, outline, stop.skipped) : outline->marked,
         .skips_marked = stop.skipped != 0,
         .is_steered = stop.steered_port != UNSTEERED && !device.real,
         .steered_port = stop.steered_port,
@@ -198,7 +188,8 @@ static bool run_switch(Traveller *traveller, Visit *visit) {
     traveller->skips_some = skips_some;
     traveller->is_dropped_by_segment = false;
     traveller->is_loading = traveller->is_dropped = traveller->is_for_the_cpu = false;
-    if (!interpret(traveller, device.interpreted, &run, visit))
+    if (!p4_switch_process(traveller->arena, device.interpreted, visit->in, &run, &visit->out,
+                           lab->diagnostics))
         return false;
     traveller->journey->is_void |=
         traveller->is_for_the_cpu && stop.steered_port != lab->network->cpu_port;
@@ -273,6 +264,17 @@ Course course_to_host(const Lab *lab, Ints nodes) {
         .nodes = nodes, .last_port = lab_usual_port(lab, LAST(nodes)), .is_admitted = true};
 }
 
+// Whether the frame has come to this port before, just as it is.
+static bool is_repeat(const Journey *journey, const Visit *visit) {
+    for (int index = visit->parent; index >= 0; index = journey->visits.at[index].parent) {
+        const Visit *earlier = &journey->visits.at[index];
+        if (earlier->node == visit->node && earlier->in.port == visit->in.port &&
+            frames_equal(earlier->in, visit->in))
+            return true;
+    }
+    return false;
+}
+
 bool journey_make(Arena *arena, Lab *lab, Side side, const Departure *departure, Journey *journey) {
     *journey = (Journey){0};
     Traveller traveller = {
@@ -281,7 +283,8 @@ bool journey_make(Arena *arena, Lab *lab, Side side, const Departure *departure,
     add_visit(&traveller, (Visit){.node = nodes->at[0], .parent = -1, .in = departure->packet},
               lab_waived(lab, nodes->at[0]));
     for (; traveller.index < (int)journey->visits.count; traveller.index++) {
-        if (traveller.index > (int)nodes->count + MOST_EXTRA_VISITS) {
+        if (traveller.index > (int)nodes->count + MOST_EXTRA_VISITS ||
+            (side == REFERENCE && is_repeat(journey, &journey->visits.at[traveller.index]))) {
             journey->visits.count = traveller.index;
             journey->is_void = true;
             break;

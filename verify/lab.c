@@ -64,8 +64,12 @@ static bool start_device(Lab *lab, const Stop *stop, Device *device) {
         !(add_steering(lab, image->outline, stop->steered_port, steering) &&
           p4_switch_load(device->interpreted, steering, lab->diagnostics)))
         return false;
-    for (size_t i = 0; i < image->commands.count && !stop->is_unloaded; i++)
-        PUSH(arena, &commands, image->commands.at[i]);
+    if (!stop->is_unloaded) {
+        EACH (command, image->common->commands)
+            PUSH(arena, &commands, *command);
+        EACH (command, image->commands)
+            PUSH(arena, &commands, *command);
+    }
     EACH (command, *steering)
         PUSH(arena, &commands, *command);
     RealSetup setup = {real_program(arena, image->outline, stop->skipped), &commands,
@@ -87,6 +91,15 @@ bool lab_device(Lab *lab, const Stop *stop, Device *device) {
     }
     *device = lab->devices.at[index];
     return true;
+}
+
+const bool *lab_tokens_of(Lab *lab, const Outline *outline, Bits segments) {
+    Bits key[] = {(uintptr_t)outline, segments};
+    int next = (int)lab->choices.count;
+    int index = map_intern(lab->arena, &lab->choice_index, key, sizeof key, next);
+    if (index == next)
+        PUSH(lab->arena, &lab->choices, outline_tokens_of(lab->arena, outline, segments));
+    return lab->choices.at[index];
 }
 
 bool lab_fail(Lab *lab, Verdict verdict, const char *format, ...) {

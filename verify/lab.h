@@ -12,15 +12,17 @@ typedef enum { REFERENCE, BUNDLE, SIDES } Side;
 enum { UNSTEERED = -1 };
 
 // A program with its entries.
-typedef struct {
+typedef struct Image {
     const Outline *outline;
-    P4Commands commands;
-    P4Switch *blank, *loaded; // without and with the entries; packets go through copies
+    const struct Image *common; // with the entries that all its switches start with
+    P4Commands commands;        // that follow those
+    Ints ports;                 // the numbers in the keys of all its entries that may be ports
+    P4Switch *blank, *loaded;   // without and with the entries; packets go through copies
 } Image;
 
 // What switches have in common that are alike in everything but their neighbours.
 typedef struct {
-    Image *images[SIDES];
+    const Image *images[SIDES];
     int index, node; // the first such switch
     int kind;        // shared by setups that differ only in ports and forwarding entries
     bool is_ingress;
@@ -68,6 +70,9 @@ typedef struct {
     // The one part of the program, short of all or none, that an emulator has had to compile.
     Bits emulated_part;
 
+    Map choice_index; // for lab_tokens_of
+    VEC(const bool *) choices;
+
     Goals goals;
     Bits segments_run[SIDES];
     Verification result;
@@ -79,6 +84,9 @@ void lab_reset(Lab *lab);
 
 // The switch in the current episode, which is started if need be.
 MUST_CHECK bool lab_device(Lab *lab, const Stop *stop, Device *device);
+
+// As outline_tokens_of, but worked out once.
+const bool *lab_tokens_of(Lab *lab, const Outline *outline, Bits segments);
 
 // Records a failure, and returns false.
 bool lab_fail(Lab *lab, Verdict verdict, const char *format, ...) PRINTF_LIKE(3);

@@ -1,4 +1,4 @@
-// Reads what the switches run, once for all that are alike.
+// Sorts the switches into those that are alike.
 #pragma once
 
 #include "verify/lab.h"

@@ -10,6 +10,7 @@ typedef struct {
     P4Packets *stock;
     P4Probes *primed;
     Map packets, aims; // those that have been seen
+    Map entries;       // that have been reached
     int searches;
 } Gatherer;
 
@@ -74,10 +75,11 @@ static bool search(Gatherer *gatherer, const Setup *setup) {
     P4Run run = {.marked = image->outline->marked,
                  .is_steered = true,
                  .steered_port = fabric_ports->count ? fabric_ports->at[0] : ports.at[0]};
+    size_t most = image->common->commands.count + image->commands.count + PACKETS_BESIDE_ENTRIES;
     EACH (port, ports) {
         P4Probes found = {0};
-        if (!p4_switch_explore(lab->arena, image->loaded, *port, &run,
-                               image->commands.count + PACKETS_BESIDE_ENTRIES, &found,
+        if (!p4_switch_explore(lab->arena, image->loaded, &run,
+                               (P4Search){*port, most, &gatherer->entries}, &found,
                                lab->diagnostics))
             return false;
         add_probes(gatherer, &found);

@@ -43,9 +43,10 @@ static bool send(Campaign *campaign, const Course *course, P4Packet packet, P4Pa
 
 static bool send_share(Campaign *campaign, const Course *course, size_t share,
                        P4Packets *delivered) {
-    const P4Packets *from = share >= campaign->stock.count || !campaign->survivors.count
-                                ? &campaign->stock
-                                : &campaign->survivors;
+    const P4Packets *from =
+        share >= campaign->stock.count || !campaign->survivors.count || !campaign->is_generated
+            ? &campaign->stock
+            : &campaign->survivors;
     for (size_t i = 0; i < MIN(share, from->count); i++) {
         size_t index = share >= from->count ? i : campaign->turn++ % from->count;
         if (!send(campaign, course, from->at[index], delivered))
@@ -200,8 +201,10 @@ static bool send_crossbred(Campaign *campaign, const Course *course, size_t shar
 static bool follow_forwarding(Campaign *campaign) {
     Lab *lab = campaign->lab;
     const Ints *sources = routes_sources(campaign->routes);
-    size_t share = campaign->is_generated ? share_among(campaign, sources->count)
-                                          : MAX(campaign->stock.count, 1);
+    size_t share = share_among(campaign, sources->count);
+    // Each frame of a capture goes from one switch at least.
+    if (!campaign->is_generated)
+        share = MAX(share, campaign->stock.count / sources->count + 1);
     EACH (source, *sources) {
         Course course = {.nodes = {source, 1, 1}, .last_port = UNSTEERED, .is_admitted = true};
         P4Packets routed = {0};

@@ -120,8 +120,9 @@ bool p4_read_words(P4CommandReader *reader, Place end, P4Commands *commands) {
     return true;
 }
 
-bool p4_read_lines(P4CommandReader *reader, const Source *source, P4Commands *commands) {
-    for (size_t offset = 0; offset < source->length;
+static bool read_span(P4CommandReader *reader, const Source *source, P4Span lines,
+                      P4Commands *commands) {
+    for (size_t offset = lines.start; offset < lines.end;
          offset += strcspn(source->text + offset, "\n") + 1) {
         size_t length = strcspn(source->text + offset, "#\n");
         char *line = arena_copy(reader->arena, source->text + offset, length + 1);
@@ -135,6 +136,10 @@ bool p4_read_lines(P4CommandReader *reader, const Source *source, P4Commands *co
             return false;
     }
     return true;
+}
+
+bool p4_read_lines(P4CommandReader *reader, const Source *source, P4Commands *commands) {
+    return read_span(reader, source, (P4Span){0, source->length}, commands);
 }
 
 bool p4_start_reader(P4CommandReader *reader, Arena *arena, const P4Program *program,
@@ -152,4 +157,11 @@ bool p4_read_commands(Arena *arena, const P4Program *program, const Source *sour
     return p4_start_reader(&reader, arena, program, diagnostics) &&
            (first == '{' || first == '[' ? p4_read_runtime_json(&reader, source, commands)
                                          : p4_read_lines(&reader, source, commands));
+}
+
+bool p4_read_command_lines(Arena *arena, const P4Program *program, const Source *source,
+                           P4Span lines, P4Commands *commands, Diagnostics *diagnostics) {
+    P4CommandReader reader;
+    return p4_start_reader(&reader, arena, program, diagnostics) &&
+           read_span(&reader, source, lines, commands);
 }

@@ -154,7 +154,7 @@ static bool read_keys(P4CommandReader *reader) {
         const char *problem =
             p4_read_match(reader->arena, word.text, p4_field_bits(key->value->type), &match);
         if (problem)
-            return REFUSE(reader, word, "bad key '%s': %s", word.text, problem);
+            return REFUSE(reader, word, "bad key '%.100s': %s", word.text, problem);
         PUSH(reader->arena, &reader->command.keys, match);
     }
     return true;
@@ -174,7 +174,7 @@ static bool read_parameter(P4CommandReader *reader, const char *name, const P4Ty
         return false;
     const char *problem = p4_read_value(reader->arena, word.text, p4_field_bits(type), &value);
     if (problem)
-        return REFUSE(reader, word, "bad value '%s' for '%s': %s", word.text, name, problem);
+        return REFUSE(reader, word, "bad value '%.100s' for '%s': %s", word.text, name, problem);
     PUSH(reader->arena, &reader->command.parameters, value);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "p4lib/interpret/explore/trace.h"
 
-enum { MAX_JUMPS = 10000000, MAX_PASSES = 10000 };
+enum { MAX_STEPS = 10000000, MAX_PASSES = 10000 };
 
 void vm_fail(Machine *machine, const char *message) {
     const P4Program *program = machine->code->program;
@@ -35,7 +35,7 @@ P4Event vm_locate(const P4Run *run, const Site *site, P4Event event) {
     return event;
 }
 
-static void report(const Machine *machine, const Site *site, P4Event event) {
+void vm_report(const Machine *machine, const Site *site, P4Event event) {
     event = vm_locate(machine->run, site, event);
     machine->run->observe(machine->run->context, &event);
 }
@@ -44,7 +44,7 @@ void vm_set_drop(Machine *machine, bool drops) {
     machine->marked_code_drops =
         drops && (machine->marked_code_drops || is_marked(machine->run, machine->site));
     if (drops && machine->run->observe)
-        report(machine, machine->site, (P4Event){.kind = P4_EVENT_DROP});
+        vm_report(machine, machine->site, (P4Event){.kind = P4_EVENT_DROP});
 }
 
 static void report_writes(Machine *machine, const Instruction *instruction) {
@@ -58,9 +58,9 @@ static void report_writes(Machine *machine, const Instruction *instruction) {
         bytes->bits = 0;
         bits_append(machine, bytes, &machine->memory[ZERO_AT], (8 - label->bits % 8) % 8);
         bits_append(machine, bytes, &machine->memory[at], label->bits);
-        report(machine, instruction->site,
-               (P4Event){P4_EVENT_WRITE, .name = label->name,
-                         .value = {label->bits, bytes->bytes.at}});
+        vm_report(machine, instruction->site,
+                  (P4Event){P4_EVENT_WRITE, .name = label->name,
+                            .value = {label->bits, bytes->bytes.at}});
     }
 }
 
@@ -137,7 +137,7 @@ static int look_up(Machine *machine, const Instruction *lookup) {
     if (machine->trace)
         trace_lookup(machine->trace, machine, lookup, &choice);
     if (machine->run->observe && object->decl->kind == P4_DECL_TABLE)
-        report(machine, lookup->site, vm_lookup_event(object, contents, entry));
+        vm_report(machine, lookup->site, vm_lookup_event(object, contents, entry));
     return action;
 }
 
@@ -187,9 +187,10 @@ void vm_compute(Word *memory, const Instruction *instruction) {
 
 static const Instruction *jump(Machine *machine, const Instruction *from) {
     const Instruction *to = machine->code->instructions.at + from->target;
-    if (to <= from && ++machine->jumps > MAX_JUMPS) {
+    if (to <= from && machine->steps > MAX_STEPS) {
         machine->site = from->site;
-        vm_fail(machine, "a loop or parser goes round more than 10,000,000 times for one packet");
+        vm_fail(machine,
+                "a loop or parser goes round for more than 10,000,000 steps for one packet");
         return NULL;
     }
     return to;
@@ -212,7 +213,7 @@ static inline const Instruction *execute(Machine *machine, const Instruction *st
         return step + 1;
     case OP_EVENT:
         if (run->observe)
-            report(machine, step->site, *step->event);
+            vm_report(machine, step->site, *step->event);
         return step + 1;
     case OP_LOOKUP:
         return step + 1 + look_up(machine, step);
@@ -234,6 +235,7 @@ void vm_run(Machine *machine, int start) {
     while (step) {
         if (machine->trace)
             trace_step(machine->trace, machine, step);
+        machine->steps++;
         step = execute(machine, step);
     }
 }

@@ -34,7 +34,7 @@ struct Machine {
     Word *memory;
     void *pipeline; // the architecture's own
     const Site *site;
-    size_t jumps, passes;
+    size_t steps, passes;
     bool is_halted, has_failed;
 
     P4Packet input;
@@ -58,6 +58,8 @@ void vm_fail(Machine *machine, const char *message);
 MUST_CHECK bool vm_begin_pass(Machine *machine);
 // Fills in where an event happens.
 P4Event vm_locate(const P4Run *run, const Site *site, P4Event event);
+// Only for a run that has an observer.
+void vm_report(const Machine *machine, const Site *site, P4Event event);
 P4Event vm_lookup_event(const Object *table, const Contents *contents, int entry);
 // The program has written a field that decides whether the packet is dropped.
 void vm_set_drop(Machine *machine, bool drops);

@@ -61,6 +61,9 @@ void vm_count(Machine *machine, const Object *counter, Word index) {
     if (cell) {
         cell[COUNTER_PACKETS]++;
         cell[COUNTER_BYTES] += machine->frame_length;
+        if (machine->run->observe)
+            vm_report(machine, NULL,
+                      (P4Event){P4_EVENT_COUNT, .name = counter->name, .arm = (int)index});
     }
 }
 

@@ -1,5 +1,4 @@
 // The interpreter's interface, apart from exploring.
-#include "p4lib/control_plane/names.h"
 #include "p4lib/interpret/lower/lower.h"
 #include "p4lib/interpret/machine.h"
 
@@ -48,19 +47,6 @@ bool switch_process(Arena *arena, P4Switch *device, P4Packet packet, const P4Run
 bool p4_switch_process(Arena *arena, P4Switch *device, P4Packet packet, const P4Run *run,
                        P4Packets *out, Diagnostics *diagnostics) {
     return switch_process(arena, device, packet, run, NULL, out, diagnostics);
-}
-
-bool p4_switch_read(const P4Switch *device, const char *name, uint64_t index, P4Cell *cell) {
-    EACH (each, device->code->objects) {
-        const Object *object = *each;
-        const Word *words =
-            p4_name_ends_with(object->name, name) ? switch_cell(device, object, index) : NULL;
-        if (words) {
-            *cell = (P4Cell){words[0], object->initial.words > 1 ? words[1] : 0};
-            return true;
-        }
-    }
-    return false;
 }
 
 // Events that differ only in the call that led to them are listed once.

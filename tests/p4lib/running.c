@@ -1,5 +1,8 @@
 #include "tests/p4lib/running.h"
 
+#include "p4lib/control_plane/names.h"
+#include "p4lib/interpret/machine.h"
+
 #include <stdlib.h>
 
 static const char *or_else(const char *text, const char *otherwise) {
@@ -73,8 +76,15 @@ void assert_gives(P4Switch *device, const char *hex, const char *expected) {
     assert_string_equal(outcome_of(device, NULL, packet_of(1, hex)), without_spaces(expected));
 }
 
+const uint64_t *find_cell(const P4Switch *device, const char *name, uint64_t index) {
+    EACH (object, device->code->objects)
+        if (p4_name_ends_with((*object)->name, name))
+            return switch_cell(device, *object, index);
+    return NULL;
+}
+
 uint64_t cell_of(const P4Switch *device, const char *name, uint64_t index) {
-    P4Cell cell = {0};
-    assert_true(p4_switch_read(device, name, index, &cell));
-    return cell.value;
+    const uint64_t *cell = find_cell(device, name, index);
+    assert_non_null(cell);
+    return *cell;
 }

@@ -20,4 +20,6 @@ P4Packet packet_of(int port, const char *hex);
 const char *outcome_of(P4Switch *device, const P4Run *run, P4Packet packet);
 // The packet arrives on port 1. Spaces in `expected` do not count.
 void assert_gives(P4Switch *device, const char *hex, const char *expected);
+// The words of a counter's or register's cell. NULL if there is no such name or index.
+const uint64_t *find_cell(const P4Switch *device, const char *name, uint64_t index);
 uint64_t cell_of(const P4Switch *device, const char *name, uint64_t index);

@@ -3,8 +3,8 @@
 
 static P4Probes explore(const P4Switch *device, size_t most) {
     P4Probes probes = {0};
-    assert_succeeds(
-        p4_switch_explore(test_arena, device, 1, &(P4Run){0}, most, &probes, test_diagnostics));
+    assert_succeeds(p4_switch_explore(test_arena, device, &(P4Run){0}, (P4Search){1, .most = most},
+                                      &probes, test_diagnostics));
     return probes;
 }
 

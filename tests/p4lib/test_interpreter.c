@@ -149,7 +149,7 @@ TEST(what_it_lacks_is_named) {
 
 TEST(packets_that_never_finish_are_errors) {
     const char *cases[][2] = {
-        {"for (bit<8> i = 0; true; i += 1) {}", "goes round more than"},
+        {"for (bit<8> i = 0; true; i += 1) {}", "goes round for more than"},
         {"resubmit_preserving_field_list(0);", "through the switch more than"},
         {"assert(h.data.a == 2);", "does not hold"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -9,8 +9,7 @@ TEST(multicast_makes_a_copy_for_each_port) {
                  .entries = "mc_mgrp_create 7\nmc_node_create 1 4 3 2\nmc_node_create 2 "
                             "2\nmc_node_associate 7 0\nmc_node_associate 7 1"});
     assert_gives(device, "00000000ff", "2:01000000ff, 4:01000000ff, 2:02000000ff");
-    P4Cell cell;
-    assert_true(p4_switch_read(device, "sent", 0, &cell) && cell.bytes == 20);
+    assert_int_equal(find_cell(device, "sent", 0)[1], 20);
 }
 
 TEST(a_clone_has_the_original_headers_and_the_listed_metadata) {
@@ -63,10 +62,10 @@ TEST(copies_start_from_the_loaded_state) {
     assert_gives(device, "02000000", "0:02000000");
     assert_gives(p4_switch_copy(test_arena, device), "01000000", "0:01070000");
     assert_int_equal(cell_of(device, "In.cells", 1), 9);
-    P4Cell cell;
-    assert_true(p4_switch_read(device, "seen", 1, &cell) && cell.value == 2 && cell.bytes == 9);
-    assert_false(p4_switch_read(device, "seen", 2, &cell));
-    assert_false(p4_switch_read(device, "unseen", 0, &cell));
+    assert_int_equal(cell_of(device, "seen", 1), 2);
+    assert_int_equal(find_cell(device, "seen", 1)[1], 9);
+    assert_null(find_cell(device, "seen", 2));
+    assert_null(find_cell(device, "unseen", 0));
 }
 
 TEST(meters_spend_and_regain_tokens) {

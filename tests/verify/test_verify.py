@@ -37,6 +37,7 @@ class Sound(BundleTest):
         report = self.verify(0)
         self.assertIn("packets were steered along the paths", report)
         self.assertIn("not reached: entries.txt:5", report)
+        self.assertRegex(self.result()["summary"], r"No packet reached \d+ of the program's")
 
     def test_each_sequence_of_programs_counts_once(self):
         self.plan("classifier", topology="fat-tree:4", forwarding=None, capacity={
@@ -83,6 +84,19 @@ class Sound(BundleTest):
         self.verify(0)
         self.edit_program("gateway", "meta.kind + 1", "meta.kind + 2")
         self.assertIn("first wrong value: hdr.ethernet.source", self.verify(1))
+
+
+class State(BundleTest):
+    def test_a_segment_behind_a_threshold_is_reached_and_compared(self):
+        self.use("heavy-hitters")
+        self.edit("heavy-hitters.p4", "// @!slice, 2!@",
+                  "if (meta.estimate > 4000000000) {\n// @!slice, 2!@")
+        self.edit("heavy-hitters.p4", "// @!end, 2!@", "hdr.ipv4.id = 77;\n// @!end, 2!@\n}")
+        self.plan()
+        self.verify(0)
+        for program in (self.folder / "bundle/programs").iterdir():
+            program.write_text(program.read_text().replace("id = 77", "id = 78"))
+        self.assertRegex(self.verify(1), r"with \S+first_row.bytes set to give \d+")
 
 
 class Untested(BundleTest):
@@ -133,6 +147,12 @@ class Captures(BundleTest):
         self.edit_entries("edge0", "1000->65535 => 3", "1000->65535 => 2")
         self.write_capture([udp_frame(4, 22, size=1500)], snap=64)
         self.assertIn("Packet of 1514 bytes", self.verify(1, "--pcap", "in.pcap"))
+
+    def test_a_capture_past_the_limit_is_refused_and_not_cut(self):
+        self.write_capture([bytes(14)])
+        capture = (self.folder / "in.pcap").read_bytes()
+        (self.folder / "in.pcap").write_bytes(capture + capture[24:] * 1000000)
+        self.assertIn("past the limit of 1000000 frames", self.verify(2, "--pcap", "in.pcap"))
 
     def test_files_that_cannot_be_used(self):
         self.write_capture([udp_frame(4, 22)], link_type=113)

@@ -13,6 +13,7 @@ enum {
     WORK_PER_RUN = 300,
     WASTE_SHARE = 8, // one table may waste this fraction of the work
     PAYLOAD_BYTES = 8,
+    LARGE_TABLE = 100,
 };
 
 // What a branch or table can do.
@@ -36,33 +37,52 @@ typedef struct {
     Arena *arena, *scratch;
     const P4Switch *device;
     P4Run settings;
-    int port;
+    P4Search wanted;
     Solver solver;
     Outcomes *outcomes; // for each instruction, and then for each object
     VEC(Draft *) bases;
     P4Probes *probes;
-    size_t first, most; // of `probes`
+    size_t first; // of `probes`
     size_t runs, idle_visits;
     bool frees_state, has_use_for_state;
 } Explorer;
 
+// The text of the command that made the entry, if searches remember it; else NULL.
+static const char *remembered_entry(const Explorer *explorer, const Instruction *step,
+                                    int outcome) {
+    if (!explorer->wanted.reached || step->opcode == OP_BRANCH || !outcome)
+        return NULL;
+    const Entries *entries = &explorer->device->settings->contents[step->object->index].entries;
+    const P4Command *command = entries->at[outcome - 1].command;
+    return command && entries->count >= LARGE_TABLE ? command->text : NULL;
+}
+
+static void open_outcomes(Explorer *explorer, const Instruction *step, Outcomes *outcomes) {
+    int count =
+        step->opcode == OP_BRANCH
+            ? 2
+            : (int)explorer->device->settings->contents[step->object->index].entries.count + 1;
+    outcomes->tries = NEW_ARRAY(explorer->scratch, uint8_t, count);
+    if (!outcomes->is_reached)
+        outcomes->is_reached = NEW_ARRAY(explorer->scratch, bool, count);
+    for (int i = 0; i < count; i++) {
+        const char *entry = remembered_entry(explorer, step, i);
+        if (entry && map_get(explorer->wanted.reached, &entry, sizeof entry) >= 0)
+            outcomes->is_reached[i] = true;
+        else
+            PUSH(explorer->scratch, &outcomes->open, i);
+    }
+}
+
 static Outcomes *outcomes_of(Explorer *explorer, const Decision *decision) {
     const Code *code = explorer->device->code;
     const Instruction *step = decision->step;
-    bool is_branch = step->opcode == OP_BRANCH;
     Outcomes *outcomes =
-        &explorer->outcomes[is_branch ? (size_t)(step - code->instructions.at)
-                                      : code->instructions.count + step->object->index];
-    if (!outcomes->tries) {
-        size_t count =
-            is_branch ? 2
-                      : explorer->device->settings->contents[step->object->index].entries.count + 1;
-        outcomes->tries = NEW_ARRAY(explorer->scratch, uint8_t, count);
-        if (!outcomes->is_reached)
-            outcomes->is_reached = NEW_ARRAY(explorer->scratch, bool, count);
-        for (size_t i = 0; i < count; i++)
-            PUSH(explorer->scratch, &outcomes->open, (int)i);
-    }
+        &explorer
+             ->outcomes[step->opcode == OP_BRANCH ? (size_t)(step - code->instructions.at)
+                                                  : code->instructions.count + step->object->index];
+    if (!outcomes->tries)
+        open_outcomes(explorer, step, outcomes);
     return outcomes;
 }
 
@@ -89,7 +109,7 @@ static Run *run_packet(Explorer *explorer, const Draft *packet, Diagnostics *dia
     for (bool is_short = true; is_short;) {
         P4Packets out = {0};
         run->trace = (Trace){arena,
-                             {explorer->port, run->packet.bytes, run->packet.length},
+                             {explorer->wanted.port, run->packet.bytes, run->packet.length},
                              .terms = NEW_ARRAY(arena, Term *, words),
                              .frees_state = explorer->frees_state};
         bool has_run = switch_process(arena, p4_switch_copy(arena, explorer->device),
@@ -117,12 +137,13 @@ static size_t work_allowed(const Explorer *explorer) {
 }
 
 static bool should_go_on(const Explorer *explorer) {
-    return found(explorer) < explorer->most && explorer->solver.work < work_allowed(explorer);
+    return found(explorer) < explorer->wanted.most &&
+           explorer->solver.work < work_allowed(explorer);
 }
 
 static void keep(Explorer *explorer, const Run *run) {
     bool has_new_code = !explorer->bases.count;
-    if ((!run->gain && !has_new_code) || found(explorer) >= explorer->most)
+    if ((!run->gain && !has_new_code) || found(explorer) >= explorer->wanted.most)
         return;
     EACH (decision, run->trace.decisions) {
         Outcomes *outcomes = outcomes_of(explorer, decision);
@@ -134,9 +155,12 @@ static void keep(Explorer *explorer, const Run *run) {
         outcomes->actions |= code;
         outcomes->is_reached[decision->outcome] = true;
         explorer->has_use_for_state |= decision->follows_state;
+        const char *entry = remembered_entry(explorer, decision->step, decision->outcome);
+        if (entry)
+            map_intern(explorer->arena, explorer->wanted.reached, &entry, sizeof entry, 0);
     }
     const Draft *draft = &run->packet;
-    P4Probe probe = {.packet = {explorer->port,
+    P4Probe probe = {.packet = {explorer->wanted.port,
                                 arena_copy(explorer->arena, draft->bytes, draft->length),
                                 draft->length}};
     for (size_t i = 0; i < draft->preset_count; i++)
@@ -298,8 +322,8 @@ static void free_state(Explorer *explorer) {
     explorer->solver.work = MIN(explorer->solver.work, work_allowed(explorer) - BASE_WORK);
 }
 
-bool p4_switch_explore(Arena *arena, const P4Switch *device, int port, const P4Run *run,
-                       size_t most, P4Probes *probes, Diagnostics *diagnostics) {
+bool p4_switch_explore(Arena *arena, const P4Switch *device, const P4Run *run, P4Search wanted,
+                       P4Probes *probes, Diagnostics *diagnostics) {
     Arena *scratch = arena_child(arena);
     const Code *code = device->code;
     Explorer explorer = {
@@ -307,12 +331,11 @@ bool p4_switch_explore(Arena *arena, const P4Switch *device, int port, const P4R
         scratch,
         device,
         *run,
-        port,
+        wanted,
         .solver = {scratch, device->settings, .random = {run->seed}},
         .outcomes = NEW_ARRAY(scratch, Outcomes, code->instructions.count + code->objects.count),
         .probes = probes,
-        .first = probes->count,
-        .most = most};
+        .first = probes->count};
     explorer.settings.observe = NULL;
     bool is_planted = plant(&explorer, diagnostics);
     search(&explorer);
