@@ -7,10 +7,9 @@ enum { MOST_SEARCHES = 16, PACKETS_BESIDE_ENTRIES = 2000 };
 typedef struct {
     Lab *lab;
     Arena *scratch;
-    P4Packets *stock;
-    P4Probes *primed;
-    Map packets, aims; // those that have been seen
-    Map entries;       // that have been reached
+    Stock *stock;
+    Map packets, aims, routes; // those that have been seen
+    Map entries;               // that have been reached
     int searches;
 } Gatherer;
 
@@ -29,7 +28,34 @@ static void add_packet(Gatherer *gatherer, P4Packet packet) {
     text_printf(&key, "%d:", packet.port);
     text_append_bytes(&key, (const char *)packet.bytes, packet.length);
     if (is_new(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
-        PUSH(gatherer->lab->arena, gatherer->stock, packet);
+        PUSH(gatherer->lab->arena, &gatherer->stock->packets, packet);
+}
+
+typedef struct {
+    Gatherer *gatherer;
+    const P4Commands *forwarding;
+    bool has_new_route;
+} RouteWatch;
+
+static void watch_routes(void *context, const P4Event *event) {
+    RouteWatch *watch = context;
+    uintptr_t offset = (uintptr_t)event->command - (uintptr_t)watch->forwarding->at;
+    if (event->command && offset < watch->forwarding->count * sizeof(P4Command))
+        watch->has_new_route |= is_new(watch->gatherer->scratch, &watch->gatherer->routes,
+                                       &event->command->text, sizeof event->command->text);
+}
+
+static bool note_addressed(Gatherer *gatherer, const Image *image, P4Run run, P4Packet packet) {
+    Arena *arena = arena_child(gatherer->scratch);
+    RouteWatch watch = {gatherer, &image->commands, false};
+    run.observe = watch_routes;
+    run.context = &watch;
+    bool has_run = p4_switch_process(arena, p4_switch_copy(arena, image->loaded), packet, &run,
+                                     &(P4Packets){0}, gatherer->lab->diagnostics);
+    arena_destroy(arena);
+    if (watch.has_new_route)
+        PUSH(gatherer->lab->arena, &gatherer->stock->addressed, packet);
+    return has_run;
 }
 
 static void add_probes(Gatherer *gatherer, P4Probes *probes) {
@@ -39,7 +65,7 @@ static void add_probes(Gatherer *gatherer, P4Probes *probes) {
         if (lab->network->is_inside_ip)
             probe->packet = frame_made_valid_ip(lab->arena, probe->packet);
         if (probe->presets.count) {
-            PUSH(lab->arena, gatherer->primed, *probe);
+            PUSH(lab->arena, &gatherer->stock->primed, *probe);
         } else {
             add_packet(gatherer, probe->packet);
             last = &probe->packet;
@@ -83,6 +109,10 @@ static bool search(Gatherer *gatherer, const Setup *setup) {
                                lab->diagnostics))
             return false;
         add_probes(gatherer, &found);
+        EACH (probe, found)
+            if (image->commands.count && !probe->presets.count &&
+                !note_addressed(gatherer, image, run, probe->packet))
+                return false;
     }
     return true;
 }
@@ -100,12 +130,12 @@ static void take_given(Gatherer *gatherer, const P4Packets *given) {
     const Ints *sources = routes_sources(lab->routes);
     int port = sources->count ? lab_usual_port(lab, sources->at[0]) : 0;
     EACH (packet, *given)
-        PUSH(lab->arena, gatherer->stock, (P4Packet){port, packet->bytes, packet->length});
+        PUSH(lab->arena, &gatherer->stock->packets,
+             (P4Packet){port, packet->bytes, packet->length});
 }
 
-bool stock_gather(Lab *lab, const P4Packets *given, P4Packets *stock, P4Probes *primed) {
-    Gatherer gatherer = {
-        .lab = lab, .scratch = arena_child(lab->arena), .stock = stock, .primed = primed};
+bool stock_gather(Lab *lab, const P4Packets *given, Stock *stock) {
+    Gatherer gatherer = {.lab = lab, .scratch = arena_child(lab->arena), .stock = stock};
     if (given)
         take_given(&gatherer, given);
     bool is_done = given || (search_switches(&gatherer, true) && search_switches(&gatherer, false));

@@ -17,10 +17,9 @@ typedef struct {
     Paths paths;    // of the last program that had any
     Bits due;       // the segments of the programs that had any
     bool is_generated;
-    P4Packets stock;
-    P4Probes primed;
-    P4Packets survivors; // those that the first path to deliver any did deliver
-    size_t turn;         // paths that get a share of the packets take them in turn
+    Stock stock;
+    P4Packets survivors;     // those that the first path to deliver any did deliver
+    size_t turn, route_turn; // paths that get a share of the packets take them in turn
     Map situations;
 } Campaign;
 
@@ -43,10 +42,10 @@ static bool send(Campaign *campaign, const Course *course, P4Packet packet, P4Pa
 
 static bool send_share(Campaign *campaign, const Course *course, size_t share,
                        P4Packets *delivered) {
-    const P4Packets *from =
-        share >= campaign->stock.count || !campaign->survivors.count || !campaign->is_generated
-            ? &campaign->stock
-            : &campaign->survivors;
+    const P4Packets *from = share >= campaign->stock.packets.count || !campaign->survivors.count ||
+                                    !campaign->is_generated
+                                ? &campaign->stock.packets
+                                : &campaign->survivors;
     for (size_t i = 0; i < MIN(share, from->count); i++) {
         size_t index = share >= from->count ? i : campaign->turn++ % from->count;
         if (!send(campaign, course, from->at[index], delivered))
@@ -58,10 +57,10 @@ static bool send_share(Campaign *campaign, const Course *course, size_t share,
 // Each has an episode to itself. Real switches cannot be primed.
 static bool send_primed(Campaign *campaign, const Course *course) {
     Lab *lab = campaign->lab;
-    for (size_t i = 0; !lab->emulator && i < campaign->primed.count; i++) {
+    for (size_t i = 0; !lab->emulator && i < campaign->stock.primed.count; i++) {
         lab_reset(lab);
-        lab->presets = campaign->primed.at[i].presets;
-        if (!send(campaign, course, campaign->primed.at[i].packet, NULL))
+        lab->presets = campaign->stock.primed.at[i].presets;
+        if (!send(campaign, course, campaign->stock.primed.at[i].packet, NULL))
             return false;
         lab->presets = (P4Presets){0};
         lab_reset(lab);
@@ -77,9 +76,9 @@ static bool some_segment_is_cut_off(const Lab *lab) {
 // for their TTL. This tries them with one byte changed.
 static bool send_variants(Campaign *campaign, const Course *course, P4Packets *delivered) {
     Lab *lab = campaign->lab;
-    size_t count = campaign->stock.count, tries = MIN(count, VARIED_PACKETS);
+    size_t count = campaign->stock.packets.count, tries = MIN(count, VARIED_PACKETS);
     for (size_t i = 0; i < tries * VARIED_BYTES && some_segment_is_cut_off(lab); i++) {
-        P4Packet packet = campaign->stock.at[count - 1 - i % tries * count / tries];
+        P4Packet packet = campaign->stock.packets.at[count - 1 - i % tries * count / tries];
         uint8_t *bytes = arena_copy(lab->arena, packet.bytes, packet.length);
         bytes[i / tries % packet.length] += 1 + random_mix(i) % UINT8_MAX;
         packet.bytes = bytes;
@@ -90,7 +89,7 @@ static bool send_variants(Campaign *campaign, const Course *course, P4Packets *d
             return false;
         if (lab->segments_run[BUNDLE] == before)
             continue;
-        PUSH(lab->arena, &campaign->stock, packet);
+        PUSH(lab->arena, &campaign->stock.packets, packet);
         if (!send(campaign, course, packet, delivered))
             return false;
     }
@@ -168,6 +167,18 @@ static bool steer_along_paths(Campaign *campaign) {
     return true;
 }
 
+// A share of a large stock may have no packet for any route.
+static bool send_addressed(Campaign *campaign, const Course *course, size_t share,
+                           P4Packets *routed) {
+    const P4Packets *addressed = &campaign->stock.addressed;
+    for (size_t i = 0; share < campaign->stock.packets.count && i < MIN(share, addressed->count);
+         i++)
+        if (!send(campaign, course, addressed->at[campaign->route_turn++ % addressed->count],
+                  routed))
+            return false;
+    return true;
+}
+
 // Tries the other's MAC address alone, and then its IP address too.
 static bool send_addressed_like(Campaign *campaign, const Course *course, P4Packet packet,
                                 P4Packet other, P4Packets *routed) {
@@ -184,11 +195,15 @@ static bool send_addressed_like(Campaign *campaign, const Course *course, P4Pack
 // seldom has a route. So they borrow from each other.
 static bool send_crossbred(Campaign *campaign, const Course *course, size_t share,
                            P4Packets *routed) {
-    const P4Packets *stock = &campaign->stock, *survivors = &campaign->survivors;
+    const P4Packets *stock = &campaign->stock.packets, *survivors = &campaign->survivors;
+    const P4Packets *addressed = &campaign->stock.addressed;
     for (size_t i = 0; i < MIN(share, stock->count); i++) {
         P4Packet packet = stock->at[campaign->turn++ % stock->count];
+        P4Packet donor = share < stock->count && i < addressed->count
+                             ? addressed->at[campaign->route_turn++ % addressed->count]
+                             : packet;
         if (survivors->count &&
-            !send_addressed_like(campaign, course, survivors->at[i % survivors->count], packet,
+            !send_addressed_like(campaign, course, survivors->at[i % survivors->count], donor,
                                  routed))
             return false;
         if (routed->count &&
@@ -204,12 +219,13 @@ static bool follow_forwarding(Campaign *campaign) {
     size_t share = share_among(campaign, sources->count);
     // Each frame of a capture goes from one switch at least.
     if (!campaign->is_generated)
-        share = MAX(share, campaign->stock.count / sources->count + 1);
+        share = MAX(share, campaign->stock.packets.count / sources->count + 1);
     EACH (source, *sources) {
         Course course = {.nodes = {source, 1, 1}, .last_port = UNSTEERED, .is_admitted = true};
         P4Packets routed = {0};
         lab_reset(lab);
         if (!send_share(campaign, &course, share, &routed) ||
+            !send_addressed(campaign, &course, share, &routed) ||
             (campaign->is_generated && !send_crossbred(campaign, &course, share, &routed)))
             return false;
         lab->result.forwarded += routed.count;
@@ -259,7 +275,7 @@ static bool run_campaign(Campaign *campaign, const ProgramUnderTest *program) {
 
 static bool run_campaigns(Lab *lab, const VerifyOptions *options) {
     Campaign campaign = {.lab = lab, .is_generated = !options->packets};
-    if (!lab_open(lab) || !stock_gather(lab, options->packets, &campaign.stock, &campaign.primed))
+    if (!lab_open(lab) || !stock_gather(lab, options->packets, &campaign.stock))
         return false;
     EACH (program, lab->network->programs)
         if (!run_campaign(&campaign, program))

@@ -41,7 +41,7 @@ Network network_of(const Outcome *outcome, const Emulator *emulator) {
         const P4Program *program = program_of(source->name, source->text);
         P4Commands *commands = NEW(test_arena, P4Commands);
         *commands = commands_of(program, code->entries);
-        RealSetup setup = {source->name, source->text, commands, false};
+        RealSetup setup = {{source->name, source->text}, commands, false};
         network.devices[node] = emulator ? (void *)emulator->acquire(emulator, test_arena, &setup)
                                          : switch_of(program, commands);
         assert_succeeds(network.devices[node]);

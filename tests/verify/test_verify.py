@@ -77,6 +77,20 @@ class Sound(BundleTest):
         self.edit_program("b", "HashAlgorithm.csum16, 16w0", "HashAlgorithm.crc16, 16w0")
         self.assertIn("misses a packet", self.verify(1))
 
+    def test_a_large_table_is_aimed_at_once_for_all_switches(self):
+        self.use("classifier", entries=["entries.txt", "many.txt"])
+        self.edit("classifier.p4", "    table route {", """
+            table many { key = { hdr.ethernet.source: exact; } actions = { NoAction; }
+                         size = 1000; }
+            table route {""")
+        self.edit("classifier.p4", "route.apply();", "if (many.apply().miss) { route.apply(); }")
+        lines = [f"table_add many NoAction {source} =>\n" for source in range(1000)]
+        (self.folder / "many.txt").write_text("".join(lines))
+        self.plan()
+        result = self.result()
+        self.assertGreater(result["coverage"]["table_entries"]["reached"], 1000)
+        self.assertLess(result["packets"], 15 * 1000)
+
     def test_a_tofino_program(self):
         self.use("classifier", program=str(ROOT / "tests/verify/tofino.p4"), entries=None,
                  forwarding=None)
