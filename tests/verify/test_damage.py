@@ -75,7 +75,7 @@ class Classifier(BundleTest):
             entries.write_text(text)
 
     def test_the_header_left_on(self):
-        self.edit_program("gateway", "p4span.to_fabric && p4span_is_ethernet", "true")
+        self.edit_program("gateway", "p4span.to_fabric && p4span_has_room", "true")
         self.assertIn("still under p4span's header", self.verify(1))
 
     def test_a_forged_header_let_in(self):
