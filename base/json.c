@@ -49,16 +49,29 @@ json_t *number_to_json(double number) {
     return json_real(number);
 }
 
+// What people write by hand that JSON forbids, where jansson would only name the next token.
+static const char *habit_at(Place place) {
+    const char *text = place.source->text, *at = text + place.offset, *before = at;
+    while (before > text && strchr(" \t\n", *--before))
+        ;
+    if ((*at == '}' || *at == ']') && *before == ',')
+        return "no comma may follow the last item";
+    return *at == '#' || string_starts_with(at, "//") || string_starts_with(at, "/*")
+               ? "it cannot have comments"
+               : NULL;
+}
+
 static void report_unparsed(const Source *source, const json_error_t *error,
                             Diagnostics *diagnostics) {
     Place place = {source, (size_t)MAX(error->position - 1, 0)};
+    const char *habit = habit_at(place);
     if (errno == ENOMEM) // jansson has no one way of saying so
         report_fault(diagnostics, "there is too little memory to read '%s'", source->name);
     else if (json_error_code(error) == json_error_stack_overflow)
         report_error(diagnostics, place, "this JSON is nested deeper than the limit of %d",
                      JSON_PARSER_MAX_DEPTH);
     else
-        report_error(diagnostics, place, "this is not valid JSON: %s", error->text);
+        report_error(diagnostics, place, "this is not valid JSON: %s", habit ? habit : error->text);
 }
 
 const JsonDocument *json_document_parse(Arena *arena, const Source *source,

@@ -105,8 +105,9 @@ const Command PLAN_COMMAND = {
     .usage = "-o DIR [--export-lp FILE] [--quiet]",
     .summary = "Slice a program, place its segments and write each switch's P4.",
     .details = "Plans the job and writes its bundle: plan.json, the programs and each switch's\n"
-               "entries. DIR must be new, empty or an earlier bundle. Ctrl-C or SIGTERM ends a\n"
-               "long search and writes the best plan so far.",
+               "entries. DIR must be new, empty or an earlier bundle, which is kept as DIR~1 if\n"
+               "you have edited it or the job now has no placement. Ctrl-C or SIGTERM ends a long\n"
+               "search and writes the best plan so far.",
     .example = "p4span plan examples/classifier/job.json -o bundle",
     .options = {[OUTPUT] = {"output", 'o', "DIR", "where the bundle goes"},
                 [EXPORT_LP] = {"export-lp", 0, "FILE", "also write the model, for other solvers"},

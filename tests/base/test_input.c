@@ -113,6 +113,10 @@ TEST(json_values_are_traced_to_their_text) {
     assert_int_equal(json_key_place(document, document->root, "missing").offset, 0);
     assert_null(parse("{\"a\": 1,\n\"a\": 2}"));
     assert_error_says("in:2:3: error: this is not valid JSON: duplicate");
+    assert_null(parse("[1,\n]"));
+    assert_error_says("in:2:1: error: this is not valid JSON: no comma may follow");
+    assert_null(parse("{ // why\n}"));
+    assert_error_says("cannot have comments");
 }
 
 static const JsonDocument *parse_nested(size_t depth) {
