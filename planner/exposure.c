@@ -14,6 +14,10 @@ typedef struct {
     PairList *exposed;
     Ints sources, exits; // ascending; no source holds all that it wants
     Bits roaming;
+    // For one source at a time.
+    bool *is_exit;
+    VEC(Bits) finished; // by step: on leaving it, by every path
+    Ints unfinished_exits;
 } Exposure;
 
 static Ints list_exits(Arena *arena, const Problem *problem) {
@@ -44,22 +48,39 @@ static bool has_enough(const Exposure *exposure) {
     return exposed->is_partial;
 }
 
-static void follow_source(Exposure *exposure, const PathGraph *graph) {
-    Arena *scratch = arena_child(exposure->scratch);
-    Bits *finished = NEW_ARRAY(scratch, Bits, graph->count); // on leaving, by every path
-    for (int step = 0; step < graph->count; step++) {
-        Bits arriving = step ? ~(Bits)0 : ~exposure->wanted[graph->order[0]];
-        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
-            arriving &= finished[graph->before[i]];
-        Bits held = exposure->held[graph->order[step]] & (step ? exposure->roaming : ~(Bits)0);
-        finished[step] = held & ~arriving
-                             ? segments_run(&exposure->problem->segments, held, arriving)
-                             : arriving;
+// Returns whether some path leaves the step unfinished.
+static bool follow_step(void *context, const PathGraph *graph, int step) {
+    Exposure *exposure = context;
+    int node = graph->order[step];
+    Bits finished = step ? ~(Bits)0 : ~exposure->wanted[node];
+    Ints before = path_graph_before(graph, step);
+    EACH (earlier, before)
+        finished &= exposure->finished.at[*earlier];
+    Bits held = exposure->held[node] & (step ? exposure->roaming : ~(Bits)0);
+    if (held & ~finished)
+        finished = segments_run(&exposure->problem->segments, held, finished);
+    exposure->finished.count = step;
+    PUSH(exposure->scratch, &exposure->finished, finished);
+    if (finished != ~(Bits)0 && exposure->is_exit[node] && graph->position[node] == step)
+        PUSH(exposure->scratch, &exposure->unfinished_exits, node);
+    return finished != ~(Bits)0;
+}
+
+static bool follow_source(Exposure *exposure, Routes *routes, Router *router, int source) {
+    exposure->unfinished_exits.count = 0;
+    if (router) {
+        router_search_spreading(router, source, follow_step, exposure);
+    } else {
+        const InOutPaths *paths = routes_from(routes, source);
+        if (!paths)
+            return false;
+        for (int step = 0; step < paths->graph.count; step++)
+            follow_step(exposure, &paths->graph, step);
     }
-    EACH (node, exposure->exits)
-        if (graph->position[*node] >= 0 && finished[graph->position[*node]] != ~(Bits)0)
-            pair_list_add(exposure->arena, exposure->exposed, (Pair){graph->order[0], *node});
-    arena_destroy(scratch);
+    ints_sort_unique(&exposure->unfinished_exits);
+    EACH (node, exposure->unfinished_exits)
+        pair_list_add(exposure->arena, exposure->exposed, (Pair){source, *node});
+    return true;
 }
 
 static bool must_stop(void *exposure) {
@@ -67,17 +88,21 @@ static bool must_stop(void *exposure) {
 }
 
 static bool follow_each_source(Exposure *exposure) {
+    const Topology *topology = exposure->problem->topology;
     Traffic traffic = {.routing = exposure->problem->traffic.routing};
     PUSH(exposure->scratch, &traffic.flows,
          (Flow){.from = exposure->sources, .to = exposure->exits});
-    Routes *routes = routes_create(exposure->scratch, exposure->problem->topology, &traffic);
+    Routes *routes = routes_create(exposure->scratch, topology, &traffic);
     routes_set_poll(routes, (RoutingPoll){must_stop, exposure});
-    for (size_t i = 0; i < exposure->sources.count && !has_enough(exposure); i++) {
-        const InOutPaths *paths = routes_from(routes, exposure->sources.at[i]);
-        if (!paths)
+    // Cheapest paths need following only as far as they are unfinished.
+    Router *router =
+        routing_is_plain_ecmp(&traffic.routing) ? router_create(exposure->scratch, topology) : NULL;
+    exposure->is_exit = NEW_ARRAY(exposure->scratch, bool, topology->nodes.count);
+    EACH (node, exposure->exits)
+        exposure->is_exit[*node] = true;
+    for (size_t i = 0; i < exposure->sources.count && !has_enough(exposure); i++)
+        if (!follow_source(exposure, routes, router, exposure->sources.at[i]))
             return has_enough(exposure);
-        follow_source(exposure, &paths->graph);
-    }
     return true;
 }
 

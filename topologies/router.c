@@ -126,6 +126,11 @@ static void settle(Router *router, int node) {
     router->targets_left -= router->is_target[node];
 }
 
+static void forget_candidates(Router *router) {
+    for (; router->candidates.count; router->candidates.count--)
+        router->distance[router->candidates.heap[router->candidates.count - 1].node] = INFINITY;
+}
+
 // Dijkstra's algorithm.
 static void search_by_cost(Router *router, int source) {
     offer(router, source, 0);
@@ -136,8 +141,7 @@ static void search_by_cost(Router *router, int source) {
         if (!router->targets_left)
             break;
     }
-    for (; router->candidates.count; router->candidates.count--)
-        router->distance[router->candidates.heap[router->candidates.count - 1].node] = INFINITY;
+    forget_candidates(router);
 }
 
 static void forget_paths(Router *router) {
@@ -171,6 +175,50 @@ const PathGraph *router_search_to(Router *router, int source, const Ints *target
     search(router, source);
     mark_targets(router, targets, false);
     return &router->paths;
+}
+
+static bool is_settled(const Router *router, int node) {
+    return router->paths.position[node] >= 0;
+}
+
+// Its distance is then final, however far off that is.
+static bool is_surrounded(const Router *router, int node) {
+    EACH_ARC (arc, &router->links, node)
+        if (!is_settled(router, router->links.neighbour[arc]))
+            return false;
+    return true;
+}
+
+static void settle_targets_beside(Router *router, int node, bool makes_targets) {
+    EACH_ARC (arc, &router->links, node) {
+        int neighbour = router->links.neighbour[arc];
+        if (is_settled(router, neighbour))
+            continue;
+        router->targets_left += makes_targets && !router->is_target[neighbour];
+        router->is_target[neighbour] |= makes_targets;
+        if (router->is_target[neighbour] && is_surrounded(router, neighbour))
+            settle(router, neighbour);
+    }
+}
+
+const PathGraph *router_search_spreading(Router *router, int source,
+                                         bool (*spreads)(void *context, const PathGraph *,
+                                                         int step),
+                                         void *context) {
+    const PathGraph *paths = &router->paths;
+    forget_paths(router);
+    mark_targets(router, &(Ints){&source, 1, 1}, true);
+    offer(router, source, 0);
+    for (int asked = 0; router->targets_left;) {
+        int node = candidates_pop(&router->candidates);
+        if (!is_settled(router, node))
+            settle(router, node);
+        for (; asked < paths->count; asked++)
+            settle_targets_beside(router, paths->order[asked], spreads(context, paths, asked));
+    }
+    forget_candidates(router);
+    mark_targets(router, &(Ints){paths->order, paths->count, 0}, false);
+    return paths;
 }
 
 // Returns the cost that the arc had.

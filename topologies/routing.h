@@ -120,6 +120,11 @@ Router *router_create_backward(Arena *arena, const Topology *topology);
 const PathGraph *router_search(Router *router, int source);
 // The same, but it may leave out what does not lead to one of the distinct `targets`.
 const PathGraph *router_search_to(Router *router, int source, const Ints *targets);
+// The same, with targets that it finds as it goes. `spreads` is asked of each step in turn, and if
+// it says so, that node's neighbours are targets.
+const PathGraph *
+router_search_spreading(Router *router, int source,
+                        bool (*spreads)(void *context, const PathGraph *, int step), void *context);
 
 // The way from a node to its neighbour, at a higher cost than the topology's, which may be
 // infinite.
