@@ -149,7 +149,17 @@ test("a user's program inherits no choice from an example, and only its own file
     await page.getByLabel("Use of mine.p4").waitFor();
     const [request] = await Promise.all([page.waitForRequest("**/v1/jobs?*"), press(page, "Plan")]);
     const { unfinished, files } = request.postDataJSON();
-    assert.deepEqual([unfinished, Object.keys(files)], [undefined, ["mine.p4", "a.p4", "b.h"]]);
+    assert.deepEqual([unfinished, Object.keys(files)], [undefined, ["a.p4", "b.h", "mine.p4"]]);
+  }));
+
+test("too many files are refused", () =>
+  site.visit("#/", async (page) => {
+    await page.locator(".drop").evaluate((zone) => {
+      const dataTransfer = new DataTransfer();
+      for (let count = 0; count <= 5000; count++) dataTransfer.items.add(new File([], `${count}`));
+      zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    });
+    await page.getByRole("alert").getByText("at most 5,000 files").waitFor();
   }));
 
 test("closing an editor asks before it discards changes", () =>
@@ -171,13 +181,14 @@ test("a binary model takes the program's place, and arrives unchanged", () =>
     await page.getByLabel("Use of tree.onnx").waitFor();
     await page.getByLabel("Base program").selectOption("builtin:l2");
     await page.getByLabel("Verify").check();
+    await page.getByLabel("Bits per feature").fill("8");
     const [request] = await Promise.all([page.waitForRequest("**/v1/jobs?*"), press(page, "Plan")]);
     const { program, model, entries, base, verify, files } = request.postDataJSON();
     assert.deepEqual(
       [program, model, entries, base, verify, files],
       [
         undefined,
-        "tree.onnx",
+        { file: "tree.onnx", bits: 8 },
         undefined,
         "builtin:l2",
         true,

@@ -52,4 +52,6 @@ test("a job keeps its long integers, and cannot have a key twice", () => {
     '{"defines":{"KEY":9007199254740993},"paths":[[-1152921504606846977,0.1,"9007199254740993"]]}';
   assert.equal(formatJob(parseJob(text)).replace(/\s/g, ""), text);
   assert.throws(() => parseJob('{"gap":1,"a":{"gap":2},\n"gap":0}'), /"gap" twice.*line 2/);
+  const file = '"\n'.repeat(4e6);
+  assert.equal(parseJob(JSON.stringify({ files: { file } })).files?.file, file);
 });

@@ -93,6 +93,22 @@ test("an infeasible job shows the path at fault, and its fix works", async () =>
     },
   ));
 
+test("the fix also works where the header takes some of the capacity", async () => {
+  const forest = readFileSync(join(ROOT, "examples/forest/forest.json"), "utf8");
+  const job = {
+    ...lineJob(["1", "2"]),
+    program: undefined,
+    model: "m.json",
+    capacity: { stage: 3 },
+  };
+  await site.visit(await site.submit({ ...job, files: { "m.json": forest } }), async (page) => {
+    await press(page, "Edit a copy with this capacity");
+    await press(page, "Plan");
+    await page.locator(".badge:not(.queued, .running)").waitFor();
+    assert.equal(await page.locator(".badge").innerText(), "optimal");
+  });
+});
+
 test("a trace takes the path that the job lists, and selectors can be globs", async () => {
   const job = lineJob(["a", "b", "c"]);
   Object(job.topology).links.push({ source: "a", target: "c" });

@@ -5,7 +5,7 @@ import { field, hint, openDialog } from "./widgets.js";
 const TOKEN_KEY = "p4span-token";
 
 /** An error that has the form of the service's: a message, and perhaps a place and notes. */
-export class ProblemError extends Error {
+class ProblemError extends Error {
   /** @param {Problem} problem */
   constructor(problem) {
     super(problem.detail);

@@ -1,15 +1,17 @@
 // Source text with line numbers and a little colour.
-import { html } from "./dom.js";
+import { fill, html } from "./dom.js";
+import { number } from "./widgets.js";
 
 // A marker, a comment, or a word that starts a declaration or a statement.
 const TOKEN =
   /(@!.*?!@)|(\/\/(?:(?!@!).)*)|\b(action|apply|const|control|else|header|if|parser|state|struct|table|transition|typedef)\b/g;
 const TOKEN_CLASSES = ["marker", "comment", "keyword"];
 const MOST_LINES = 20000;
+const BLOCK_LINES = 200;
 const MOST_COLUMNS = 400;
 
 /** @param {string} text */
-export const linesOf = (text) => text.split(/\r\n|\r|\n/);
+const linesOf = (text) => text.split(/\r\n|\r|\n/);
 
 /** @param {string} line */
 function coloured(line) {
@@ -30,17 +32,39 @@ function pointedAt(line, column) {
   return [start > 0 && "…", before, html("mark", {}, word), rest.slice(word.length)];
 }
 
-/** @param {number} number @param {import("./dom.js").Child} content @param {boolean} [isAtFault] */
-const lineView = (number, content, isAtFault) =>
-  html("span", { class: isAtFault ? "line at-fault" : "line", "data-line": number }, content, "\n");
+/** @param {number} line @param {import("./dom.js").Child} content @param {boolean} [isAtFault] */
+const lineView = (line, content, isAtFault) =>
+  html("span", { class: isAtFault ? "line at-fault" : "line", "data-line": line }, content, "\n");
 
 /** @param {string} text */
 export function listing(text) {
   const lines = linesOf(text.trimEnd());
-  const shown = lines
-    .slice(0, MOST_LINES)
-    .map((line, index) => lineView(index + 1, coloured(line)));
-  const rest = lines.length > MOST_LINES && "The rest is in the download.";
+  /** @type {Map<Element, () => unknown>} */
+  const painters = new Map();
+  const watcher = new IntersectionObserver((changes) => {
+    for (const { target } of changes.filter((change) => change.isIntersecting)) {
+      watcher.unobserve(target);
+      painters.get(target)?.();
+    }
+  });
+  const count = Math.min(lines.length, MOST_LINES);
+  // A block's lines are coloured when it first comes into view.
+  const shown = Array.from({ length: Math.ceil(count / BLOCK_LINES) }, (_, index) => {
+    const first = index * BLOCK_LINES;
+    const own = lines.slice(first, first + BLOCK_LINES);
+    const block = html("span", { class: "block", "--lines": own.length }, `${own.join("\n")}\n`);
+    const colour = () =>
+      fill(
+        block,
+        own.map((line, at) => lineView(first + at + 1, coloured(line))),
+      );
+    if (index === 0) colour();
+    else watcher.observe(block);
+    painters.set(block, colour);
+    return block;
+  });
+  const rest =
+    lines.length > MOST_LINES && `The download has the lines after ${number(MOST_LINES)}.`;
   return html("pre", { class: "code", tabindex: 0 }, shown, rest);
 }
 

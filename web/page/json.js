@@ -4,7 +4,7 @@
 
 const MARK = "\0";
 // A string with the colon that makes it a key, a brace, or a number.
-const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]|-?\d[\d.eE+-]*/g;
+const TOKEN = /("[^"]*")(\s*:)?|[{}]|-?\d[\d.eE+-]*/g;
 const MARKED_KEY = /^( *")\\u0000(?=\d+":)/gm;
 const MARKED_NUMBER = /"\\u0000(-?\d{16,})"(?=,?$)/gm;
 
@@ -19,19 +19,31 @@ export const plainText = (value) => String(value).replace(MARK, "");
 function withMarks(text, name) {
   /** @type {Set<string>[]} */
   const objects = [];
-  return text.replace(TOKEN, (token, string, colon, offset) => {
+  let marked = "";
+  let copied = 0;
+  // Escapes are blanked first: a pattern that stepped over a file's worth would run out of stack.
+  for (const match of text.replace(/\\./g, "__").matchAll(TOKEN)) {
+    const { 0: token, 1: string, 2: colon, index } = match;
     if (token === "{") objects.push(new Set());
     if (token === "}") objects.pop();
-    const isLong = /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
-    if (!colon) return isLong ? JSON.stringify(MARK + token) : token;
-    const keys = objects[objects.length - 1];
-    if (keys.has(string)) {
-      const line = text.slice(0, offset).split("\n").length;
-      throw new Error(`${name} has the key ${string} twice, the second time on line ${line}.`);
+    if (colon) {
+      const key = text.slice(index, index + string.length);
+      const keys = objects[objects.length - 1];
+      if (keys.has(key)) {
+        const line = text.slice(0, index).split("\n").length;
+        throw new Error(`${name} has the key ${key} twice, the second time on line ${line}.`);
+      }
+      keys.add(key);
     }
-    keys.add(string);
-    return token.replace(/^"(?=\d+")/, '"\\u0000');
-  });
+    const isLong = /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+    if (!isLong && !(colon && /^"\d+"$/.test(string))) continue;
+    marked +=
+      text.slice(copied, index) +
+      JSON.stringify(MARK + (isLong ? token : string.slice(1, -1))) +
+      (colon ?? "");
+    copied = index + token.length;
+  }
+  return marked + text.slice(copied);
 }
 
 /** @param {string} text @param {string} [name] For messages. @returns {Job} */

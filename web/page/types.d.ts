@@ -14,7 +14,7 @@ interface Job {
   programs?: Job[];
   share?: Amounts;
   program?: string;
-  model?: string;
+  model?: string | Record<string, unknown>;
   segments?: Partial<Segment>[];
   entries?: string | string[];
   forwarding?: Record<string, string | string[]>;
@@ -29,6 +29,7 @@ interface Job {
 }
 
 interface NodeLink {
+  graph?: { reserved?: Amounts };
   nodes: {
     id: string | number;
     role?: string;
@@ -106,6 +107,8 @@ interface PlannedSwitch {
   ingress?: boolean;
   program?: string;
   entries?: string;
+  p4runtime?: string;
+  bfrt?: string;
 }
 
 interface Pair {

@@ -17,6 +17,14 @@ export const counted = (count, one, many = `${one}s`) =>
 /** @param {string} text @param {number} most */
 export const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
+/** "a, b and 5 more". @param {string[]} names @param {number} most @param {number} [count] Of all. */
+export function shortList(names, most, count = names.length) {
+  const shown = names.slice(0, most);
+  return (
+    shown.join(", ") + (count > shown.length ? ` and ${number(count - shown.length)} more` : "")
+  );
+}
+
 /** @param {Amounts} amounts */
 export const amountList = (amounts) =>
   Object.entries(amounts)

@@ -39,7 +39,7 @@ static bool report_progress(void *context, Progress progress) {
     return is_wanted;
 }
 
-// Each switch has the capacity that the job gave it in the end.
+// Each switch has the capacity that was left for segments.
 static void add_network(Task *task, const Job *job) {
     Arena *scratch = json_scratch_create(task->arena);
     json_t *network = topology_to_json(scratch, job->topology), *node;
@@ -54,6 +54,10 @@ static void add_network(Task *task, const Job *job) {
             json_object_set_new(capacity, resource->name, number_to_json(resource->amount));
         json_object_set_new(node, "capacity", capacity);
     }
+    if (job->slicing && job->slicing->estimated)
+        json_object_set_new(json_object_get(network, "graph"), "reserved",
+                            json_pack("{si sf}", "stage", HEADER_HANDLING.stages, "memory",
+                                      HEADER_HANDLING.memory));
     task_add_part(task, encode_json(task->arena, PART_TOPOLOGY, json_incref(network)));
     arena_destroy(scratch);
 }

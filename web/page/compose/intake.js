@@ -10,6 +10,7 @@ import { addUse, switchNamedBy } from "./uses.js";
 
 const MOST_FILES = 5000;
 const MOST_MEBIBYTES = 256;
+const BY_NAME = new Intl.Collator("en", { numeric: true });
 // What describes the program that a new one replaces.
 // prettier-ignore
 const PROGRAM_KEYS = [
@@ -27,7 +28,11 @@ const KINDS = [
   { role: "previous", text: /^\{\s*"format"\s*:\s*\d+,\s*"status"/ },
   { role: "topology", text: /^(?=[^\n]{0,999}\bsource\b)[^\n]{0,999}\btarget\b/i },
   { role: "inventory", name: /\.[ct]sv$/i },
-  { role: "model", name: /\.onnx$/i, text: /^tree\r?\n|"(learner|trees|features)"\s*:/ },
+  {
+    role: "model",
+    name: /\.(onnx|ubj|joblib|pkl|pickle)$/i,
+    text: /^tree\r?\n|"(learner|trees|features)"\s*:/,
+  },
   {
     role: "entries",
     text: /^[ \t]*(table_add|table_set_default|register_write|mc_mgrp_create)\b/m,
@@ -86,6 +91,7 @@ async function readAll(uploads) {
       `The page takes at most ${number(MOST_FILES)} files and ${MOST_MEBIBYTES} MiB.`,
     );
   }
+  uploads.sort((a, b) => BY_NAME.compare(a.name, b.name));
   const top = `${uploads[0]?.name.split("/")[0]}/`;
   const start = uploads.every(({ name }) => name.startsWith(top)) ? top.length : 0;
   return Promise.all(

@@ -10,7 +10,8 @@ const WEIGHTS = { copies: "Per copy", resources: "Per resource unit", hops: "Per
 const BASES = { "": "none", "builtin:l2": "Ethernet switch", "builtin:ipv4": "IPv4 router" };
 const UNFINISHED = { "": "default", drop: "drop", forward: "forward" };
 const SURVIVE = { "": "no failure", link: "any link failure", switch: "any switch failure" };
-const ENTRIES_FORMATS = { "": "CLI commands", p4runtime: "also P4Runtime" };
+const ENTRIES_FORMATS = { "": "CLI", p4runtime: "P4Runtime" };
+const TARGETS = { "": "v1model", tna: "Tofino" };
 const COVERAGE = { "": "every pair", max: "as much as fits" };
 // A marker such as "@!stage, 3!@". Those that start with these words state no need.
 const NEED = /@!\s*(?!(?:slice|s|end|e|previous|pre)\s*,)([a-z]\w*)\s*,\s*[\d.]+\s*!@/gi;
@@ -96,6 +97,40 @@ export const previousCard = (form) =>
       class: "link",
     }),
   );
+
+/** @param {string} key @param {unknown} value */
+function setModelOption(key, value) {
+  const { model } = subject();
+  setKey("model", { ...(typeof model === "string" ? { file: model } : model), [key]: value });
+}
+
+export function modelCard() {
+  if (!subject().model) return false;
+  const { bits, target = "" } = Object(subject().model);
+  return card(
+    "Model",
+    html(
+      "div",
+      { class: "fields" },
+      numberField("Bits per feature", bits, (value) => setModelOption("bits", value), {
+        placeholder: "32",
+        min: 1,
+        max: 32,
+        step: 1,
+      }),
+      field(
+        "Target",
+        choice(
+          TARGETS,
+          target === "v1model" ? "" : target,
+          (value) => setModelOption("target", value || undefined),
+          { "data-key": "target" },
+        ),
+      ),
+    ),
+    hint("Its other options are under “model” in the JSON."),
+  );
+}
 
 export const weightsCard = () =>
   card(

@@ -16,7 +16,7 @@ const MOST_NAMES = 12;
 const picking = { flow: 0, side: "from" };
 
 /** The job's flows, of which the form always shows one. @returns {Flow[]} */
-export function flows() {
+function flows() {
   const listed = [subject().traffic ?? structuredClone(draft.job.traffic) ?? []]
     .flat()
     .filter((flow) => flow instanceof Object);

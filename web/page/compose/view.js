@@ -2,7 +2,7 @@
 import { problemOf, submitJob } from "../api.js";
 import { fill, html } from "../dom.js";
 import { Network } from "../network/model.js";
-import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
+import { endsOf, legend, NetworkView } from "../network/view.js";
 import { jobTexts, problemView } from "../problem.js";
 import { amountList, button, hint, redraw, row } from "../widgets.js";
 import { draft, fetchTopology, jobText, listExamples, topologySource } from "./draft.js";
@@ -10,7 +10,7 @@ import { editJob } from "./editor.js";
 import { filesCard } from "./files.js";
 import { droppedUploads, takeUploads } from "./intake.js";
 import { programsCard } from "./programs.js";
-import { capacityCard, optionsCard, previousCard, weightsCard } from "./settings.js";
+import { capacityCard, modelCard, optionsCard, previousCard, weightsCard } from "./settings.js";
 import { togglePicked, trafficCard } from "./traffic.js";
 
 /** @import { Upload } from "./intake.js" */
@@ -22,6 +22,7 @@ const CARDS = [
   previousCard,
   filesCard,
   programsCard,
+  modelCard,
   trafficCard,
   capacityCard,
   weightsCard,
@@ -150,7 +151,7 @@ export class Form {
       (picked) => this.change(() => togglePicked(network, picked)),
       signal,
     );
-    fill(this.#stage, legend(ENDS_LEGEND), this.#view.element);
+    fill(this.#stage, legend(), this.#view.element);
   }
 
   /** @param {JobState["kind"]} kind */

@@ -59,7 +59,8 @@ export const flowsOf = ({ traffic = [], paths = [], programs = [] }) =>
 
 export class Network {
   /** @param {NodeLink} topology */
-  constructor({ nodes, links }) {
+  constructor({ nodes, links, graph }) {
+    this.reserved = new Map(Object.entries(graph?.reserved ?? {}));
     /** @type {Switch[]} */
     this.switches = nodes.map((node, index) => ({
       id: String(node.id),
@@ -84,6 +85,12 @@ export class Network {
       a.neighbours.set(b, Math.min(cost, a.neighbours.get(b) ?? Infinity));
       b.neighbours.set(a, Math.min(reverse_cost, b.neighbours.get(a) ?? Infinity));
     }
+  }
+
+  /** What a job must state for a switch to have this much for segments.
+   * @param {string} resource @param {number} amount */
+  gross(resource, amount) {
+    return Number((amount + (this.reserved.get(resource) ?? 0)).toPrecision(15));
   }
 
   /** The switch with that id, or the only one with that label. @param {string} name */

@@ -238,21 +238,27 @@ export class NetworkView {
   }
 }
 
-/** The key to a drawing's colours. @param {[string, import("../dom.js").Child][]} items A class and its meaning. */
-export const legend = (items) =>
-  html(
-    "ul",
-    { class: "legend" },
-    items.map(([kind, label]) => html("li", {}, html("i", { class: kind }), label)),
-  );
-
 /** @param {{ingress: Set<Switch>, egress: Set<Switch>}} ends @param {Switch} node */
 export const endsOf = ({ ingress, egress }, node) =>
   [ingress.has(node) && "ingress", egress.has(node) && "egress"].filter(Boolean);
 
-/** @type {[string, string][]} */
-export const ENDS_LEGEND = [
-  ["ingress", "ingress"],
-  ["egress", "egress"],
-  ["both", "both"],
-];
+/** The key to a drawing's colours. @param {Record<string, string>} [more] Meanings by class. */
+export const legend = (more) =>
+  html(
+    "ul",
+    { class: "legend" },
+    Object.entries({ ingress: "ingress", egress: "egress", both: "both", ...more }).map(
+      ([kind, label]) => html("li", {}, html("i", { class: kind }), label),
+    ),
+  );
+
+/** A drawing with cards beside it.
+ * @param {string} title @param {NetworkView} view @param {Record<string, string>} key As for legend.
+ * @param {...import("../dom.js").Child} cards */
+export const beside = (title, view, key, ...cards) =>
+  html(
+    "div",
+    { class: "split" },
+    html("section", { class: "stage", "aria-label": title }, legend(key), view.element),
+    html("div", { class: "stack" }, cards),
+  );

@@ -1,6 +1,6 @@
 // What a replanned job changes, and the order in which to roll it out.
 import { html } from "../dom.js";
-import { card, counted, hint, number, row, table } from "../widgets.js";
+import { card, counted, hint, number, row, shortList, table } from "../widgets.js";
 
 /** @import { Panel } from "./view.js" */
 
@@ -11,11 +11,6 @@ const CHANGES = {
   added: "new switch",
   removed: "removed",
 };
-
-/** @param {string[]} names */
-const shortList = (names) =>
-  names.slice(0, MOST_ROWS).join(", ") +
-  (names.length > MOST_ROWS ? ` and ${number(names.length - MOST_ROWS)} more` : "");
 
 /** @param {{segments: number[]} | null} side */
 const held = (side) => side?.segments.map((id) => `S${id}`).join(" ") || "–";
@@ -48,7 +43,10 @@ function rolloutCard(network, { summary, reason, waves, disruptive_wave, disrupt
     html(
       "li",
       {},
-      shortList(ids.map((id) => network.spell([id]))),
+      shortList(
+        ids.map((id) => network.spell([id])),
+        MOST_ROWS,
+      ),
       index === disruptive_wave && html("b", {}, " (disruptive)"),
     ),
   );
@@ -59,7 +57,12 @@ function rolloutCard(network, { summary, reason, waves, disruptive_wave, disrupt
     waves.length > 1 && hint("Finish each wave before starting the next."),
     html("ol", { class: "waves" }, steps),
     disrupted.length > 0 &&
-      hint(`Disrupted: ${shortList(disrupted.map(({ from, to }) => network.spell([from, to])))}.`),
+      hint(
+        `Disrupted: ${shortList(
+          disrupted.map(({ from, to }) => network.spell([from, to])),
+          MOST_ROWS,
+        )}.`,
+      ),
   );
 }
 
@@ -103,7 +106,7 @@ export function uncoveredCard({ placement: { plan, network } }) {
       html(
         "p",
         {},
-        `${counted(pairs.length, "pair is", "pairs are")} not covered: ${shortList(pairs)}.`,
+        `${counted(pairs.length, "pair is", "pairs are")} not covered: ${shortList(pairs, MOST_ROWS)}.`,
       ),
   );
 }

@@ -2,7 +2,7 @@
 import { jobPath, postJson, problemOf } from "../api.js";
 import { openDraft } from "../compose/draft.js";
 import { fill, html } from "../dom.js";
-import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
+import { beside, endsOf, NetworkView } from "../network/view.js";
 import { problemView } from "../problem.js";
 import { button, card, counted, field, hint, number, row, table } from "../widgets.js";
 
@@ -52,7 +52,9 @@ function replanned({ id, placement, topology }, { links, switches }) {
   delete job.switches;
   delete job.inventory;
   const own = (/** @type {Amounts} */ capacity) =>
-    Object.entries(capacity).filter(([name, amount]) => job.capacity?.[name] !== amount);
+    Object.entries(capacity)
+      .map(([name, amount]) => [name, amount && placement.network.gross(name, amount)])
+      .filter(([name, amount]) => job.capacity?.[name] !== amount);
   return {
     ...job,
     topology: {
@@ -98,7 +100,8 @@ function failureTable(network, { links, switches, exposing, effects }, show) {
   const worstFirst = [...effects].sort(
     (a, b) =>
       Number(b.meets_router ?? 0) - Number(a.meets_router ?? 0) ||
-      exposedCount(b) - exposedCount(a),
+      exposedCount(b) - exposedCount(a) ||
+      b.unrouted_count - a.unrouted_count,
   );
   const rows = worstFirst.slice(0, MOST_ROWS).map(({ link, switch: id = "", ...findings }) => [
     button(
@@ -119,7 +122,12 @@ function failureTable(network, { links, switches, exposing, effects }, show) {
       { role: "status" },
       `Of ${tried}, ${counted(exposing, "failure")} would expose pairs.`,
     ),
-    rows.length > 0 && table(["If this fails", "Pairs exposed", "Pairs without a route"], rows),
+    rows.length > 0 &&
+      html(
+        "div",
+        { class: "survey" },
+        table(["If this fails", "Pairs exposed", "Pairs without a route"], rows),
+      ),
     effects.length > rows.length && hint(`and ${number(effects.length - rows.length)} more`),
   ];
 }
@@ -137,7 +145,7 @@ const verdictView = (result, check) => [
 export function checkCard(result) {
   const { network } = result.placement;
   const input = html("input", { placeholder: "a:b, c", spellcheck: "false", class: "long" });
-  const [survey, verdict, stage] = [0, 1, 2].map(() => html("div", { class: "stack" }));
+  const [trouble, survey, verdict, stage] = [0, 1, 2, 3].map(() => html("div", { class: "stack" }));
   /** @type {NetworkView | undefined} */
   let view;
   let asking = new AbortController();
@@ -147,17 +155,10 @@ export function checkCard(result) {
   function draw(check) {
     if (!view) {
       view = new NetworkView(network, ([node]) => view?.setCurrent(node), result.signal);
-      const key = legend([...ENDS_LEGEND, ["at-fault", "exposed"], ["down", "down"]]);
-      const drawing = html(
-        "section",
-        { class: "stage", "aria-label": "Exposure" },
-        key,
-        view.element,
-      );
-      fill(stage, html("div", { class: "split" }, drawing, verdict));
+      fill(stage, beside("Exposure", view, { "at-fault": "exposed", down: "down" }, verdict));
     }
     view.show(sceneOf(result, check));
-    fill(verdict, verdictView(result, check));
+    fill(verdict, card("Verdict", verdictView(result, check)));
   }
 
   /** @param {string[]} down @param {boolean} failures */
@@ -182,12 +183,12 @@ export function checkCard(result) {
         );
       }
       if (!check.failures || !check.valid || view) draw(check);
+      if (!check.failures) stage.scrollIntoView({ block: "nearest" });
     } catch (error) {
       if (!signal.aborted) fill(trouble, problemView(problemOf(error)));
     }
   }
 
-  const trouble = html("div");
   const named = () => input.value.split(",").flatMap((name) => name.trim() || []);
   const form = html(
     "form",

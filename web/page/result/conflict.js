@@ -2,14 +2,15 @@
 import { openDraft } from "../compose/draft.js";
 import { html } from "../dom.js";
 import { orderedKey } from "../json.js";
-import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
-import { amountList, button, card, hint, row, table } from "../widgets.js";
+import { groupBy } from "../network/model.js";
+import { beside, endsOf, NetworkView } from "../network/view.js";
+import { amountList, button, card, hint, row, shortList, table } from "../widgets.js";
 
 /** @import { Switch } from "../network/model.js" */
 /** @import { Placement } from "./placement.js" */
 
 const MOST_PATHS = 20;
-const MOST_SWITCHES = 50;
+const MOST_ROWS = 8;
 
 /** @param {string} label @param {Job} job */
 const tryButton = (label, job) => button(label, () => openDraft(job), { class: "primary" });
@@ -23,7 +24,7 @@ function enlarged(placement, extras) {
     const usage = network.named([id]).flatMap((node) => placement.usage(node));
     const raised = usage
       .filter(({ name }) => Object.hasOwn(extra, name))
-      .map(({ name, capacity }) => [name, capacity + extra[name]]);
+      .map(({ name, capacity }) => [name, network.gross(name, capacity + extra[name])]);
     const key = orderedKey(id);
     const own = settings.get(key);
     // It goes last, where no other selector overrides it.
@@ -37,15 +38,20 @@ function enlarged(placement, extras) {
 function remedies(placement) {
   const { plan, job, network } = placement;
   const extras = Object.entries(plan.conflict?.extra_capacity ?? {});
-  const rows = extras
-    .slice(0, MOST_SWITCHES)
-    .map(([id, extra]) => [network.byId.get(id)?.name ?? id, amountList(extra)]);
+  const alike = [...groupBy(extras, ([, extra]) => amountList(extra))];
+  const rows = alike.slice(0, MOST_ROWS).map(([amounts, some]) => [
+    shortList(
+      some.map(([id]) => network.spell([id])),
+      MOST_ROWS,
+    ),
+    amounts,
+  ]);
   const { extra_suffices, min_switches, scope, scope_of = [] } = plan.conflict ?? {};
   const seconds = 6 * Number(job.time_limit ?? 10);
   return [
     extras.length > 0 && [
-      table(["Switch", "Needs this much more"], rows),
-      extras.length > rows.length && hint(`and ${extras.length - rows.length} more switches`),
+      table(["Switches", "Need this much more"], rows),
+      alike.length > rows.length && hint("and others, as plan.json lists"),
       !extra_suffices && hint("That mends the paths at fault. Others may need more."),
       tryButton("Edit a copy with this capacity", enlarged(placement, extras)),
     ],
@@ -87,24 +93,15 @@ export function conflictView({ placement, signal }) {
     describe: (node) => amountList(node.capacity),
   });
   const fixes = remedies(placement);
-  return html(
-    "div",
-    { class: "split" },
-    html(
-      "section",
-      { class: "stage", "aria-label": "Network" },
-      legend([...ENDS_LEGEND, ["at-fault", "at fault"]]),
-      view.element,
+  return beside(
+    "Network",
+    view,
+    { "at-fault": "at fault" },
+    card(
+      plan.status === "infeasible" ? "Why there is no plan" : "No plan was found in time",
+      html("p", { class: "reason" }, plan.reason),
+      html("ul", { class: "paths", "aria-label": "Paths at fault" }, pathList),
     ),
-    html(
-      "div",
-      { class: "stack" },
-      card(
-        plan.status === "infeasible" ? "Why there is no plan" : "No plan was found in time",
-        html("p", { class: "reason" }, plan.reason),
-        html("ul", { class: "paths", "aria-label": "Paths at fault" }, pathList),
-      ),
-      fixes.length > 0 && card("What would help", fixes),
-    ),
+    fixes.length > 0 && card("What would help", fixes),
   );
 }

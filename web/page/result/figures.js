@@ -1,7 +1,7 @@
 // A plan's numbers, and what else it has to say.
 import { html } from "../dom.js";
 import { sum } from "../network/model.js";
-import { bar, card, counted, hint, number, table } from "../widgets.js";
+import { bar, card, counted, hint, number, shortList, table } from "../widgets.js";
 
 /** @import { Panel } from "./view.js" */
 
@@ -52,9 +52,8 @@ export function hopsCard({ placement: { plan } }) {
 /** @param {import("../network/model.js").Network} network
  * @param {Pair[]} pairs @param {number} count @param {string} what */
 function pairsRemark(network, pairs, count, what) {
-  const shown = pairs.slice(0, MOST_PAIRS).map(({ from, to }) => network.spell([from, to]));
-  const rest = count > shown.length ? ` and ${number(count - shown.length)} more` : "";
-  return count > 0 && `${counted(count, "pair")} ${what}: ${shown.join(", ")}${rest}.`;
+  const names = pairs.map(({ from, to }) => network.spell([from, to]));
+  return count > 0 && `${counted(count, "pair")} ${what}: ${shortList(names, MOST_PAIRS, count)}.`;
 }
 
 /** @type {Panel} */

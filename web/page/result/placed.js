@@ -1,7 +1,7 @@
 // The network with its segments, and the panels that follow what is picked in it.
 import { html } from "../dom.js";
 import { groupBy } from "../network/model.js";
-import { ENDS_LEGEND, endsOf, legend, NetworkView } from "../network/view.js";
+import { beside, endsOf, NetworkView } from "../network/view.js";
 import { button, card, counted, number, redraw, row } from "../widgets.js";
 import { switchCard } from "./switch.js";
 import { Trace } from "./trace.js";
@@ -76,19 +76,6 @@ export function placedView(result) {
   }
 
   trace.start();
-  const key = [...ENDS_LEGEND, /** @type {[string, string]} */ (["ring", "capacity used"])];
-  return [
-    html(
-      "div",
-      { class: "split" },
-      html("section", { class: "stage", "aria-label": "Network" }, legend(key), view.element),
-      html(
-        "div",
-        { class: "stack" },
-        details,
-        holdersCard(placement, (members) => select(members[0], members)),
-      ),
-    ),
-    trace.element,
-  ];
+  const holders = holdersCard(placement, (members) => select(members[0], members));
+  return [beside("Network", view, { ring: "capacity used" }, details, holders), trace.element];
 }

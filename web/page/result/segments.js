@@ -6,8 +6,8 @@ import { amountList, card, clipped, counted, hint } from "../widgets.js";
 /** @import { Point } from "../network/model.js" */
 /** @import { Placement } from "./placement.js" */
 
-const BOX = { width: 142, height: 62 };
-const PITCH = { x: 178, y: 78 };
+const BOX = { width: 160, height: 62 };
+const PITCH = { x: 196, y: 78 };
 // Room for the arrows that pass over a box.
 const HEADROOM = 26;
 
@@ -65,7 +65,7 @@ function box(placement, { id, after, needs, scope, first_switch_only }, { x, y }
     { "--colour": placement.colour(id), role: "listitem" },
     svg("title", {}, [...lines, order].filter(Boolean).join("; ")),
     svg("rect", { x, y, ...BOX, rx: 8 }),
-    lines.map((line, at) => svg("text", { x: x + 10, y: y + 19 + 16 * at }, clipped(line, 21))),
+    lines.map((line, at) => svg("text", { x: x + 10, y: y + 19 + 16 * at }, clipped(line, 22))),
   );
 }
 

@@ -21,6 +21,12 @@ import {
 /** @import { Result } from "./view.js" */
 
 const MOST_MEMBERS = 2000;
+const FILES = /** @type {const} */ ([
+  ["program", "View its P4"],
+  ["entries", "View its entries"],
+  ["p4runtime", "As P4Runtime JSON"],
+  ["bfrt", "As BF Runtime JSON"],
+]);
 
 /** @param {string} id @param {string} name A file of the bundle. */
 async function showFile(id, name) {
@@ -56,7 +62,7 @@ const memberChoice = (group, node, select) =>
  */
 export function switchCard({ id, placement }, node, group, select) {
   const held = placement.held(node);
-  const { program, entries } = placement.switches.get(node.id) ?? {};
+  const planned = placement.switches.get(node.id);
   const facts = [
     node.name !== node.id && `id ${node.id}`,
     node.role,
@@ -70,8 +76,10 @@ export function switchCard({ id, placement }, node, group, select) {
     held.length ? row(held.map((each) => placement.tag(each.id))) : hint("It holds no segment."),
     placement.usage(node).map(meter),
     row(
-      program && action("View its P4", () => showFile(id, program), { "data-key": "program" }),
-      entries && action("View its entries", () => showFile(id, entries), { "data-key": "entries" }),
+      FILES.map(([key, label]) => {
+        const name = planned?.[key];
+        return name && action(label, () => showFile(id, name), { "data-key": key });
+      }),
     ),
   );
 }
