@@ -22,6 +22,7 @@ typedef enum {
                      // `arm`; or nothing, with `arm` -1 and `command` NULL
     P4_EVENT_WRITE,  // `statement` left `value` in the field or variable `name`
     P4_EVENT_DROP,   // `statement` marked the packet to be dropped
+    P4_EVENT_STEP,   // `statement`, a call, `exit` or `return` in an apply block, starts
     P4_EVENT_COUNT,  // the counter `name` counted the packet at the index `arm`
 } P4EventKind;
 

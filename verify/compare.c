@@ -58,8 +58,10 @@ static Bits ran_before(const Journey *journey, const Visit *visit) {
 static bool check_runs(const Trial *trial) {
     Lab *lab = trial->lab;
     const Journey *bundle = &trial->journeys[BUNDLE];
+    Bits reached = 0;
     EACH (visit, trial->journeys[REFERENCE].visits)
-        lab->segments_run[REFERENCE] |= visit->ran;
+        reached |= visit->ran;
+    lab->segments_run[REFERENCE] |= reached;
     EACH (visit, bundle->visits) {
         Bits again = visit->ran ? visit->ran & ran_before(bundle, visit) : 0;
         if (again)
@@ -76,7 +78,8 @@ static bool check_runs(const Trial *trial) {
                             "segment %d runs on %s for a packet from a switch that is not an "
                             "ingress of its program",
                             segment_id(trial, unasked), lab_name(lab, visit->node));
-        lab->segments_run[BUNDLE] |= visit->ran;
+        // A guard may hold the conditions around its segment too, so passing it shows nothing.
+        lab->segments_run[BUNDLE] |= visit->ran & reached;
     }
     return true;
 }

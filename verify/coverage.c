@@ -62,7 +62,8 @@ void goals_add(Arena *arena, Goals *goals, const P4Program *program, const P4Swi
 }
 
 void goals_note(Goals *goals, const P4Event *event) {
-    if (event->kind == P4_EVENT_WRITE || event->kind == P4_EVENT_DROP)
+    if (event->kind != P4_EVENT_STATE && event->kind != P4_EVENT_BRANCH &&
+        event->kind != P4_EVENT_LOOKUP)
         return;
     GoalKey key = key_of(event);
     int index = map_get(&goals->index, &key, sizeof key);

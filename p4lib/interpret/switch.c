@@ -64,7 +64,7 @@ P4Events p4_switch_coverable(Arena *arena, const P4Switch *device, const P4Run *
     P4Events events = {0};
     Map seen = {0};
     EACH (step, device->code->instructions) {
-        if (step->opcode == OP_EVENT)
+        if (step->opcode == OP_EVENT && step->event->kind != P4_EVENT_STEP)
             list_once(arena, &events, &seen, vm_locate(run, step->site, *step->event));
         if (step->opcode != OP_LOOKUP || step->object->decl->kind != P4_DECL_TABLE)
             continue;

@@ -116,6 +116,18 @@ TEST(keys_are_worked_back_through_earlier_tables) {
     assert_int_equal(unreached(classifier()), 0);
 }
 
+TEST(a_later_search_leaves_out_what_large_tables_have_had) {
+    P4Switch *device = classifier();
+    Map reached = {0};
+    P4Probes probes[2] = {0};
+    for (int port = 0; port < 2; port++)
+        assert_succeeds(p4_switch_explore(test_arena, device, &(P4Run){0},
+                                          (P4Search){port, 1000, &reached}, &probes[port],
+                                          test_diagnostics));
+    assert_int_equal(reached.count, 2 * 256);
+    assert_true(probes[0].count >= 256 && probes[1].count < 128);
+}
+
 TEST(the_same_arguments_give_the_same_packets) {
     P4Switch *device = classifier();
     P4Probes first = explore(device, 20), second = explore(device, 20);
@@ -139,6 +151,7 @@ int main(void) {
         CASE(branches_behind_registers_and_meters_are_reached),
         CASE(what_cannot_happen_stays_unreached),
         CASE(keys_are_worked_back_through_earlier_tables),
+        CASE(a_later_search_leaves_out_what_large_tables_have_had),
         CASE(the_same_arguments_give_the_same_packets),
         CASE(exploring_leaves_the_state_alone),
     };

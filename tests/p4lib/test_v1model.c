@@ -103,6 +103,8 @@ static const bool *marks_of(const P4Program *program) {
 
 static void describe(void *text, const P4Event *event) {
     const char *kinds[] = {"state", "branch", "lookup", "write", "drop"};
+    if (event->kind >= COUNT_OF(kinds))
+        return;
     text_printf(text, "%s%s", event->is_marked ? "*" : "", kinds[event->kind]);
     if (event->kind == P4_EVENT_WRITE)
         text_printf(text, " %s=%d", event->name, event->value.bytes[(event->value.bits - 1) / 8]);

@@ -77,20 +77,6 @@ class Sound(BundleTest):
         self.edit_program("b", "HashAlgorithm.csum16, 16w0", "HashAlgorithm.crc16, 16w0")
         self.assertIn("misses a packet", self.verify(1))
 
-    def test_a_large_table_is_aimed_at_once_for_all_switches(self):
-        self.use("classifier", entries=["entries.txt", "many.txt"])
-        self.edit("classifier.p4", "    table route {", """
-            table many { key = { hdr.ethernet.source: exact; } actions = { NoAction; }
-                         size = 1000; }
-            table route {""")
-        self.edit("classifier.p4", "route.apply();", "if (many.apply().miss) { route.apply(); }")
-        lines = [f"table_add many NoAction {source} =>\n" for source in range(1000)]
-        (self.folder / "many.txt").write_text("".join(lines))
-        self.plan()
-        result = self.result()
-        self.assertGreater(result["coverage"]["table_entries"]["reached"], 1000)
-        self.assertLess(result["packets"], 15 * 1000)
-
     def test_a_tofino_program(self):
         self.use("classifier", program=str(ROOT / "tests/verify/tofino.p4"), entries=None,
                  forwarding=None)
@@ -112,6 +98,16 @@ class State(BundleTest):
             program.write_text(program.read_text().replace("id = 77", "id = 78"))
         self.assertRegex(self.verify(1), r"with \S+first_row.bytes set to give \d+")
 
+    def test_a_segment_that_only_writes_a_register_is_seen_to_run(self):
+        self.use("heavy-hitters")
+        self.edit("heavy-hitters.p4", "action demote", "register<bit<8>>(1) last; action demote")
+        self.edit("heavy-hitters.p4", "// @!end, 2!@", """// @!end, 2!@
+            // @!slice, 3!@ @!stage, 1!@ @!state, local!@
+            last.write(0, hdr.ipv4.protocol);
+            // @!end, 3!@""")
+        self.plan()
+        self.verify(0)
+
 
 class Untested(BundleTest):
     def test_a_segment_that_no_packet_reaches(self):
@@ -120,6 +116,14 @@ class Untested(BundleTest):
                   "if (hdr.ports.isValid() && !hdr.ipv4.isValid())")
         self.plan()
         self.assertRegex(self.verify(1), r"segment 0 \(classifier.p4:\d+\) never ran")
+
+    def test_a_segment_whose_guard_holds_a_condition_that_no_packet_meets(self):
+        self.use("heavy-hitters")
+        self.edit("heavy-hitters.p4", "// @!slice, 2!@",
+                  "if (meta.estimate > 5 && meta.estimate < 6) {\n// @!slice, 2!@")
+        self.edit("heavy-hitters.p4", "// @!end, 2!@", "// @!end, 2!@\n}")
+        self.plan()
+        self.assertRegex(self.verify(1), r"segment 2 \S+ never ran: no packet reached it")
 
     def test_a_program_that_delivers_nothing(self):
         self.use("classifier")

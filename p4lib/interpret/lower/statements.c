@@ -198,6 +198,9 @@ void lower_statement(Lowering *lowering, const P4Stmt *statement) {
         declare(lowering, statement->declaration);
     int end = lower_mark(lowering);
     lower_emit(lowering, (Instruction){OP_STATEMENT, .a = statement->range.first, .target = end});
+    P4StmtKind kind = statement->kind;
+    if (is_in_apply && (kind == P4_STMT_CALL || kind == P4_STMT_EXIT || kind == P4_STMT_RETURN))
+        lower_event(lowering, (P4Event){.kind = P4_EVENT_STEP});
     lower_contents(lowering, statement, end);
     lower_place_mark(lowering, end);
     lowering->site = outer;
