@@ -3,27 +3,19 @@
 #include <stdlib.h>
 
 #include "base/code.h"
+#include "p4lib/queries.h"
 
 Editor editor_create(Arena *arena, const P4Program *program, Diagnostics *diagnostics) {
     return (Editor){arena, program, diagnostics, {0}, NEW_ARRAY(arena, bool, program->length + 1)};
 }
 
-static bool has_gap_before(const P4Program *program, int token) {
-    const P4Token *next = &program->tokens.at[token];
-    if (token == 0 || token == (int)program->tokens.count - 1)
-        return true;
-    if (next->in_library || next[-1].in_library)
-        return next->in_library != next[-1].in_library;
-    return next[-1].span.end <= next->span.start;
-}
-
 bool editor_can_edit(const P4Program *program, P4Range range) {
-    return !program->tokens.at[range.first].in_library && has_gap_before(program, range.first) &&
-           has_gap_before(program, range.last + 1);
+    return !program->tokens.at[range.first].in_library && p4_has_gap_before(program, range.first) &&
+           p4_has_gap_before(program, range.last + 1);
 }
 
 static void check_gap_before(Editor *editor, int token) {
-    if (!has_gap_before(editor->program, token))
+    if (!p4_has_gap_before(editor->program, token))
         report_error(editor->diagnostics, editor->program->tokens.at[token].place,
                      "p4span must add code here, but this comes from a macro or a library: write "
                      "it out in the program");
@@ -36,14 +28,8 @@ static P4Span span_of(Editor *editor, P4Range range) {
     return (P4Span){tokens[range.first].span.start, tokens[range.last].span.end};
 }
 
-static const char *line_start(const Editor *editor, size_t offset) {
-    const char *previous_end = memrchr(editor->program->text, '\n', offset);
-    return previous_end ? previous_end + 1 : editor->program->text;
-}
-
 static const char *indent_at(const Editor *editor, size_t offset) {
-    const char *line = line_start(editor, offset);
-    return string_copy(editor->arena, line, strspn(line, " \t"));
+    return p4_line_indent(editor->arena, editor->program->text, offset);
 }
 
 static void add_edit(Editor *editor, P4Span span, const char *text, const char *indent) {
@@ -113,7 +99,7 @@ void editor_replace(Editor *editor, P4Range range, const char *text) {
 
 // Widens the span to its whole lines, if they hold nothing else.
 static P4Span with_blank_surroundings(const Editor *editor, P4Span span) {
-    const char *text = editor->program->text, *line = line_start(editor, span.start);
+    const char *text = editor->program->text, *line = text + p4_line_start(text, span.start);
     size_t after = span.end + strspn(text + span.end, " \t");
     if (line + strspn(line, " \t") != text + span.start || text[after] != '\n')
         return span;
@@ -170,8 +156,8 @@ void editor_append_to_block(Editor *editor, P4Range braces, const char *lines) {
     if (!*lines)
         return;
     size_t offset = editor->program->tokens.at[braces.last].span.start;
-    bool starts_line = line_start(editor, offset) + strlen(indent_at(editor, offset)) ==
-                       editor->program->text + offset;
+    bool starts_line =
+        p4_line_start(editor->program->text, offset) + strlen(indent_at(editor, offset)) == offset;
     editor_insert_before(
         editor, braces.last,
         string_format(editor->arena, "%s%s\n", starts_line ? "" : "\n", one_deeper(editor, lines)));

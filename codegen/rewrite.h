@@ -66,8 +66,6 @@ const char *value_field(const Rewrite *rewrite, int value);
 // The field of the metadata that stands for the value in place of one of the state's, or NULL.
 const Resident *value_resident(const Rewrite *rewrite, int value);
 void write_value_fields(const Rewrite *rewrite, Code *code);
-// Whether a variable has to pass through the state, as opposed to simply keeping its value.
-bool value_is_needed(const Rewrite *rewrite, int value);
 const char *cast_to_bits(Arena *arena, const char *expression, const P4Type *type);
 const char *cast_from_bits(Arena *arena, const char *expression, const P4Type *type);
 void write_copies_to_state(const Rewrite *rewrite, Code *code, const Transfers *transfers,

@@ -28,7 +28,8 @@ void write_value_fields(const Rewrite *rewrite, Code *code) {
                       value_field(rewrite, value));
 }
 
-bool value_is_needed(const Rewrite *rewrite, int value) {
+// Whether a variable has to pass through the state, as opposed to simply keeping its value.
+static bool value_is_needed(const Rewrite *rewrite, int value) {
     return !value_resident(rewrite, value) && (rewrite->layout->slots[value].offset != NONE ||
                                                rewrite->cut->values.at[value].from_first_switch);
 }

@@ -10,14 +10,11 @@ Digest version_form(const Slicing *slicing, const Deployment *deployment) {
         digest = digest_number(digest, deployment_program_id(deployment, segment->program));
         digest = digest_set(digest_number(digest, segment->first_switch_only), segment->after);
     }
-    EACH (value, slicing->cut->values) {
-        bool stays_in_segment =
-            !value->from_first_switch && bits_count(value->writers | value->readers) == 1;
-        if (!stays_in_segment)
+    EACH (value, slicing->cut->values)
+        if (!stays_in_segment(value))
             digest = digest_set(
                 digest_set(digest_number(digest, value->from_first_switch), value->writers),
                 value->readers);
-    }
     return digest;
 }
 

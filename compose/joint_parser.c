@@ -344,8 +344,8 @@ static void walk(Joint *joint) {
     Merge *merge = joint->merge;
     joint->steps = 0;
     follow(joint,
-           (Way){.base = {parser_start(merge->base.outline.blocks[BLOCK_PARSER].decl), 0},
-                 .service = {parser_start(merge->service.outline.blocks[BLOCK_PARSER].decl), 0}});
+           (Way){.base = {p4_start_state(merge->base.outline.blocks[BLOCK_PARSER].decl), 0},
+                 .service = {p4_start_state(merge->service.outline.blocks[BLOCK_PARSER].decl), 0}});
 }
 
 // Validity.
@@ -392,7 +392,7 @@ static void remove_states(Side *side, const bool *keeps) {
 
 static const char *print_states(Joint *joint) {
     Merge *merge = joint->merge;
-    const P4Decl *start = parser_start(merge->base.outline.blocks[BLOCK_PARSER].decl);
+    const P4Decl *start = p4_start_state(merge->base.outline.blocks[BLOCK_PARSER].decl);
     if (joint->base_keeps[start->name_token])
         printer_rename(&merge->base.printer, start, fresh_name(merge, "start"));
     map_intern_name(merge->arena, &joint->used_names, "start", 0);

@@ -117,10 +117,3 @@ int block_opening(const P4Program *program, const P4Decl *decl) {
         token++;
     return token;
 }
-
-const P4Decl *parser_start(const P4Decl *parser) {
-    EACH (member, parser->members)
-        if ((*member)->kind == P4_DECL_STATE && string_equal((*member)->name, "start"))
-            return *member;
-    return NULL;
-}

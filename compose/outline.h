@@ -1,7 +1,7 @@
 // A program's architecture, and the blocks that its `main` is made of.
 #pragma once
 
-#include "p4lib/p4lib.h"
+#include "p4lib/queries.h"
 
 // In order of execution. TNA's egress has headers and metadata of its own, so it has no role here.
 typedef enum {
@@ -53,11 +53,6 @@ const P4Decl *block_parameter(const Block *block, const char *type_name);
 const P4Decl *block_twin(const Block *block, const Block *other, const P4Decl *parameter);
 // The brace after a control's or parser's parameters.
 int block_opening(const P4Program *program, const P4Decl *decl);
-const P4Decl *parser_start(const P4Decl *parser);
-
-static inline bool range_holds(P4Range range, int token) {
-    return range.first <= token && token <= range.last;
-}
 
 static inline bool is_library_decl(const P4Program *program, const P4Decl *decl) {
     return decl && program->tokens.at[decl->name_token].in_library;

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "p4lib/queries.h"
+
 // A tag is a number between two of these. A printer's tokens come first, then its comments.
 static const char TAG_EDGE = '\1';
 
@@ -60,10 +62,8 @@ void printer_wrap(Printer *printer, P4Range range, const char *before, const cha
 }
 
 const char *printer_indent(const Printer *printer, int token) {
-    const char *text = printer->program->text;
-    const char *end = memrchr(text, '\n', printer->program->tokens.at[token].span.start);
-    const char *line = end ? end + 1 : text;
-    return string_copy(printer->arena, line, strspn(line, " \t"));
+    return p4_line_indent(printer->arena, printer->program->text,
+                          printer->program->tokens.at[token].span.start);
 }
 
 const char *printer_indented(const Printer *printer, int token, const char *lines) {

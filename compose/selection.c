@@ -1,6 +1,5 @@
 // Decides which of the service's statements stay under a base: marked code, and what it depends on.
 #include "compose/merge.h"
-#include "p4lib/conventions.h"
 
 enum { NO_PARENT = -1, LINES_IN_A_NOTE = 8 };
 

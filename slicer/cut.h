@@ -2,6 +2,7 @@
 // A `value` is an index into Cut.values, or NONE.
 #pragma once
 
+#include "p4lib/queries.h"
 #include "slicer/slicer.h"
 
 enum { NONE = -1 };

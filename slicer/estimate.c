@@ -136,6 +136,7 @@ static const Demand *demand_of(Estimator *estimator, int first, int end) {
     if (steps[first].table) {
         demand->table = footprint_of(steps[first].table);
         demand->key = footprint_inputs(steps[first].table->table);
+        demand->rest.ternary_tables = demand->key.ternary_bytes > 0;
     }
     for (int i = first; i < end; i++)
         demand->rest.hash_results += hash_results_of(&steps[i]);
@@ -179,15 +180,16 @@ static bool take_inputs(const Estimator *estimator, Room *room, int step, const 
     bool is_lookup = estimator->trace->steps.at[step].table;
     Inputs *used = &room->inputs, rest = demand->rest;
     if (!fits(used->tables, rest.tables, STAGE_INPUTS.tables) ||
+        !fits(used->ternary_tables, rest.ternary_tables, STAGE_INPUTS.ternary_tables) ||
         !fits(used->hash_results, rest.hash_results, STAGE_INPUTS.hash_results))
         return false;
     Inputs key = is_lookup && !has_key(estimator, room, step) ? demand->key : (Inputs){0};
     if (!fits(used->hash_ways, key.hash_ways, STAGE_INPUTS.hash_ways) ||
         !fits(used->ternary_bytes, key.ternary_bytes, STAGE_INPUTS.ternary_bytes))
         return false;
-    *used =
-        (Inputs){used->tables + rest.tables, used->hash_ways + key.hash_ways,
-                 used->ternary_bytes + key.ternary_bytes, used->hash_results + rest.hash_results};
+    *used = (Inputs){used->tables + rest.tables, used->ternary_tables + rest.ternary_tables,
+                     used->hash_ways + key.hash_ways, used->ternary_bytes + key.ternary_bytes,
+                     used->hash_results + rest.hash_results};
     if (is_lookup)
         room->lookups[room->lookup_count++] = step;
     return true;

@@ -91,11 +91,9 @@ void facts_collect(Analysis *analysis) {
     cut->descents = trace->descents;
     note_effects(analysis);
     list_small_fields(analysis);
-    EACH (value, cut->values) {
-        bool stays_in_segment = bits_count(value->readers | value->writers) == 1;
-        if (value->readers && (value->from_first_switch || !stays_in_segment))
+    EACH (value, cut->values)
+        if (value->readers && !stays_in_segment(value))
             PUSH(analysis->arena, &slicing->carried, *value);
-    }
     for (int index = 0; index < (int)slicing->segments.count; index++) {
         slicing->segments.at[index].first_switch_only = bits_has(analysis->tied, index);
         describe_segment(analysis, index);

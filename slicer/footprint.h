@@ -16,15 +16,18 @@ static const Footprint STAGE_MEMORY = {
 
 // The ways into a stage's memory. A table needs all of its own in each stage that it lies in.
 typedef struct {
-    int tables;
+    int tables, ternary_tables;
     int hash_ways; // of exact keys: four in each of eight groups of 16 bytes
     int ternary_bytes;
     int hash_results; // 16 bits each
 } Inputs;
 
 enum { TABLES_PER_STAGE = 16 };
-static const Inputs STAGE_INPUTS = {
-    .tables = TABLES_PER_STAGE, .hash_ways = 32, .ternary_bytes = 66, .hash_results = 6};
+static const Inputs STAGE_INPUTS = {.tables = TABLES_PER_STAGE,
+                                    .ternary_tables = 8,
+                                    .hash_ways = 32,
+                                    .ternary_bytes = 66,
+                                    .hash_results = 6};
 
 // a + factor * b
 static inline Footprint footprint_add(Footprint a, double factor, Footprint b) {

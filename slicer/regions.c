@@ -1,5 +1,7 @@
 #include "slicer/regions.h"
 
+#include "p4lib/queries.h"
+
 static bool is_strictly_inside(P4Range inner, P4Range outer) {
     return outer.first < inner.first && inner.last < outer.last;
 }

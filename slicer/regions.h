@@ -18,9 +18,5 @@ typedef struct {
 MUST_CHECK bool regions_find(Arena *arena, const P4Program *program, const Bracket *brackets,
                              size_t count, Markers *markers, Diagnostics *diagnostics);
 
-static inline bool range_contains(P4Range outer, P4Range inner) {
-    return outer.first <= inner.first && inner.last <= outer.last;
-}
-
 // Whether any token outside the declaration's own `scope` uses it, up to the token `last`.
 bool is_used_after(const P4Program *program, const P4Decl *decl, P4Range scope, int last);

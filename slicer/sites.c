@@ -4,7 +4,6 @@
 // notes that it got there, and the region moves out of the conditions that vary. A condition that
 // tests a roaming segment's result is evaluated by the first segment under it.
 #include "slicer/analysis.h"
-#include "slicer/regions.h"
 
 static bool varies(const Analysis *analysis, const Enclosure *enclosure) {
     return enclosure->condition != NONE &&
@@ -98,7 +97,7 @@ static bool leaves_early(const Analysis *analysis, const SiteFacts *site, const 
 
 static bool is_in_roaming_region(const Analysis *analysis, int token) {
     EACH (region, analysis->trace->regions)
-        if (range_contains(region->extent.stretch.range, (P4Range){token, token}))
+        if (range_holds(region->extent.stretch.range, token))
             return !bits_has(analysis->tied, region->segment);
     return false;
 }
@@ -125,7 +124,7 @@ static bool shares_local_names(const Analysis *analysis, P4Range site, P4Range a
     for (int i = around.first; i <= around.last; i++) {
         const P4Decl *decl = analysis->trace->program->tokens.at[i].refers;
         if (decl && range_contains(around, decl->range) &&
-            range_contains(site, decl->range) != range_contains(site, (P4Range){i, i}) &&
+            range_contains(site, decl->range) != range_holds(site, i) &&
             !moves_along(analysis, decl, around))
             return true;
     }

@@ -36,6 +36,10 @@ typedef struct {
     Bits writers, readers;
 } CarriedValue;
 
+static inline bool stays_in_segment(const CarriedValue *value) {
+    return !value->from_first_switch && bits_count(value->writers | value->readers) == 1;
+}
+
 typedef enum { ARCHITECTURE_V1MODEL, ARCHITECTURE_TNA } ArchitectureKind;
 
 typedef struct {

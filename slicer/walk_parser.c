@@ -102,12 +102,8 @@ static void walk_transition(Walker *walker, States *states, const P4Transition *
 
 void walk_states(Walker *walker, const P4Decl *parser) {
     States states = {.accept = detached_node(walker)};
-    EACH (member, parser->members) {
-        if ((*member)->kind == P4_DECL_STATE && string_equal((*member)->name, "start")) {
-            int start = node_of(walker, &states, *member);
-            PUSH(walker->arena, &walker->trace->parse.at[walker->parse_node].next, start);
-        }
-    }
+    int start = node_of(walker, &states, p4_start_state(parser));
+    PUSH(walker->arena, &walker->trace->parse.at[walker->parse_node].next, start);
     for (size_t i = 0; i < states.pending.count; i++) {
         const P4Decl *state = states.pending.at[i];
         const Binding *outer = walker->scope;

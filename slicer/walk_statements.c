@@ -1,5 +1,4 @@
 // Follows each kind of statement.
-#include "slicer/regions.h"
 #include "slicer/walker.h"
 
 void walk_declaration(Walker *walker, const P4Decl *decl) {

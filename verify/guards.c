@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "slicer/regions.h"
+#include "p4lib/queries.h"
 
 #define ADDED_PREFIX "p4span"
 #define FLAG_PREFIX "run_"

@@ -187,11 +187,9 @@ static void parse_bridge(Rewrite *rewrite) {
                             string_format(rewrite->arena, "\n%s", code_string(&code)));
         return;
     }
-    EACH (member, second->parser->members)
-        if ((*member)->kind == P4_DECL_STATE && string_equal((*member)->name, "start"))
-            editor_prepend_to_block(&rewrite->editor,
-                                    (P4Range){(*member)->name_token, (*member)->range.last},
-                                    code_string(&code));
+    const P4Decl *start = p4_start_state(second->parser);
+    editor_prepend_to_block(&rewrite->editor, (P4Range){start->name_token, start->range.last},
+                            code_string(&code));
 }
 
 static void rewrite_egress(Rewrite *rewrite) {

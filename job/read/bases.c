@@ -125,8 +125,8 @@ bool check_bases_agree(const Reader *reader, const Bases *bases, const Compositi
                 return FIELD_FAIL(
                     reader, field_top(reader, "base"),
                     "%s: where the header carries %s under the one, it carries %s under the other; "
-                    "give "
-                    "the bases' headers the same fields, and their markers the same conditions",
+                    "give the bases' headers the same fields, and their markers the same "
+                    "conditions",
                     both, a ? a->name : "nothing", b ? b->name : "nothing");
         }
     }

@@ -54,11 +54,11 @@ bool settle_estimates(const Reader *reader) {
         return true;
     if (!job_states(job, "stage") && !job_states(job, "memory")) {
         const Segment *first = &job->segments.at[bits_next(job->slicing->estimated, 0)];
-        return FAIL(reader->diagnostics, first->place,
-                    "segment %d has no resource marker, so it needs an estimate in \"stage\" and "
-                    "\"memory\": "
-                    "give either in the job's \"capacity\", or mark the segment's needs",
-                    first->id);
+        return FAIL(
+            reader->diagnostics, first->place,
+            "segment %d has no resource marker, so it needs an estimate in \"stage\" and "
+            "\"memory\": give either in the job's \"capacity\", or mark the segment's needs",
+            first->id);
     }
     apply_estimates(reader->arena, job);
     add_note(reader, string_format(reader->arena,

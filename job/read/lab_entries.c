@@ -210,8 +210,8 @@ static bool generate(const Reader *reader, Lab *lab, size_t forwarders) {
     }
     add_note(reader,
              "The built-in base has shortest-path entries for a lab: switch N of the topology, "
-             "from 1, has the "
-             "hosts 10.0.N.1 and 10.0.N.2 (02:00:00:00:N:01 and :02) on its first free ports.");
+             "from 1, has the hosts 10.0.N.1 and 10.0.N.2 (02:00:00:00:N:01 and :02) on its first "
+             "free ports.");
     return true;
 }
 

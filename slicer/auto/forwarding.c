@@ -1,8 +1,6 @@
 // Tells a control's forwarding, which every switch must do, from the service around it.
-#include "p4lib/conventions.h"
 #include "slicer/auto/cutter.h"
 #include "slicer/ip.h"
-#include "slicer/regions.h"
 #include "slicer/wire.h"
 
 // P4 has no notion of a TTL, so it is known by its name, or by where it lies in an IP header.

@@ -1,18 +1,12 @@
 // Finds the automatic statements, and the places between them where a segment may start.
 #include "slicer/auto/cutter.h"
-#include "slicer/regions.h"
 #include "slicer/walker.h"
-
-// All the tokens of a macro's use lie in one place in the text.
-static bool has_gap_before(const P4Program *program, int token) {
-    return program->tokens.at[token - 1].span.end <= program->tokens.at[token].span.start;
-}
 
 static bool is_plain_block(const P4Program *program, const P4Stmt *statement) {
     return statement->kind == P4_STMT_BLOCK &&
            string_equal(program->tokens.at[statement->range.first].text, "{") &&
-           has_gap_before(program, statement->range.first + 1) &&
-           has_gap_before(program, statement->range.last);
+           p4_has_gap_before(program, statement->range.first + 1) &&
+           p4_has_gap_before(program, statement->range.last);
 }
 
 InnerRuns inner_runs(const P4Program *program, P4Stmt *const *statement) {
@@ -36,11 +30,11 @@ InnerRuns inner_runs(const P4Program *program, P4Stmt *const *statement) {
 static void add_pieces(Arena *arena, const P4Program *program, Run run, MarkedList *pieces) {
     for (size_t i = 0; i < run.count; i++) {
         P4Range range = run.at[i]->range;
-        bool stands_alone = has_gap_before(program, range.last + 1);
+        bool stands_alone = p4_has_gap_before(program, range.last + 1);
         InnerRuns inner = stands_alone ? inner_runs(program, &run.at[i]) : (InnerRuns){0};
         for (size_t j = 0; j < inner.count; j++)
             add_pieces(arena, program, inner.at[j], pieces);
-        while (i + 1 < run.count && !has_gap_before(program, range.last + 1))
+        while (i + 1 < run.count && !p4_has_gap_before(program, range.last + 1))
             range.last = run.at[++i]->range.last;
         if (!inner.count)
             PUSH(arena, pieces, (Marked){0, range, p4_place(program, range)});
@@ -160,7 +154,7 @@ static bool check_pieces_stand_once(Arena *arena, const Cutter *cutter, Diagnost
     }
     for (int i = 1; i < (int)program->tokens.count; i++) {
         const P4Token *token = &program->tokens.at[i];
-        if (token->in_library || !token->place.source || !has_gap_before(program, i))
+        if (token->in_library || !token->place.source || !p4_has_gap_before(program, i))
             continue;
         const char *key = text_key(arena, token->place);
         int start = map_get(&starts, key, strlen(key));

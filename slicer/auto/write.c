@@ -22,20 +22,11 @@ static void change(Writer *writer, const Source *source, size_t start, size_t en
     PUSH(writer->arena, &writer->changes, (Change){source, start, end, text, order});
 }
 
-static size_t line_start(Place place) {
-    const char *previous_end = memrchr(place.source->text, '\n', place.offset);
-    return previous_end ? (size_t)(previous_end + 1 - place.source->text) : 0;
-}
-
-static const char *indent_at(Arena *arena, Place place) {
-    const char *line = place.source->text + line_start(place);
-    return string_copy(arena, line, strspn(line, " \t"));
-}
-
 // Its line goes too, if only an empty comment would be left.
 static void remove_marker(Writer *writer, Place place) {
     const char *text = place.source->text;
-    size_t start = line_start(place), end = (size_t)(strstr(text + place.offset, "!@") - text) + 2;
+    size_t start = p4_line_start(place.source->text, place.offset),
+           end = (size_t)(strstr(text + place.offset, "!@") - text) + 2;
     size_t line_end = end + strspn(text + end, " \t*/");
     const char *lead = string_copy(writer->arena, text + start, place.offset - start);
     const char *opener = lead + strspn(lead, " \t");
@@ -50,8 +41,8 @@ static void remove_marker(Writer *writer, Place place) {
 }
 
 static void open_region(Writer *writer, Place at, int id) {
-    const char *indent = indent_at(writer->arena, at);
-    bool starts_line = line_start(at) + strlen(indent) == at.offset;
+    const char *indent = p4_line_indent(writer->arena, at.source->text, at.offset);
+    bool starts_line = p4_line_start(at.source->text, at.offset) + strlen(indent) == at.offset;
     change(writer, at.source, at.offset, at.offset,
            writer->style == MARKERS_INLINE
                ? string_format(writer->arena, "/* @!S,%d!@ */ ", id)
@@ -120,7 +111,7 @@ FileList cutter_write(Arena *arena, const Cutter *cutter, const Cuts *cuts, Mark
         close_region(
             &writer,
             (Place){last->place.source, last->place.offset + last->span.end - last->span.start},
-            indent_at(arena, first->place), id);
+            p4_line_indent(arena, first->place.source->text, first->place.offset), id);
     }
     EACH (marked, cutter->markers.automatic) {
         remove_marker(&writer, marked->start);

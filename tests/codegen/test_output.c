@@ -141,6 +141,36 @@ TEST(on_tofino_each_value_ends_bytes_of_its_own) {
         assert_int_equal(field->offset + field->value.bits, 8 * (field - generated->fields.at + 1));
 }
 
+TEST(on_tofino_a_small_result_of_a_table_has_its_own_container) {
+    const Generated *generated =
+        generate((Sample){.locals = "action set(bit<8> v) { meta.x = v; } table t { key = { "
+                                    "hdr.data.a: exact; } actions = { set; } }",
+                          .ingress = SEGMENT(0, "t.apply(); meta.y = 1;"),
+                          .is_tna = true});
+    assert_contains(chain_program(generated, 0), "@pa_solitary(\"ingress\", \"meta.x\")");
+    assert_null(strstr(chain_program(generated, 0), "\"meta.y\""));
+}
+
+TEST(the_header_and_tofinos_bitmap_have_their_limits) {
+    Text segments = {.arena = test_arena};
+    for (int id = 0; id < 33; id++)
+        text_printf(&segments, "/* @!S,%d!@ */ meta.x = 1; /* @!E!@ */\n", id);
+    const struct {
+        Sample sample;
+        const char *error;
+    } past[] = {
+        {{.ingress = text_string(&segments), .is_tna = true}, "at most 32 segments"},
+        {{.locals = "bit<3905> big;",
+          .ingress = SEGMENT(0, "big = 1;") SEGMENT(1, "hdr.data.a = big[7:0];")},
+         "more than 500 bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(past); i++) {
+        Deployment deployment = chain_deployment(sample_slice(past[i].sample));
+        assert_null(codegen_generate(test_arena, &deployment, test_diagnostics));
+        assert_error_says(past[i].error);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(values_that_are_never_live_together_share_a_word),
@@ -154,6 +184,8 @@ int main(void) {
         CASE(a_table_leaves_its_stage_behind),
         CASE(on_tofino_an_odd_field_that_is_summed_stays_out_of_the_header),
         CASE(on_tofino_each_value_ends_bytes_of_its_own),
+        CASE(on_tofino_a_small_result_of_a_table_has_its_own_container),
+        CASE(the_header_and_tofinos_bitmap_have_their_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,9 +4,9 @@
 
 enum { HOST_PORT = 1, FABRIC_PORT = 2, FRAME_BYTES = 80, TYPE_AT = 12 };
 
-// Whether the switch at that position of the chain sends on a host's frame, which has these bytes
-// from its EtherType on.
-static bool passes(Sample sample, size_t position, const uint8_t *bytes, size_t length) {
+// What the switch at that position of the chain sends for a host's frame, which has these bytes
+// from its EtherType on. NULL if it drops the frame.
+static const uint8_t *passes(Sample sample, size_t position, const uint8_t *bytes, size_t length) {
     Deployment deployment = chain_deployment(sample_slice(sample));
     deployment.required = ~(Bits)0;
     PUSH(test_arena, &deployment.switches.at[position].fabric_ports, FABRIC_PORT);
@@ -29,7 +29,7 @@ static bool passes(Sample sample, size_t position, const uint8_t *bytes, size_t 
     assert_succeeds(p4_switch_process(test_arena, device,
                                       (P4Packet){HOST_PORT, frame, sizeof frame}, &(P4Run){0}, &out,
                                       test_diagnostics));
-    return out.count;
+    return out.count ? out.at[0].bytes : NULL;
 }
 
 #define PASSES(sample, position, ...)                                                              \
@@ -39,14 +39,15 @@ static bool passes(Sample sample, size_t position, const uint8_t *bytes, size_t 
 
 TEST(past_routers_only_link_control_skips_the_program) {
     Sample sample = {.ingress = "std.egress_spec = 2;" TWO_SEGMENTS, .between = BETWEEN_ROUTERS};
-    assert_true(PASSES(sample, 0, 0x08, 0x00, 0x45));
-    assert_true(PASSES(sample, 0, 0x08, 0x06));
-    assert_true(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 17, [26] = 0xff, 0x02));
-    assert_true(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 58, 255, [26] = 0xfe, 0x80, [42] = 136));
-    assert_false(PASSES(sample, 0, 0x81, 0x00, 0, 7, 0x08, 0x00, 0x45));
-    assert_false(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 6, [26] = 0xfe, 0x80));
-    assert_false(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 58, 255, [26] = 0xfe, 0x80, [42] = 128));
-    assert_false(PASSES(sample, 0, 0x08, 0x00, 0x45, [11] = 253));
+    assert_non_null(PASSES(sample, 0, 0x08, 0x00, 0x45));
+    assert_non_null(PASSES(sample, 0, 0x08, 0x06));
+    assert_non_null(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 17, [26] = 0xff, 0x02));
+    assert_non_null(
+        PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 58, 255, [26] = 0xfe, 0x80, [42] = 136));
+    assert_null(PASSES(sample, 0, 0x81, 0x00, 0, 7, 0x08, 0x00, 0x45));
+    assert_null(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 6, [26] = 0xfe, 0x80));
+    assert_null(PASSES(sample, 0, 0x86, 0xdd, 0x60, [8] = 58, 255, [26] = 0xfe, 0x80, [42] = 128));
+    assert_null(PASSES(sample, 0, 0x08, 0x00, 0x45, [11] = 253));
 }
 
 #define POP "if (hdr.data.isValid()) { hdr.ethernet.type = hdr.data.kind ++ hdr.data.ttl; }"
@@ -58,16 +59,23 @@ TEST(a_header_cannot_be_hidden_behind_a_tag_that_the_program_pops) {
         {.ingress = "forward(2);" POP TWO_SEGMENTS, .is_tna = true},
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        assert_true(PASSES(samples[i], 1, 0x12, 0x34, 0x08, 0x00));
-        assert_false(PASSES(samples[i], 1, 0x12, 0x34, 0x88, 0xb5));
-        assert_false(PASSES(samples[i], 1, 0x88, 0xb5));
+        assert_non_null(PASSES(samples[i], 1, 0x12, 0x34, 0x08, 0x00));
+        assert_null(PASSES(samples[i], 1, 0x12, 0x34, 0x88, 0xb5));
+        assert_null(PASSES(samples[i], 1, 0x88, 0xb5));
     }
+}
+
+TEST(routers_are_not_asked_for_ecn_marks) {
+    Sample sample = {.ingress = "std.egress_spec = 2;" TWO_SEGMENTS, .between = BETWEEN_ROUTERS};
+    assert_int_equal(PASSES(sample, 0, 0x08, 0x00, 0x45, 0xb9)[TYPE_AT + 3], 0xb8);
+    assert_int_equal(PASSES(sample, 0, 0x86, 0xdd, 0x6b, 0x90)[TYPE_AT + 3], 0x80);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(past_routers_only_link_control_skips_the_program),
         CASE(a_header_cannot_be_hidden_behind_a_tag_that_the_program_pops),
+        CASE(routers_are_not_asked_for_ecn_marks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

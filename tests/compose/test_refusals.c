@@ -124,6 +124,17 @@ TEST(a_cast_in_a_select_adds_no_states) {
     assert_int_equal(states[0], states[1]);
 }
 
+TEST(parsers_that_go_together_for_too_long) {
+    Text states = {.arena = test_arena};
+    text_append(&states, "state start { transition s0; }");
+    for (int i = 0; i < 300; i++)
+        text_printf(&states, "state s%d { transition s%d; }", i, i + 1);
+    text_append(&states, "state s300");
+    check_texts(
+        base_text(PLAIN), replaced(service_text(PLAIN), "state start", text_string(&states)),
+        (const char *[]){"more than 256 transitions on one way", "this is the base's", NULL});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_base_needs_a_marker_between_statements),
@@ -135,6 +146,7 @@ int main(void) {
         CASE(both_must_be_for_one_architecture),
         CASE(an_unmarked_filter_is_not_left_out),
         CASE(a_cast_in_a_select_adds_no_states),
+        CASE(parsers_that_go_together_for_too_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
