@@ -112,7 +112,7 @@ typedef struct {
 } Resident;
 
 // A field of the metadata that segments write, and that Tofino's compiler might put in one
-// container with others: it does not fill whole bytes, or a table writes it and it is small.
+// container with others: it does not fill whole bytes, or is small and a table or a branch sets it.
 typedef struct {
     const char *path; // as a Resident's name
     Bits writers;

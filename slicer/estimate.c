@@ -205,8 +205,10 @@ static int take_room(Estimator *estimator, int stage, int first, int end) {
     Footprint left = footprint_add(demand->table, 1, state_memory(estimator, first, end));
     estimator->total = footprint_add(estimator->total, 1, left);
     for (; stage < MAX_STAGES; stage++) {
+        // The first has the test of whether the segment runs.
         while (estimator->stages.count <= (size_t)stage)
-            PUSH(estimator->arena, &estimator->stages, (Room){0});
+            PUSH(estimator->arena, &estimator->stages,
+                 (Room){.inputs.tables = !estimator->stages.count});
         Room *room = &estimator->stages.at[stage];
         if (!take_inputs(estimator, room, first, demand))
             continue;

@@ -58,17 +58,17 @@ static void list_small_fields(Analysis *analysis) {
     EACH (region, trace->regions)
         EACH (leaf, region->writes)
             writers[*leaf] |= bit(region->segment);
-    bool *is_result = NEW_ARRAY(analysis->scratch, bool, trace->leaves.count);
+    bool *is_chosen = NEW_ARRAY(analysis->scratch, bool, trace->leaves.count);
     EACH (step, trace->steps)
-        for (const Step *action = step;
-             step->table && action < &trace->steps.at[step->end_of_actions]; action++)
-            EACH (leaf, action->writes)
-                is_result[*leaf] = true;
+        if (step->region != NONE &&
+            step->guard >= trace->regions.at[step->region].extent.first_step)
+            EACH (leaf, step->writes)
+                is_chosen[*leaf] = true;
     for (int i = 0; i < trace->metadata->leaf_count; i++) {
         const Location *field = trace->leaves.at[trace->metadata->first_leaf + i];
         if (writers[field->first_leaf] && !location_header(field) &&
             field->type->kind == P4_TYPE_BIT &&
-            (field->type->size % 8 || (field->type->size < 32 && is_result[field->first_leaf])))
+            (field->type->size % 8 || (field->type->size < 32 && is_chosen[field->first_leaf])))
             PUSH(analysis->arena, &analysis->cut->small_fields,
                  (SmallField){location_path(analysis->arena, field, trace->metadata),
                               writers[field->first_leaf]});

@@ -96,12 +96,12 @@ TEST(a_stage_has_only_so_many_ways_in) {
         int most;
     } examples[] = {
         {"bit<32> k#;" TABLE("t#", "k#: exact", 16, ""), "t#.apply();", 8},
-        {TABLE("t#", "meta.w0: exact", 16, ""), "t#.apply();", 16},
+        {TABLE("t#", "meta.w0: exact", 16, ""), "t#.apply();", 15},
         {"bit<128> k#;" TABLE("t#", "k#: ternary", 16, ""), "t#.apply();", 4},
         {TABLE("t#", "meta.x: ternary", 16, ""), "t#.apply();", 8},
         {"counter(4, CounterType.packets) c#;", "c#.count(0);", 4},
         {"bit<32> h#;", "hash(h#, HashAlgorithm.crc32, 32w0, {meta.w0}, 32w65536);", 3},
-        {"bit<8> v#;", "if (meta.x == #) { v# = 1; } else { v# = 2; }", 8},
+        {"bit<8> v#;", "if (meta.x == #) { v# = 1; } else { v# = 2; }", 7},
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++)
         for (int more = 0; more < 2; more++)
