@@ -19,7 +19,7 @@ struct Detours {
     size_t since_poll; // nodes reached
     // By node.
     double *to_goal, *spent;
-    int *came_from;
+    int *came_from, *toward_goal;
     bool *is_closed, *is_banned, *is_target;
     Ints reached;
     Ints walk;
@@ -40,6 +40,7 @@ Detours *detours_create(Arena *arena, Router *router) {
                   .to_goal = NEW_ARRAY(arena, double, count),
                   .spent = NEW_ARRAY(arena, double, count),
                   .came_from = ints_filled(arena, count, NONE),
+                  .toward_goal = NEW_ARRAY(arena, int, count),
                   .is_closed = NEW_ARRAY(arena, bool, count),
                   .is_banned = NEW_ARRAY(arena, bool, count),
                   .is_target = NEW_ARRAY(arena, bool, count)};
@@ -56,7 +57,7 @@ static int switches_at(const Detours *detours, int node) {
 
 static double link_cost(const Adjacency *links, int from, int to) {
     int arc = links->first_arc[to];
-    while (links->neighbour[arc] != from)
+    while (!links->costs_are_equal && links->neighbour[arc] != from)
         arc++;
     return links->reverse_cost[arc];
 }
@@ -149,26 +150,56 @@ static void reach(Detours *detours, int node, int from, double spent) {
                     (Candidate){spent + EAGERNESS * detours->to_goal[node], node});
 }
 
-// A* from the end of the shared part. Returns whether it got to the goal.
-static bool search_spur(Detours *detours, const Family *family, int goal) {
-    int spur = LAST(family->path);
-    reach(detours, spur, spur, family->cost);
-    while (detours->candidates.count) {
-        int node = candidates_pop(&detours->candidates);
-        if (node == goal)
-            return true;
-        if (detours->is_closed[node])
-            continue;
-        detours->is_closed[node] = true;
-        EACH_ARC (arc, detours->links, node) {
-            int next = detours->links->neighbour[arc];
-            if (!detours->is_banned[next] &&
-                !(node == spur && ints_contain(&family->avoided, next)))
-                reach(detours, next, node,
-                      detours->spent[node] + detours->links->reverse_cost[arc]);
+static bool may_take(const Detours *detours, const Family *family, int node, int next) {
+    return !detours->is_banned[next] &&
+           !(node == LAST(family->path) && ints_contain(&family->avoided, next));
+}
+
+// Whether the node's cheapest way to the goal keeps clear of the shared part.
+static bool has_clear_way(const Detours *detours, int node, int goal) {
+    while (node != goal && !detours->is_banned[node])
+        node = detours->toward_goal[node];
+    return node == goal;
+}
+
+// The spur's most promising arc, if the way on from there is clear, as it mostly is; or NONE.
+static int find_clear_arc(const Detours *detours, const Family *family, int goal) {
+    const Adjacency *links = detours->links;
+    int spur = LAST(family->path), best = NONE;
+    double least = INFINITY;
+    EACH_ARC (arc, links, spur) {
+        int next = links->neighbour[arc];
+        double cost = links->reverse_cost[arc] + detours->to_goal[next];
+        if ((cost < least || (cost == least && best == NONE)) &&
+            may_take(detours, family, spur, next)) {
+            least = cost;
+            best = has_clear_way(detours, next, goal) ? arc : NONE;
         }
     }
-    return false;
+    return best;
+}
+
+// A* from the end of the shared part, as far as a node that has a clear way. Returns that, or NONE.
+static int search_spur(Detours *detours, const Family *family, int goal) {
+    const Adjacency *links = detours->links;
+    int spur = LAST(family->path), clear = find_clear_arc(detours, family, goal);
+    if (clear != NONE)
+        reach(detours, links->neighbour[clear], spur, family->cost + links->reverse_cost[clear]);
+    else
+        reach(detours, spur, spur, family->cost);
+    while (detours->candidates.count) {
+        int node = candidates_pop(&detours->candidates);
+        if (detours->is_closed[node])
+            continue;
+        if (has_clear_way(detours, node, goal))
+            return node;
+        detours->is_closed[node] = true;
+        EACH_ARC (arc, links, node)
+            if (may_take(detours, family, node, links->neighbour[arc]))
+                reach(detours, links->neighbour[arc], node,
+                      detours->spent[node] + links->reverse_cost[arc]);
+    }
+    return NONE;
 }
 
 static void reverse(int *nodes, size_t count) {
@@ -181,19 +212,21 @@ static void reverse(int *nodes, size_t count) {
 
 // Completes a family that has only the shared part of its path and cost, unless it is empty.
 static void add_family(Arena *arena, Detours *detours, Family family, int goal, Families *open) {
-    int spur = LAST(family.path);
-    if (search_spur(detours, &family, goal)) {
-        for (int node = goal; node != spur; node = detours->came_from[node])
+    int spur = LAST(family.path), clear = search_spur(detours, &family, goal);
+    if (clear != NONE) {
+        for (int node = clear; node != spur; node = detours->came_from[node])
             PUSH(arena, &family.path, node);
         reverse(family.path.at + family.shared, family.path.count - family.shared);
-        family.cost = detours->spent[goal];
+        while (LAST(family.path) != goal)
+            PUSH(arena, &family.path, detours->toward_goal[LAST(family.path)]);
+        family.cost = detours->spent[clear] + detours->to_goal[clear];
         PUSH(arena, open, family);
     }
     EACH (node, detours->reached) {
         detours->came_from[*node] = NONE;
         detours->is_closed[*node] = false;
     }
-    detours->since_poll += detours->reached.count;
+    detours->since_poll += detours->reached.count + family.path.count;
     detours->reached.count = detours->candidates.count = 0;
 }
 
@@ -232,7 +265,9 @@ static bool list_k_shortest(Arena *arena, Detours *detours, Pair pair, int k, Pa
     Families open = {0};
     Family all = {.shared = 1};
     PUSH(scratch, &all.path, pair.to);
-    add_family(scratch, detours, all, pair.from, &open);
+    while (LAST(all.path) != pair.from)
+        PUSH(scratch, &all.path, detours->toward_goal[LAST(all.path)]);
+    PUSH(scratch, &open, all);
     bool goes_on = true;
     while (goes_on && open.count && k--) {
         Family *cheapest = open.at;
@@ -259,6 +294,7 @@ bool detours_k_shortest(Arena *arena, Detours *detours, int source, const Ints *
     for (int step = 1; step < graph->count; step++) {
         int node = graph->order[step],
             before = graph->order[graph->before[graph->first_before[step]]];
+        detours->toward_goal[node] = before;
         detours->to_goal[node] = detours->to_goal[before] + link_cost(detours->links, before, node);
     }
     detours->steps = 0;

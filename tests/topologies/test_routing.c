@@ -1,7 +1,9 @@
 #include <igraph.h>
+#include <math.h>
 
 #include "tests/topologies/networks.h"
-#include "topologies/routing.h"
+#include "topologies/adjacency.h"
+#include "topologies/detours.h"
 
 enum { MOST_NODES = 12 };
 
@@ -124,6 +126,52 @@ TEST(many_sources_to_a_few_destinations_take_the_same_paths) {
     }
 }
 
+// In tenths, ascending. Each path must follow links, and differ from the others.
+static Ints costs_of(const Adjacency *links, const Paths *paths) {
+    Ints costs = {0};
+    Map seen = {0};
+    EACH (path, *paths) {
+        int next = (int)costs.count, cost = 0;
+        assert_int_equal(map_intern(test_arena, &seen, path->at, path->count * sizeof(int), next),
+                         next);
+        Bits visited = bit(path->at[0]);
+        for (size_t i = 1; i < path->count; i++) {
+            int before = cost;
+            EACH_ARC (arc, links, path->at[i - 1])
+                cost +=
+                    links->neighbour[arc] == path->at[i] ? (int)lround(10 * links->cost[arc]) : 0;
+            assert_true(cost > before && !bits_has(visited, path->at[i]));
+            visited |= bit(path->at[i]);
+        }
+        PUSH(test_arena, &costs, cost << 20 | next);
+    }
+    ints_sort_unique(&costs);
+    EACH (cost, costs)
+        *cost >>= 20;
+    return costs;
+}
+
+TEST(the_k_shortest_paths_are_the_cheapest_of_all) {
+    Random random = {2};
+    for (int trial = 0; trial < 1000; trial++) {
+        igraph_t graph;
+        igraph_vector_t tenths;
+        const Topology *topology = random_network(&random, &graph, &tenths);
+        igraph_vector_destroy(&tenths);
+        igraph_destroy(&graph);
+        Router *router = router_create(test_arena, topology);
+        Detours *detours = detours_create(test_arena, router);
+        int last = (int)topology->nodes.count - 1, k = 1 + random_below(&random, 30);
+        Paths all = {0}, shortest = {0};
+        assert_true(detours_within(test_arena, detours, 0, &(Ints){&last, 1, 1}, MOST_NODES, &all));
+        assert_true(detours_k_shortest(test_arena, detours, 0, &(Ints){&last, 1, 1}, k, &shortest));
+        assert_int_equal(shortest.count, MIN(all.count, (size_t)k));
+        assert_memory_equal(costs_of(router_adjacency(router), &shortest).at,
+                            costs_of(router_adjacency(router), &all).at,
+                            shortest.count * sizeof(int));
+    }
+}
+
 TEST(large_whole_costs_that_differ_by_one_do_not_tie) {
     Topology *square = generated("leaf-spine:2,2");
     EACH (link, square->links)
@@ -138,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(paths_are_those_of_igraph),
         CASE(many_sources_to_a_few_destinations_take_the_same_paths),
+        CASE(the_k_shortest_paths_are_the_cheapest_of_all),
         CASE(large_whole_costs_that_differ_by_one_do_not_tie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
