@@ -102,9 +102,15 @@ static void append_entries(Pipeline *p, Text *text, const Table *table) {
 // The switch-over comes last, once the new version is whole.
 static bool gather_entries(Pipeline *p, const Table *switch_over) {
     if (pipeline_is_full(p))
-        return PIPELINE_FAIL(p, "the entries would take more than %d MiB; use a smaller model",
-                             MAX_FILE_BYTES >> 20);
+        return PIPELINE_FAIL(p,
+                             "the program would have more than %d tables, %d variables or %d MiB "
+                             "of entries; use a smaller model",
+                             MAX_TABLES, MAX_VARIABLES, MAX_FILE_BYTES >> 20);
     Text text = {.arena = p->arena};
+    size_t bytes = p->entry_bytes;
+    EACH (table, p->tables)
+        bytes += strlen("table_clear _even\n") + strlen((*table)->name);
+    text_reserve(&text, bytes);
     EACH (table, p->tables) {
         if ((*table)->keys.count && (*table)->entry_count > table_size(*table)) {
             report_fault(p->diagnostics, "%s has more entries than its bound", (*table)->name);
@@ -129,6 +135,7 @@ static bool finish(Pipeline *p, const Sums *sums, Family family) {
 const CompiledModel *model_compile(Arena *arena, const Model *model, const ModelOptions *options,
                                    Diagnostics *diagnostics) {
     Pipeline p = {arena,
+                  arena_child(arena),
                   diagnostics,
                   model,
                   options,
@@ -147,6 +154,7 @@ const CompiledModel *model_compile(Arena *arena, const Model *model, const Model
     if (!mapping->map(&p, &sums) || !finish(&p, &sums, mapping->family) ||
         !gather_entries(&p, switch_over))
         return NULL;
+    arena_destroy(p.entries_arena);
     render_program(&p);
     return p.out;
 }

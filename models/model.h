@@ -7,9 +7,11 @@
 enum {
     MAX_FEATURES = 1024,
     MAX_SCORES = 256, // also of classes
+    MAX_TREES = 1 << 14,
     MAX_TREE_DEPTH = 1000,
     MAX_TREE_NODES = 1 << 20, // in all trees together
     MAX_NEURONS = 256,        // in a layer
+    MAX_NEIGHBOURS = 1000,
 };
 
 // In place of the value that stands for a missing one.

@@ -46,7 +46,7 @@ const char *table_version_name(const Pipeline *p, const Table *table, int versio
 
 static Table *apply_new_table(Pipeline *p, const char *name, bool has_versions) {
     Table *table = NEW(p->arena, Table);
-    *table = (Table){.name = name, .has_versions = has_versions, .entries.arena = p->arena};
+    *table = (Table){.name = name, .has_versions = has_versions, .entries.arena = p->entries_arena};
     PUSH(p->arena, &p->tables, table);
     if (has_versions)
         pipeline_line(p, "if (meta.version == 0) { %s.apply(); } else { %s.apply(); }",
@@ -73,6 +73,7 @@ Action *table_action(Pipeline *p, Table *table, const char *verb) {
 
 const char *action_parameter(Pipeline *p, Action *action, int bits) {
     const char *name = NAME(p, "value_%zu", action->parameters.count);
+    p->parameter_count++;
     PUSH(p->arena, &action->parameters, (Variable){name, bits});
     return name;
 }
@@ -97,7 +98,8 @@ static void append_hex(Text *text, const char *before, Wide value) {
 }
 
 bool pipeline_is_full(const Pipeline *p) {
-    return p->entry_bytes > MAX_FILE_BYTES;
+    return p->entry_bytes > MAX_FILE_BYTES || p->tables.count > MAX_TABLES ||
+           p->variables.count + p->parameter_count > MAX_VARIABLES;
 }
 
 void table_add(Pipeline *p, Table *table, const Action *action, const Match *keys,

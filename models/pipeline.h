@@ -5,6 +5,8 @@
 #include "base/code.h"
 #include "models/models.h"
 
+enum { MAX_TABLES = 1 << 15, MAX_VARIABLES = 1 << 18 }; // parameters count as variables
+
 // A key or parameter. Only as many low bits count as it has.
 __extension__ typedef unsigned __int128 Wide;
 
@@ -47,6 +49,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    Arena *entries_arena; // for the tables' own entries, until they are gathered
     Diagnostics *diagnostics;
     const Model *model;
     const ModelOptions *options;
@@ -63,7 +66,7 @@ typedef struct {
     Text externs;
     VEC(Table *) tables;
     VEC(Stages) segments;
-    size_t entry_bytes;
+    size_t entry_bytes, parameter_count;
 } Pipeline;
 
 #define PIPELINE_FAIL(p, ...) FAIL((p)->diagnostics, (p)->model->place, __VA_ARGS__)
@@ -103,7 +106,7 @@ void action_set(Pipeline *p, Action *action, Variable variable);
 // In a table without keys, this sets the default action.
 void table_add(Pipeline *p, Table *table, const Action *action, const Match *keys,
                const Wide *parameters);
-// Whether the entries have outgrown what a job can read. Later ones are not kept.
+// Whether the program or its entries have outgrown what a job can read. Later entries are not kept.
 bool pipeline_is_full(const Pipeline *p);
 // The entries that the table is declared to hold.
 size_t table_size(const Table *table);

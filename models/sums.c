@@ -5,6 +5,7 @@
 __extension__ typedef __int128 SignedWide;
 
 enum {
+    ACTION_BUS_BITS = 768, // of Tofino's 1,024, since the compiler does not fill it
     NARROWEST_SUM = 16,
     WIDEST_SUM = 128,
     // One entry can be larger than any sum, and must still fit a Wide on its way to the table.
@@ -151,7 +152,13 @@ int batch_stages(size_t terms) {
     return terms > 1 ? 64 - __builtin_clzll(terms - 1) : 0;
 }
 
-// A stage holds 16 tables, and choosing between two versions of one takes three.
-size_t batch_capacity(const Pipeline *p, int stages) {
-    return (size_t)1 << MIN(MAX(stages, 0), p->options->bounds.are_declared ? 2 : 4);
+// A stage holds 16 tables, and choosing between two versions of one takes three. In hardware, the
+// parameters of all their actions share one bus.
+size_t batch_capacity(const Pipeline *p, const Sums *sums, const bool *touches, int stages) {
+    bool has_versions = p->options->bounds.are_declared;
+    int bits = 0;
+    for (size_t i = 0; p->target->is_hardware && i < sums->variables.count; i++)
+        bits += !touches || touches[i] ? sums->variables.at[i].bits << has_versions : 0;
+    int tables = 1 << MIN(MAX(stages, 0), has_versions ? 2 : 4);
+    return (size_t)MAX(MIN(tables, ACTION_BUS_BITS / MAX(bits, 1)), 1);
 }

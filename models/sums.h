@@ -49,8 +49,8 @@ void batch_add(const Batch *batch, Table *table, const bool *touches, const Matc
 void batch_finish(Batch *batch);
 // The stages that batch_finish takes for that many terms.
 int batch_stages(size_t terms);
-// The terms that it can add up in that many stages.
-size_t batch_capacity(const Pipeline *p, int stages);
+// How many such tables it can add up in that many stages.
+size_t batch_capacity(const Pipeline *p, const Sums *sums, const bool *touches, int stages);
 
 // The variables that the last steps read. Each has 16 bits.
 enum { UNDECIDED = 0xFFFF };

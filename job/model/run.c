@@ -99,8 +99,10 @@ const Answer *model_answer_rows(Arena *arena, const Model *model, ModelOptions o
     memset(&options.values, 0, sizeof options.values);
     for (size_t i = 0; i < model->labels.count; i++)
         PUSH(arena, &options.values, (ClassValue){model->labels.at[i], (int)i});
+    size_t warned = diagnostics->warnings.count; // the user's own compilation gives the same
     Runner runner = {arena, diagnostics, model,
                      .compiled = model_compile(arena, model, &options, diagnostics)};
+    diagnostics->warnings.count = warned;
     if (!runner.compiled || !start_switch(&runner))
         return NULL;
     Answer *answers = NEW_ARRAY(arena, Answer, rows->count);

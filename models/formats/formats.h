@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     File file;
-    const JsonDocument *document; // of a JSON file
+    const JsonDocument *document; // of a JSON file, and freed once that is read
     Model *model;
 } ModelFile;
 
@@ -43,3 +43,5 @@ MUST_CHECK bool key_matrix(ModelFile *in, const json_t *object, const char *key,
                            size_t columns, Reals *reals);
 // "" if the key has no string.
 const char *key_text(const json_t *object, const char *key);
+// A copy that outlasts the document.
+const char *kept_string(const ModelFile *in, const json_t *string);

@@ -19,8 +19,12 @@ static bool append_reals(ModelFile *in, const json_t *list, Reals *reals) {
     return true;
 }
 
+static Reals room_for(const ModelFile *in, size_t count) {
+    return (Reals){NEW_ARRAY(in->arena, double, count), 0, count};
+}
+
 bool key_reals(ModelFile *in, const json_t *object, const char *key, size_t count, Reals *reals) {
-    *reals = (Reals){0};
+    *reals = room_for(in, json_array_size(json_object_get(object, key)));
     return key_list(in, object, key, count) &&
            (append_reals(in, json_object_get(object, key), reals) ||
             KEY_FAIL(in, object, key, "\"%s\" must hold only numbers", key));
@@ -43,4 +47,8 @@ bool key_matrix(ModelFile *in, const json_t *object, const char *key, size_t row
 const char *key_text(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
+}
+
+const char *kept_string(const ModelFile *in, const json_t *string) {
+    return string_copy(in->arena, json_string_value(string), json_string_length(string));
 }

@@ -37,7 +37,7 @@ static bool read_names(ModelFile *in, const json_t *root, const char *key, Strin
         if (!json_is_string(item) && !json_is_number(item))
             return KEY_FAIL(in, root, key, "\"%s\" must hold strings or numbers", key);
         PUSH(in->arena, names,
-             json_is_string(item) ? json_string_value(item)
+             json_is_string(item) ? kept_string(in, item)
                                   : string_format(in->arena, "%.15g", json_number_value(item)));
     }
     return true;
@@ -159,8 +159,10 @@ static bool read_neighbours(ModelFile *in, const json_t *root) {
              (Point){&positions.at[i * model->feature_count], class_index});
     }
     model->neighbours = as_index(json_number_value(json_object_get(root, "k")));
-    return (model->neighbours >= 1 && (size_t)model->neighbours <= classes.count) ||
-           KEY_FAIL(in, root, "k", "\"k\" must be from 1 to the number of points");
+    return (model->neighbours >= 1 &&
+            (size_t)model->neighbours <= MIN(classes.count, MAX_NEIGHBOURS)) ||
+           KEY_FAIL(in, root, "k", "\"k\" must be from 1 to the number of points, and at most %d",
+                    MAX_NEIGHBOURS);
 }
 
 // `inputs` is 0 for the first layer, whose inputs depend on the features' widths.
@@ -186,7 +188,7 @@ static bool read_layer(ModelFile *in, const json_t *object, size_t inputs) {
         if (as_index(fabs(bias)) < 0 || fabs(bias) > MAX_BIAS)
             return KEY_FAIL(in, object, "biases", "biases must be whole numbers from -%d to %d",
                             MAX_BIAS, MAX_BIAS);
-        PUSH(in->arena, &layer, (Neuron){weights, (int)bias});
+        PUSH(in->arena, &layer, (Neuron){kept_string(in, row), (int)bias});
     }
     PUSH(in->arena, &in->model->layers, layer);
     return true;
@@ -246,7 +248,8 @@ bool read_portable(ModelFile *in) {
         return false;
     if (type < 0)
         return MODEL_FAIL(in, "\"type\" is missing");
-    in->model->name = *key_text(root, "name") ? key_text(root, "name") : types[type];
+    in->model->name =
+        *key_text(root, "name") ? kept_string(in, json_object_get(root, "name")) : types[type];
     return check_keys(in, root,
                       " p4span_model type name features classes scalers decision base "
                       "probabilities divisor tie_margin trees float32 weights relu means variances "

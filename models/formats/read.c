@@ -66,6 +66,8 @@ static const char *tree_fault(const Model *model, const Tree *tree, int index, i
 static bool check_trees(ModelFile *in) {
     const Model *model = in->model;
     size_t nodes = 0;
+    if (model->trees.count > MAX_TREES)
+        return MODEL_FAIL(in, "the model has more than %d trees", MAX_TREES);
     EACH (tree, model->trees) {
         if ((nodes += tree->nodes.count) > MAX_TREE_NODES)
             return MODEL_FAIL(in, "the trees have more than %d nodes", MAX_TREE_NODES);
@@ -124,12 +126,12 @@ static bool has_categorical_split(const char *text) {
     return false;
 }
 
-static bool read_json(ModelFile *in) {
+static bool read_json(ModelFile *in, Arena *scratch) {
     const Source *source = in->model->place.source;
     if (has_categorical_split(source->text))
         return MODEL_FAIL(in, "categorical splits are not supported; encode those features as "
                               "numbers and train again");
-    in->document = json_document_parse(in->arena, source, in->diagnostics);
+    in->document = json_document_parse(scratch, source, in->diagnostics);
     if (!in->document)
         return false;
     const json_t *root = in->document->root;
@@ -159,8 +161,12 @@ static bool read_any(ModelFile *in) {
     const Source *source = source_create(in->arena, file.name, file.bytes, file.length);
     in->model->place.source = source;
     const char *start = source->text + strspn(source->text, " \t\n");
-    if (*start == '{' || *start == '[')
-        return read_json(in);
+    if (*start == '{' || *start == '[') {
+        Arena *scratch = json_scratch_create(in->arena);
+        bool is_read = read_json(in, scratch);
+        arena_destroy(scratch);
+        return is_read;
+    }
     if (string_starts_with(start, "tree"))
         return read_lightgbm(in);
     return MODEL_FAIL(in, "this is not XGBoost JSON, LightGBM text, ONNX or the JSON that "

@@ -138,7 +138,7 @@ bool read_xgboost(ModelFile *in) {
     size_t index;
     json_array_foreach (json_object_get(learner, "feature_names"), index, name)
         if (json_is_string(name))
-            PUSH(in->arena, &in->model->feature_names, json_string_value(name));
+            PUSH(in->arena, &in->model->feature_names, kept_string(in, name));
     Task task = BINARY;
     return read_task(in, learner, &task) && read_trees(in, learner, task);
 }

@@ -107,7 +107,8 @@ bool map_trees_by_depth(Pipeline *p, Sums *sums) {
     Strings copies = widen_features(p, container_bits(p->features, p->model->feature_count));
     EACH (copy, copies)
         pipeline_line(p, "%s", *copy);
-    size_t most = MIN(batch_capacity(p, p->options->stages - 1), TREES_SIDE_BY_SIDE);
+    const bool *touches = forest.trees.count ? tree_touches(p, sums, forest.trees.at[0]) : NULL;
+    size_t most = MIN(batch_capacity(p, sums, touches, p->options->stages - 1), TREES_SIDE_BY_SIDE);
     for (size_t first = 0; first < forest.trees.count && !pipeline_is_full(p); first += most) {
         VEC(Walk) walks = {0};
         int depth = 0;

@@ -144,7 +144,7 @@ static bool make_parts(Encoder *e) {
         collect_leaves(e, *tree);
     }
     EACH (part, e->parts)
-        if (!declare_codes(e, part))
+        if (!pipeline_is_full(p) && !declare_codes(e, part))
             return false;
     return true;
 }
@@ -234,7 +234,8 @@ static void add_tree_table(const Encoder *e, Batch *batch, const Part *part) {
 
 static Group next_group(const Encoder *e, size_t first) {
     Group group = {&e->parts.at[first], 0};
-    size_t most = MIN(batch_capacity(e->p, e->p->options->stages - 2), e->parts.count - first);
+    size_t most = MIN(batch_capacity(e->p, e->sums, group.at->touches, e->p->options->stages - 2),
+                      e->parts.count - first);
     int bits = 0;
     EACH (part, ((Group){group.at, most})) {
         if ((bits += part->bits) > GROUP_CODE_BITS && group.count)

@@ -197,7 +197,7 @@ bool map_terms(Pipeline *p, Sums *sums) {
     int preparing = 1;
     EACH (lookup, t.lookups)
         preparing = MAX(preparing, key_stages(&t, *lookup));
-    size_t most = batch_capacity(p, p->options->stages - 1 - preparing);
+    size_t most = batch_capacity(p, sums, NULL, p->options->stages - 1 - preparing);
     for (size_t first = 0; first < t.lookups.count && !pipeline_is_full(p); first += most)
         add_batch(&t, sums, first, MIN(most, t.lookups.count - first));
     return true;

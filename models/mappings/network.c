@@ -4,7 +4,7 @@
 
 enum {
     MAX_INPUT_BITS = 4096,    // so that sums fit 16 bits
-    MAX_LAYER_WORDS = 4096,   // neurons times words of input
+    MAX_WORDS = 16384,        // neurons times words of input, in all layers
     MOST_CARRIED_BITS = 1024, // a layer that is counting more than this stays on one switch
     HIDDEN_WORD_BITS = 8,
     SUM_BITS = 16,
@@ -126,19 +126,19 @@ static Words gather_signs(const LayerMapper *m) {
     return words;
 }
 
-static bool check_inputs(const LayerMapper *m) {
+static bool check_inputs(const LayerMapper *m, size_t words) {
     size_t bits = 0, weights = strlen(m->layer->at[0].weights);
     EACH (input, m->inputs)
         bits += (size_t)input->bits;
     if (bits != weights)
         return PIPELINE_FAIL(m->p, "the first layer has %zu inputs, but the features have %zu bits",
                              weights, bits);
-    return (bits <= MAX_INPUT_BITS && m->inputs.count * m->layer->count <= MAX_LAYER_WORDS) ||
+    return (bits <= MAX_INPUT_BITS && words <= MAX_WORDS) ||
            PIPELINE_FAIL(
                m->p,
                "layer %zu is too large: it may have %d inputs, and neurons times words of "
-               "input may be %d",
-               m->number, MAX_INPUT_BITS, MAX_LAYER_WORDS);
+               "input may be %d in all layers together",
+               m->number, MAX_INPUT_BITS, MAX_WORDS);
 }
 
 bool map_network(Pipeline *p, Sums *sums) {
@@ -148,10 +148,10 @@ bool map_network(Pipeline *p, Sums *sums) {
         pipeline_step(p);
         *pipeline_current_stage(p) = copies;
     }
-    for (size_t number = 0; number < p->model->layers.count; number++) {
+    for (size_t number = 0, words = 0; number < p->model->layers.count; number++) {
         LayerMapper m = {p, number, &p->model->layers.at[number], inputs,
                          .word_bits = word_bits(p, &inputs)};
-        if (!check_inputs(&m))
+        if (!check_inputs(&m, words += inputs.count * m.layer->count))
             return false;
         *sums = m.sums = sums_create(p, NAME(p, "neuron_%zu", number), m.layer->count,
                                      p->target->is_hardware ? m.word_bits : SUM_BITS);

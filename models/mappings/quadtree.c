@@ -76,7 +76,7 @@ static void fill_table(Quadtree *q, Table *table, bool is_hot) {
     size_t work = 0, stored = 0;
     for (size_t next = 0; next < queue.count && table->entry_count < table->bound; next++) {
         Cell cell = queue.at[next];
-        work += cell.candidates.count * features;
+        work += cell.candidates.count * features * (1 + q->p->model->neighbours / 8);
         if (work > MOST_WORK || next > CELLS_TRIED_PER_ENTRY * (table->bound + UINT16_MAX))
             break;
         if (is_hot && !touches_zone(q, cell.box))

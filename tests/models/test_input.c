@@ -81,6 +81,30 @@ TEST(a_file_that_hides_its_missing_value_needs_the_option) {
     assert_refused(try_compile(fixture(names[0]), "'missing': 'zero'"), "or a number below");
 }
 
+static const char *listed_times(const char *item, int count) {
+    Text text = {.arena = test_arena};
+    for (int i = 0; i < count; i++)
+        text_printf(&text, "%s%s", i ? "," : "", item);
+    return text_string(&text);
+}
+
+static const Model *stumps(int count) {
+    return try_model_text(string_format(
+        test_arena, "'type': 'trees', 'features': 2, 'classes': [0, 1], 'trees': [%s]",
+        listed_times("{'left': [1, -1, -1], 'right': [2, -1, -1], 'feature': [0, 0, 0], "
+                     "'threshold': [1, 0, 0], 'value': [[0], [1], [2]]}",
+                     count)));
+}
+
+TEST(a_model_past_a_limit_is_told_the_limit) {
+    assert_refused(try_model_text("'type': 'trees', 'features': 1025"), "1 to 1024");
+    assert_refused(stumps(MAX_TREES + 1), "more than 16384 trees");
+    assert_refused(try_compile(stumps(MAX_TREES), "'stages': 1"), "more than 32768 tables");
+    assert_refused(try_model_text(string_format(test_arena, "'k': [%s]",
+                                                listed_times(",,,,,,,,,,,,,,,,,,,,", 1000000))),
+                   "limit of 20000000 values");
+}
+
 // Each damaged file is refused with a reason, or compiles.
 TEST(damage_does_no_harm) {
     static const char *const names[] = {"xgboost3-8.json",      "lightgbm-zeros-8.txt",
@@ -154,6 +178,7 @@ int main(void) {
         CASE(options_that_cannot_be_met_are_refused),
         CASE(damage_does_no_harm),
         CASE(a_file_that_hides_its_missing_value_needs_the_option),
+        CASE(a_model_past_a_limit_is_told_the_limit),
         CASE(rows_are_read_as_people_save_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
