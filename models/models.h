@@ -73,6 +73,7 @@ typedef struct {
     const char *mapping;
     size_t entry_count;
     VEC(TableFacts) tables;
+    Strings odd_variables; // in hardware, those that are not whole bytes
 
     Strings fields; // by feature, where its value comes from
     int *bits;      // by feature

@@ -2,8 +2,11 @@
 
 Variable pipeline_variable(Pipeline *p, int bits, const char *name) {
     int next = (int)p->variables.count;
-    if (map_intern_name(p->arena, &p->variable_index, name, next) == next)
+    if (map_intern_name(p->arena, &p->variable_index, name, next) == next) {
         PUSH(p->arena, &p->variables, (Variable){name, bits});
+        if (p->target->is_hardware && bits % 8)
+            PUSH(p->arena, &p->out->odd_variables, name);
+    }
     return (Variable){name, bits};
 }
 

@@ -36,37 +36,68 @@ static bool ports_agree(const Link *there, const Link *back) {
     return true;
 }
 
-static void pair_by(Arena *arena, const Link *arcs, int count, Match match, int *partner) {
-    Map first_waiting = {0};
-    int *next_waiting = NEW_ARRAY(arena, int, count);
-    for (int there = count - 1; there >= 0; there--) {
+typedef struct {
+    int sample;  // an arc that has the slot's key, or -1
+    int waiting; // the first such arc that has no way back yet, or -1
+} Slot;
+
+// A Map would copy every key, and grow as it goes.
+typedef struct {
+    const Link *arcs;
+    int count;
+    int *partner, *next_waiting; // by arc
+    Slot *slots;
+    size_t slot_count; // a power of 2
+} Pairing;
+
+static Slot *slot_of(const Pairing *pairing, int arc, Match match) {
+    Key key = key_of(&pairing->arcs[arc], match);
+    uint64_t words[3];
+    memcpy(words, &key, sizeof words);
+    for (uint64_t at = random_mix(random_mix(random_mix(words[0]) ^ words[1]) ^ words[2]);; at++) {
+        Slot *slot = &pairing->slots[at & (pairing->slot_count - 1)];
+        Key other = slot->sample < 0 ? key : key_of(&pairing->arcs[slot->sample], match);
+        if (!memcmp(words, &other, sizeof words))
+            return slot;
+    }
+}
+
+static void pair_by(const Pairing *pairing, Match match) {
+    const Link *arcs = pairing->arcs;
+    int *partner = pairing->partner;
+    memset(pairing->slots, -1, pairing->slot_count * sizeof(Slot));
+    for (int there = pairing->count - 1; there >= 0; there--) {
         bool lacks_port = arcs[there].ports[0] == NO_PORT || arcs[there].ports[1] == NO_PORT;
         if (partner[there] >= 0 || is_backward(&arcs[there]) ||
             (match == MATCH_BOTH_PORTS && lacks_port))
             continue;
-        Key key = key_of(&arcs[there], match);
-        next_waiting[there] = map_get(&first_waiting, &key, sizeof key);
-        map_set(arena, &first_waiting, &key, sizeof key, there);
+        Slot *slot = slot_of(pairing, there, match);
+        pairing->next_waiting[there] = slot->waiting;
+        *slot = (Slot){there, there};
     }
-    for (int back = 0; back < count; back++) {
+    for (int back = 0; back < pairing->count; back++) {
         if (partner[back] >= 0 || !is_backward(&arcs[back]))
             continue;
-        Key key = key_of(&arcs[back], match);
-        int there = map_get(&first_waiting, &key, sizeof key);
+        Slot *slot = slot_of(pairing, back, match);
+        int there = slot->waiting;
         if (there < 0 || !ports_agree(&arcs[there], &arcs[back]))
             continue;
-        map_set(arena, &first_waiting, &key, sizeof key, next_waiting[there]);
+        slot->waiting = pairing->next_waiting[there];
         partner[there] = back;
         partner[back] = there;
     }
 }
 
 int *directions_pair(Arena *arena, const Link *arcs, int count, bool is_directed) {
-    int *partner = ints_filled(arena, count, -1);
+    Pairing pairing = {arcs, count, ints_filled(arena, count, -1), NEW_ARRAY(arena, int, count),
+                       .slot_count = 1};
+    while (pairing.slot_count < 2 * (size_t)count)
+        pairing.slot_count *= 2;
+    pairing.slots = NEW_ARRAY(arena, Slot, pairing.slot_count);
     if (is_directed)
         for (Match match = MATCH_ALL; match <= MATCH_ENDS; match++)
-            pair_by(arena, arcs, count, match, partner);
+            pair_by(&pairing, match);
     else
-        pair_by(arena, arcs, count, MATCH_BOTH_PORTS, partner);
-    return partner;
+        pair_by(&pairing, MATCH_BOTH_PORTS);
+    return pairing.partner;
 }

@@ -60,7 +60,7 @@ static bool build(Builder *builder) {
     json_array_foreach (records->nodes, index, record)
         if (!add_node(builder, record, (int)index))
             return false;
-    if (!check_link_keys(builder) || !add_links(builder))
+    if ((!records->view_link && !check_link_keys(builder)) || !add_links(builder))
         return false;
     return builder->topology->nodes.count ||
            REFUSE(builder, records->nodes, NULL, "the topology is empty: it has no switches");

@@ -225,7 +225,7 @@ static bool convert(Conversion *c, const char *folder) {
     c->slicing = c->compiled ? model_slice(call->arena, c->compiled, call->diagnostics) : NULL;
     if (!c->slicing)
         return false;
-    c->program = model_marked_program(call->arena, c->slicing, &c->options);
+    c->program = model_marked_program(call->arena, c->compiled, c->slicing);
     if (earlier && !check_same_program(c, earlier))
         return false;
     Agreement agreement = {0};

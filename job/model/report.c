@@ -1,7 +1,6 @@
 #include "job/model/report.h"
 
 #include "job/to_json.h"
-#include "slicer/cut.h"
 
 const Slicing *model_slice(Arena *arena, const CompiledModel *compiled, Diagnostics *diagnostics) {
     const P4Program *program = model_read_program(arena, compiled, diagnostics);
@@ -17,22 +16,19 @@ static bool is_carried(const Slicing *slicing, const char *name) {
 
 // Tofino's compiler would pack these fields together, and two tables cannot write one container in
 // a stage. Where a carried one lies is left to code generation.
-static void append_pragmas(Text *text, const Slicing *slicing) {
-    EACH (field, slicing->cut->odd_fields) {
-        const char *name = string_format(text->arena, "meta%s", field->path);
-        if (!is_carried(slicing, name))
-            text_printf(text, "@pa_solitary(\"ingress\", \"%s\")\n", name);
-    }
+static void append_pragmas(Text *text, const CompiledModel *compiled, const Slicing *slicing) {
+    EACH (name, compiled->odd_variables)
+        if (!is_carried(slicing, *name))
+            text_printf(text, "@pa_solitary(\"ingress\", \"%s\")\n", *name);
 }
 
-const char *model_marked_program(Arena *arena, const Slicing *slicing,
-                                 const ModelOptions *options) {
+const char *model_marked_program(Arena *arena, const CompiledModel *compiled,
+                                 const Slicing *slicing) {
     Text text = {.arena = arena};
     const char *program = slicing->segments.at[0].place.source->text,
                *rest = strstr(program, "struct metadata_t");
     text_append_bytes(&text, program, (size_t)(rest - program));
-    if (string_equal(options->target, "tna"))
-        append_pragmas(&text, slicing);
+    append_pragmas(&text, compiled, slicing);
     for (size_t i = 0; i < slicing->segments.count; i++) {
         const char *end = strchr(program + slicing->segments.at[i].place.offset, '\n');
         Estimate needs = slicing->facts[i].estimate;

@@ -10,7 +10,8 @@ enum { MODEL_REPORT_FORMAT = 1 };
 MUST_CHECK const Slicing *model_slice(Arena *arena, const CompiledModel *compiled,
                                       Diagnostics *diagnostics);
 // The program, with each segment's estimated needs as markers.
-const char *model_marked_program(Arena *arena, const Slicing *slicing, const ModelOptions *options);
+const char *model_marked_program(Arena *arena, const CompiledModel *compiled,
+                                 const Slicing *slicing);
 Estimate model_total_needs(const Slicing *slicing);
 // `stated` is the options as the user gave them, and `agreement` may be NULL. Returns a new
 // reference.

@@ -33,12 +33,13 @@ const Model *model_load(Arena *arena, const Files *files, const char *name,
     File file = {0};
     const char *path = path_join(arena, files->folder, name);
     int failure = read_bytes(arena, path, &file);
-    if (failure) {
+    if (failure == EFBIG)
+        report_error(diagnostics, (Place){0}, "'%s' is larger than the limit of %d MiB", name,
+                     MAX_FILE_BYTES >> 20);
+    else if (failure)
         report_error(diagnostics, (Place){0}, "cannot read '%s': %s", path, strerror(failure));
-        return NULL;
-    }
     file.name = name;
-    return model_read(arena, file, diagnostics);
+    return failure ? NULL : model_read(arena, file, diagnostics);
 }
 
 static bool names_only_router(json_t *base) {

@@ -91,6 +91,18 @@ TEST(a_tna_model_marks_packets_on_the_built_in_router) {
     p4span(folder, 0, "verify job.json bundle");
 }
 
+TEST(a_whole_tna_program_keeps_its_codes_apart_and_can_still_be_planned) {
+    const char *folder = scratch_folder();
+    p4span(folder, 0, "model " EXAMPLE "/forest.json -o . --target tna");
+    assert_contains(read_file(folder, "program.p4"),
+                    "@pa_solitary(\"ingress\", \"meta.tree_0_code_0\")");
+    write_file(folder, "job.json",
+               "{\"program\": \"program.p4\", \"topology\": \"clos:1,1,1\", "
+               "\"capacity\": {\"stage\": 9, \"memory\": 4}, \"unfinished\": \"forward\", "
+               "\"traffic\": [{\"from\": \"role:edge\", \"to\": \"role:core\"}]}");
+    p4span(folder, 0, "plan job.json -o bundle");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(the_report_and_summary_give_entries_stages_and_agreement),
@@ -99,6 +111,7 @@ int main(void) {
         CASE(an_update_keeps_the_options_and_the_program),
         CASE(the_example_spreads_over_the_path_and_passes_verify),
         CASE(a_job_takes_a_binary_model_and_cuts_it_to_fit),
+        CASE(a_whole_tna_program_keeps_its_codes_apart_and_can_still_be_planned),
         CASE(a_tna_model_marks_packets_on_the_built_in_router),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
