@@ -128,6 +128,16 @@ test("entries are known by their content, and one switch's by their name", () =>
     });
   }));
 
+test("a list of links is told from an inventory", () =>
+  site.visit("#/", async (page) => {
+    await upload(page, {
+      "links.csv": 'Cabling\r\n"Device A";Port A;"Device B"\r\nx;1;y\r\n',
+      "sites.csv": "switch,source of data,target date\nx,1,2\n",
+    });
+    await page.getByText("2 switches, 1 link").waitFor();
+    assert.deepEqual(await jobInEditor(page), { topology: "links.csv", inventory: "sites.csv" });
+  }));
+
 test("the page does not choose among files that fit alike", () =>
   site.visit("#/", async (page) => {
     const unmarked = PROGRAM.replaceAll("@!", "");

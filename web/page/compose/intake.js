@@ -20,14 +20,19 @@ const PROGRAM_KEYS = [
 // As the P4 tutorials, p4-utils and the examples name one switch's entries.
 const OF_ONE_SWITCH = /[^/][-_](runtime\.json|commands\.txt)$|(^|\/)(routes|forwarding)\/[^/]+$/;
 
+/** Looks along a line for a cell with one of these words. @param {string} words */
+const cell = (words) => String.raw`(?=(.{0,999}[,;\t|])?[ "]*(${words})[ "]*([,;\t|]|$))`;
+const LINK_HEADINGS = new RegExp(
+  `^${cell("source|from|src|node.?1|device.?a")}${cell("target|to|dst|node.?2|device.?b")}`,
+  "im",
+);
+
 /** The first row whose pattern matches a file's name, or else its text, gives its role.
  * @type {{role?: string, name?: RegExp, text?: RegExp}[]} */
 const KINDS = [
   { role: "program", text: /^[^/\n]*\)\s*main\s*;/m },
   { name: /\.(p4|p4h|h|md|py|sh|log)$/i },
   { role: "previous", text: /^\{\s*"format"\s*:\s*\d+,\s*"status"/ },
-  { role: "topology", text: /^(?=[^\n]{0,999}\bsource\b)[^\n]{0,999}\btarget\b/i },
-  { role: "inventory", name: /\.[ct]sv$/i },
   {
     role: "model",
     name: /\.(onnx|ubj|joblib|pkl|pickle)$/i,
@@ -38,6 +43,8 @@ const KINDS = [
     text: /^[ \t]*(table_add|table_set_default|register_write|mc_mgrp_create)\b/m,
   },
   { role: "entries", text: /"(table|multicast_group|clone_session)_entries"\s*:/ },
+  { role: "topology", text: LINK_HEADINGS },
+  { role: "inventory", name: /\.[ct]sv$/i },
   {
     role: "topology",
     name: /\.(graphml|gml|dot|gv|ya?ml|graph|xml)$/i,
