@@ -20,7 +20,7 @@ typedef enum {
                      // case; the number of cases if none fits
     P4_EVENT_LOOKUP, // the table `decl`, called `name`, matched `command`; or its own entry number
                      // `arm`; or nothing, with `arm` -1 and `command` NULL
-    P4_EVENT_WRITE,  // `statement` left `value` in the field or variable `name`
+    P4_EVENT_WRITE,  // `statement`, under an apply block, left `value` in the variable `name`
     P4_EVENT_DROP,   // `statement` marked the packet to be dropped
     P4_EVENT_STEP,   // `statement`, a call, `exit` or `return` in an apply block, starts
     P4_EVENT_COUNT,  // the counter `name` counted the packet at the index `arm`

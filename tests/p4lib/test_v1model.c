@@ -124,7 +124,7 @@ TEST(events_tell_what_happens) {
     assert_string_equal(outcome_of(make_switch(program, NULL), &run, packet_of(1, "01")), "");
     assert_string_equal(
         text_string(&text),
-        "state start 0; write h.data.isValid()=1; write h.data.a=1; *branch if 0; *lookup t -1; "
+        "state start 0; *branch if 0; *lookup t -1; "
         "*write h.data.a=7; write local=2; write s.egress_spec=255; drop; ");
 }
 

@@ -152,7 +152,9 @@ void lower_written(Lowering *lowering, Operand place) {
     if (place.whole_bits)
         place = whole_of(lowering, place);
     int count = type_words(lowering, place.type);
-    lower_emit(lowering, (Instruction){OP_WRITTEN, place.at, .b = place.offset_at, .count = count});
+    if (lowering->site && lowering->site->caller)
+        lower_emit(lowering,
+                   (Instruction){OP_WRITTEN, place.at, .b = place.offset_at, .count = count});
     for (int at = place.at; at < place.at + count; at++) {
         Label label = lowering->code->labels.at[at];
         Call call = {.arguments = {{at, 1, .bits = label.bits}}};
