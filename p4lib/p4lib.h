@@ -63,6 +63,8 @@ MUST_CHECK const P4Program *p4_read(Arena *arena, const Source *source, const P4
 Place p4_place(const P4Program *program, P4Range range);
 // The type as P4 source writes it: "bit<8>", "bool", "ipv4_t".
 const char *p4_type_name(Arena *arena, const P4Type *type);
+// What a serialisable enum or a `type` is made of in the end; any other type as it is.
+const P4Type *p4_representation(const P4Type *type);
 // The bits that a value takes in a packet (the most, with a varbit), or -1 if it has no such form.
 int p4_type_bits(const P4Type *type);
 // Whether the expression is a compile-time number, bool or serialisable enum member that fits.

@@ -1,6 +1,7 @@
 #include "verify/stock.h"
 
 #include "verify/frames.h"
+#include "verify/seen.h"
 
 enum { MOST_SEARCHES = 16, PACKETS_BESIDE_ENTRIES = 2000 };
 
@@ -18,16 +19,11 @@ P4Packet stock_from_host(const Lab *lab, int node, P4Packet packet) {
     return packet;
 }
 
-static bool is_new(Arena *arena, Map *seen, const void *key, size_t size) {
-    int next = (int)seen->count;
-    return map_intern(arena, seen, key, size, next) == next;
-}
-
 static void add_packet(Gatherer *gatherer, P4Packet packet) {
     Text key = {.arena = gatherer->scratch};
     text_printf(&key, "%d:", packet.port);
     text_append_bytes(&key, (const char *)packet.bytes, packet.length);
-    if (is_new(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
+    if (see_first(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
         PUSH(gatherer->lab->arena, &gatherer->stock->packets, packet);
 }
 
@@ -41,8 +37,8 @@ static void watch_routes(void *context, const P4Event *event) {
     RouteWatch *watch = context;
     uintptr_t offset = (uintptr_t)event->command - (uintptr_t)watch->forwarding->at;
     if (event->command && offset < watch->forwarding->count * sizeof(P4Command))
-        watch->has_new_route |= is_new(watch->gatherer->scratch, &watch->gatherer->routes,
-                                       &event->command->text, sizeof event->command->text);
+        watch->has_new_route |= see_first(watch->gatherer->scratch, &watch->gatherer->routes,
+                                          &event->command->text, sizeof event->command->text);
 }
 
 static bool note_addressed(Gatherer *gatherer, const Image *image, P4Run run, P4Packet packet) {
@@ -78,7 +74,7 @@ static void add_probes(Gatherer *gatherer, P4Probes *probes) {
 // Whether the switch has a program, or an entry's key, that no search has aimed at.
 static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
     uintptr_t program = (uintptr_t)setup->images[REFERENCE]->outline;
-    bool has_new = is_new(gatherer->scratch, &gatherer->aims, &program, sizeof program);
+    bool has_new = see_first(gatherer->scratch, &gatherer->aims, &program, sizeof program);
     if (!has_new && gatherer->searches >= MOST_SEARCHES)
         return false;
     EACH (command, *gatherer->lab->network->switches[setup->node].forwarding) {
@@ -87,7 +83,7 @@ static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
         EACH (match, command->keys)
             text_append_bytes(&key, (const char *)match->value.bytes, (match->value.bits + 7) / 8);
         has_new |= command->keys.count &&
-                   is_new(gatherer->scratch, &gatherer->aims, key.bytes, key.length);
+                   see_first(gatherer->scratch, &gatherer->aims, key.bytes, key.length);
     }
     return has_new;
 }

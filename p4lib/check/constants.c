@@ -11,15 +11,9 @@ static P4Integer low_bits(int count) {
     return (P4Integer)(((Bits)1 << count) - 1);
 }
 
-static const P4Type *representation(const P4Type *type) {
-    while ((type->kind == P4_TYPE_ENUM || type->kind == P4_TYPE_NEW) && type->element)
-        type = type->element;
-    return type;
-}
-
 // Brings the value into the type's range, as a cast does. False if the result is unknown.
 static bool wrap(P4Integer *value, const P4Type *type) {
-    type = representation(type);
+    type = p4_representation(type);
     if (!p4_is_fixed_width(type))
         return type->kind == P4_TYPE_INTEGER || type->kind == P4_TYPE_BOOL;
     if (type->size > VALUE_BITS)
@@ -149,7 +143,7 @@ static bool fold_binary(const P4Expr *expr, P4Integer *result) {
         return b >= 0;
     }
     if (expr->op == P4_OP_CONCATENATE) {
-        int width = representation(right->type)->size;
+        int width = p4_representation(right->type)->size;
         return shift_left(a, width, &a) && !__builtin_add_overflow(a, b & low_bits(width), result);
     }
     // An `int` takes the width of the other operand first.

@@ -43,6 +43,12 @@ const P4Type *p4_underlying(const P4Type *type) {
     return type->kind == P4_TYPE_ENUM && type->element ? type->element : type;
 }
 
+const P4Type *p4_representation(const P4Type *type) {
+    while ((type->kind == P4_TYPE_ENUM || type->kind == P4_TYPE_NEW) && type->element)
+        type = type->element;
+    return type;
+}
+
 bool p4_is_fixed_width(const P4Type *type) {
     return type->kind == P4_TYPE_BIT || type->kind == P4_TYPE_SIGNED;
 }

@@ -95,9 +95,9 @@ static bool only_removes(const P4Command *command) {
 }
 
 static bool check_verb(const P4Exporter *exporter, const P4Command *command) {
-    const char *bar = strchr(command->text, '|');
     if (p4_is_multicast(command))
-        return !bar || !bar[1] || p4_export_refuse(exporter, command, "link aggregation groups");
+        return !p4_names_aggregation_groups(command) ||
+               p4_export_refuse(exporter, command, "link aggregation groups");
     const P4Table *table = command->target ? command->target->table : NULL;
     if (clears(command) && table && table->entries.count && !table->entries_are_const)
         return p4_export_refuse(exporter, command, "the removal of the program's own entries");

@@ -5,6 +5,11 @@ bool p4_is_multicast(const P4Command *command) {
                                 string_starts_with(command->verb, "mc_node_"));
 }
 
+bool p4_names_aggregation_groups(const P4Command *command) {
+    const char *bar = strchr(command->text, '|');
+    return bar && bar[1];
+}
+
 static Ints ports_of(Arena *arena, const P4Command *command) {
     Ints ports = {0};
     for (size_t i = 1; i < command->numbers.count; i++)
@@ -27,12 +32,15 @@ static void create_node(P4Multicast *multicast, const P4Command *command) {
     multicast->newest_node = (int)handle;
 }
 
+const P4MulticastGroup *p4_multicast_group(const P4Multicast *multicast, int64_t id) {
+    int index = multicast->groups.count ? map_get(&multicast->group_by_id, &id, sizeof id) : -1;
+    return index >= 0 && multicast->groups.at[index].exists ? &multicast->groups.at[index] : NULL;
+}
+
 // The index of the group that the command names first, or -1.
 static int find_group(const P4Multicast *multicast, const P4Command *command) {
-    if (!multicast->groups.count)
-        return -1;
-    int index = map_get(&multicast->group_by_id, command->numbers.at, sizeof(int64_t));
-    return index >= 0 && multicast->groups.at[index].exists ? index : -1;
+    const P4MulticastGroup *group = p4_multicast_group(multicast, command->numbers.at[0]);
+    return group ? (int)(group - multicast->groups.at) : -1;
 }
 
 static const char *change_group(P4Multicast *multicast, const P4Command *command) {

@@ -26,6 +26,9 @@ typedef struct {
 
 // Whether p4_multicast_apply takes the command.
 bool p4_is_multicast(const P4Command *command);
+bool p4_names_aggregation_groups(const P4Command *command);
+// NULL if there is none.
+const P4MulticastGroup *p4_multicast_group(const P4Multicast *multicast, int64_t id);
 // Returns why the switch would refuse the command, or NULL.
 const char *p4_multicast_apply(P4Multicast *multicast, const P4Command *command);
 void p4_multicast_finish(P4Multicast *multicast);

@@ -79,8 +79,11 @@ static const char *scalar_text(const JsonReader *reader, json_t *value, Place pl
     if (json_is_string(value) && json_string_length(value))
         return json_string_value(value);
     const char *digits = place.source->text + place.offset;
-    if (json_is_number(value))
-        return string_copy(reader->arena, digits, strspn(digits, "+-.0123456789eE"));
+    if (json_is_number(value)) {
+        size_t length = strspn(digits, "+-.0123456789eE"), whole = strspn(digits, "-0123456789");
+        bool is_whole = whole + strspn(digits + whole, ".0") == length; // as in 1.0
+        return string_copy(reader->arena, digits, is_whole ? whole : length);
+    }
     report_error(reader->cli->diagnostics, place, "expected a number, a name or an address");
     return NULL;
 }

@@ -206,13 +206,6 @@ static bool set_rates(Loader *loader) {
 
 // Multicast and mirroring.
 
-const MulticastGroup *settings_group(const Settings *settings, int64_t id) {
-    EACH (group, settings->groups)
-        if (group->id == id)
-            return group;
-    return NULL;
-}
-
 const MirrorSession *settings_session(const Settings *settings, int64_t id) {
     EACH (session, settings->sessions)
         if (session->id == id)
@@ -220,80 +213,16 @@ const MirrorSession *settings_session(const Settings *settings, int64_t id) {
     return NULL;
 }
 
-static MulticastGroup *named_group(Loader *loader) {
-    MulticastGroup *group = (MulticastGroup *)settings_group(loader->settings, number(loader, 0));
-    if (!group)
-        report_error(loader->diagnostics, loader->command->place,
-                     "there is no multicast group %lld; mc_mgrp_create must come first",
-                     (long long)number(loader, 0));
-    return group;
-}
-
-static bool create_multicast_group(Loader *loader) {
-    if (!settings_group(loader->settings, number(loader, 0)))
-        PUSH(loader->arena, &loader->settings->groups, (MulticastGroup){.id = number(loader, 0)});
-    return true;
-}
-
-static bool destroy_multicast_group(Loader *loader) {
-    MulticastGroup *group = named_group(loader);
-    if (group)
-        *group = loader->settings->groups.at[--loader->settings->groups.count];
-    return group;
-}
-
-static Ints ports_of(const Loader *loader) {
-    Ints ports = {0};
-    for (size_t i = 1; i < loader->command->numbers.count; i++)
-        PUSH(loader->arena, &ports, (int)number(loader, i));
-    ints_sort_unique(&ports);
-    return ports;
-}
-
-// A node takes the lowest handle that is free.
-static bool create_node(Loader *loader) {
-    MulticastNode node = {(int)number(loader, 0), ports_of(loader), true};
-    if (strchr(loader->command->text, '|') && strchr(loader->command->text, '|')[1])
+static bool change_multicast(Loader *loader) {
+    const P4Command *command = loader->command;
+    P4Multicast *multicast = &loader->settings->multicast;
+    if (!p4_is_multicast(command) || p4_names_aggregation_groups(command))
         return REFUSE(loader, "the interpreter lacks link aggregation groups");
-    EACH (old, loader->settings->nodes)
-        if (!old->exists) {
-            *old = node;
-            return true;
-        }
-    PUSH(loader->arena, &loader->settings->nodes, node);
-    return true;
-}
-
-static void leave_group(MulticastGroup *group, int64_t node) {
-    size_t kept = 0;
-    EACH (member, group->nodes)
-        if (*member != node)
-            group->nodes.at[kept++] = *member;
-    group->nodes.count = kept;
-}
-
-static bool change_node(Loader *loader) {
-    int64_t handle = number(loader, 0);
-    if (!check_handle(loader, "node", handle, loader->settings->nodes.count))
-        return false;
-    MulticastNode *node = &loader->settings->nodes.at[handle];
-    node->ports = ports_of(loader);
-    node->exists = verb_has(loader, "update");
-    if (!node->exists)
-        EACH (group, loader->settings->groups)
-            leave_group(group, handle);
-    return true;
-}
-
-static bool associate_node(Loader *loader) {
-    MulticastGroup *group = named_group(loader);
-    if (!group || !check_handle(loader, "node", number(loader, 1), loader->settings->nodes.count))
-        return false;
-    if (verb_has(loader, "dissociate"))
-        leave_group(group, number(loader, 1));
-    else
-        ints_add(loader->arena, &group->nodes, (int)number(loader, 1));
-    return true;
+    // Several files may each create a group that they add to.
+    if (verb_has(loader, "mgrp_create") && p4_multicast_group(multicast, number(loader, 0)))
+        return true;
+    const char *problem = p4_multicast_apply(multicast, command);
+    return !problem || REFUSE(loader, "%s", problem);
 }
 
 static bool set_session(Loader *loader) {
@@ -325,11 +254,7 @@ static const struct {
              {"pvs_", change_value_set},
              {"_write", write_cell},
              {"set_rates", set_rates},
-             {"mc_mgrp_create", create_multicast_group},
-             {"mc_mgrp_destroy", destroy_multicast_group},
-             {"mc_node_create", create_node},
-             {"sociate", associate_node},
-             {"mc_node_", change_node},
+             {"mc_", change_multicast},
              {"mirroring_", set_session},
              {"set_queue_", NULL}};
 
@@ -412,6 +337,7 @@ const Settings *settings_build(Arena *arena, const Code *code, const Settings *e
                                const P4Commands *commands, Diagnostics *diagnostics) {
     size_t count = code->objects.count;
     Settings *settings = NEW(arena, Settings);
+    settings->multicast.arena = arena;
     Loader loader = {arena, diagnostics, code, settings, .is_open = NEW_ARRAY(arena, bool, count)};
     settings->contents = earlier ? arena_copy(arena, earlier->contents, count * sizeof(Contents))
                                  : NEW_ARRAY(arena, Contents, count);
@@ -423,5 +349,6 @@ const Settings *settings_build(Arena *arena, const Code *code, const Settings *e
     for (size_t i = 0; is_built && i < count; i++)
         if (loader.is_open[i] && code->objects.at[i]->table)
             contents_index(arena, code->objects.at[i]->table, &settings->contents[i]);
+    p4_multicast_finish(&settings->multicast);
     return is_built ? settings : NULL;
 }

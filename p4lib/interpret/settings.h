@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include "p4lib/control_plane/multicast.h"
 #include "p4lib/interpret/code.h"
 
 // The cells of a register, counter or meter that have been written.
@@ -45,17 +46,6 @@ typedef struct {
 } Contents;
 
 typedef struct {
-    int rid;
-    Ints ports;
-    bool exists;
-} MulticastNode;
-
-typedef struct {
-    int64_t id;
-    Ints nodes;
-} MulticastGroup;
-
-typedef struct {
     int64_t id;
     int port, group; // one of them is -1
 } MirrorSession;
@@ -63,8 +53,7 @@ typedef struct {
 typedef struct {
     Contents *contents; // by object
     History history;    // the commands that made the rest
-    VEC(MulticastNode) nodes;
-    VEC(MulticastGroup) groups;
+    P4Multicast multicast;
     VEC(MirrorSession) sessions;
 } Settings;
 
@@ -72,8 +61,7 @@ typedef struct {
 // commands name are built again.
 MUST_CHECK const Settings *settings_build(Arena *arena, const Code *code, const Settings *earlier,
                                           const P4Commands *commands, Diagnostics *diagnostics);
-// These give NULL if there is none.
-const MulticastGroup *settings_group(const Settings *settings, int64_t id);
+// NULL if there is none.
 const MirrorSession *settings_session(const Settings *settings, int64_t id);
 
 void contents_index(Arena *arena, const Table *table, Contents *contents);

@@ -81,12 +81,14 @@ static void egress(Machine *machine, P4Packet packet, bool is_bypassed, int rid,
 
 static void multicast(Machine *machine, P4Packet packet, bool is_bypassed, Word id) {
     const Settings *settings = machine->device->settings;
-    const MulticastGroup *group = id ? settings_group(settings, (int64_t)id) : NULL;
+    const P4MulticastGroup *group =
+        id ? p4_multicast_group(&settings->multicast, (int64_t)id) : NULL;
     for (size_t i = 0; group && i < group->nodes.count; i++) {
-        const MulticastNode *node = &settings->nodes.at[group->nodes.at[i]];
+        const P4MulticastNode *node = &settings->multicast.nodes.at[group->nodes.at[i]];
         EACH (port, node->ports) {
             packet.port = *port;
-            egress(machine, packet, is_bypassed, node->rid, port == node->ports.at);
+            egress(machine, packet, is_bypassed, (int)p4_replication_id(node),
+                   port == node->ports.at);
         }
     }
 }

@@ -84,10 +84,10 @@ static void enqueue(Machine *machine, bool is_parsed, P4Packet packet, int port)
 
 static void multicast(Machine *machine, P4Packet payload, Word id) {
     const Settings *settings = machine->device->settings;
-    const MulticastGroup *group = settings_group(settings, (int64_t)id);
+    const P4MulticastGroup *group = p4_multicast_group(&settings->multicast, (int64_t)id);
     for (size_t i = 0; group && i < group->nodes.count; i++) {
-        const MulticastNode *node = &settings->nodes.at[group->nodes.at[i]];
-        vm_set(machine, layout_of(machine)->egress_rid, node->rid);
+        const P4MulticastNode *node = &settings->multicast.nodes.at[group->nodes.at[i]];
+        vm_set(machine, layout_of(machine)->egress_rid, (int)p4_replication_id(node));
         EACH (port, node->ports)
             enqueue(machine, true, payload, *port);
     }

@@ -89,7 +89,8 @@ TEST(deep_nesting_is_refused) {
                                      {"action a() {", "if (true) {} else "},
                                      {"typedef ", "tuple<"},
                                      {"typedef bit", "[1]"},
-                                     {"const int a = ", "{"}};
+                                     {"const int a = ", "{"},
+                                     {"#if ", "("}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         assert_past_limit(string_format(test_arena, "%s%s", shapes[i][0],
                                         repeat(shapes[i][1], 2 * P4_MAX_DEPTH)));
@@ -105,6 +106,14 @@ TEST(long_call_chains_and_doubling_types_are_refused) {
     }
     assert_past_limit(text_string(&calls));
     assert_past_limit(text_string(&types));
+}
+
+TEST(too_many_macro_uses_includes_and_overloads_are_refused) {
+    assert_past_limit(string_format(test_arena, "#define F(x) x\n%s1%s",
+                                    repeat("F(", P4_MAX_MACRO_DEPTH + 1),
+                                    repeat(")", P4_MAX_MACRO_DEPTH + 1)));
+    assert_past_limit(repeat("#include <core.p4>\n", P4_MAX_INCLUDES + 1));
+    assert_past_limit(repeat("extern void f();", 101));
 }
 
 TEST(a_damaged_program_is_read_or_refused_with_a_place) {
@@ -129,6 +138,7 @@ int main(void) {
         CASE(an_error_shows_its_line_and_a_caret),
         CASE(deep_nesting_is_refused),
         CASE(long_call_chains_and_doubling_types_are_refused),
+        CASE(too_many_macro_uses_includes_and_overloads_are_refused),
         CASE(a_damaged_program_is_read_or_refused_with_a_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -124,7 +124,7 @@ TEST(what_a_switch_would_not_load_is_refused) {
     test_diagnostics->error = NULL;
     assert_false(
         try_load(make_switch(program, NULL), program, "mc_mgrp_create 1\nmc_node_associate 1 0"));
-    assert_error_says("there is no node 0");
+    assert_error_says("there is no such multicast node");
 }
 
 int main(void) {

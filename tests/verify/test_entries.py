@@ -1,4 +1,5 @@
 """Entries and their settings are checked when the job is read."""
+import json
 import unittest
 
 from bundles import ROOT, BundleTest
@@ -27,6 +28,19 @@ class BeforePlanning(BundleTest):
         self.plan()
         (self.folder / "own.txt").write_text("table_clear route\n" + routes(1000, 25))
         self.plan()
+
+
+class RuntimeJson(BundleTest):
+    def test_a_whole_number_may_have_a_point(self):
+        self.use("classifier", forwarding={"agg1": "own.json"})
+        entry = {"table": "route", "match": {"hdr.ethernet.destination": 10.0},
+                 "action_name": "forward", "action_params": {"port": 2.0}}
+        (self.folder / "own.json").write_text(json.dumps({"table_entries": [entry]}))
+        self.plan()
+        self.assertIn("forward 10 => 2\n",
+                      (self.folder / self.file_of("agg1", "entries")).read_text())
+        self.edit("own.json", "2.0", "2.05")
+        self.assertIn("bad value '2.05'", self.p4span(2, "plan", "job.json", "-o", "other"))
 
 
 if __name__ == "__main__":

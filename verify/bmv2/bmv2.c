@@ -9,6 +9,7 @@
 #include "verify/bmv2/child.h"
 #include "verify/bmv2/simple_switch.h"
 #include "verify/bmv2/steering.h"
+#include "verify/seen.h"
 
 #define COMPILER "p4c-bm2-ss"
 
@@ -165,8 +166,7 @@ static bool load_command(Arena *arena, RealSwitch *real, const P4Command *comman
                      complaint);
         return false;
     }
-    int next = (int)bmv2->warned.count;
-    if (!is_reference && map_intern_name(bmv2->arena, &bmv2->warned, complaint, next) == next)
+    if (!is_reference && see_first(bmv2->arena, &bmv2->warned, complaint, strlen(complaint)))
         report_warning(bmv2->diagnostics, (Place){0},
                        "p4c has left out what '%s' is for, so the CLI says \"%s\"", command->text,
                        complaint);

@@ -157,7 +157,8 @@ Operand lower_extern(Lowering *lowering, const P4Expr *expr) {
                       : call_extern(lowering, row, expr, object);
 }
 
-const char *lower_member_name(Lowering *lowering, Operand constant) {
+// The name of the enum member that a constant is.
+static const char *member_name(Lowering *lowering, Operand constant) {
     const P4Type *type = constant.type;
     if (!type || type->kind != P4_TYPE_ENUM || type->element)
         lower_lacks(lowering, "this form of the extern");
@@ -165,14 +166,14 @@ const char *lower_member_name(Lowering *lowering, Operand constant) {
 }
 
 Hash lower_hash(Lowering *lowering, Operand algorithm) {
-    const char *name = lower_member_name(lowering, algorithm);
+    const char *name = member_name(lowering, algorithm);
     for (const NamedHash *row = lowering->code->architecture->hashes; row->name; row++)
         if (string_equal(row->name, name))
             return row->hash;
     lower_lacks(lowering, "the hash algorithm '%s'", name);
 }
 
-void lower_cells(Lowering *lowering, Object *object, Word size, Operand initial) {
+static void give_cells(Lowering *lowering, Object *object, Word size, Operand initial) {
     operand_words(lowering, initial);
     object->size = size;
     object->initial = operand_slot(lowering, initial);
@@ -196,20 +197,20 @@ void construct_register(Lowering *lowering, Object *object) {
     initial.is_constant = true;
     if (object->arguments.count > 1)
         initial = lower_convert(lowering, object->arguments.at[1], initial.type);
-    lower_cells(lowering, object, size_of(lowering, object), initial);
+    give_cells(lowering, object, size_of(lowering, object), initial);
     if (p4_type_bits(initial.type) >= 0)
         operand_flatten(lowering, initial, &object->fields);
 }
 
 void construct_counter(Lowering *lowering, Object *object) {
-    lower_cells(lowering, object, size_of(lowering, object), zeros(lowering, COUNTER_WORDS));
+    give_cells(lowering, object, size_of(lowering, object), zeros(lowering, COUNTER_WORDS));
 }
 
 void construct_meter(Lowering *lowering, Object *object) {
-    lower_cells(lowering, object, size_of(lowering, object), zeros(lowering, METER_WORDS));
+    give_cells(lowering, object, size_of(lowering, object), zeros(lowering, METER_WORDS));
     EACH (argument, object->arguments)
         if (argument->type && argument->type->kind == P4_TYPE_ENUM)
-            object->by_packet = !strcasecmp(lower_member_name(lowering, *argument), "packets");
+            object->by_packet = !strcasecmp(member_name(lowering, *argument), "packets");
 }
 
 void prepare_random(Lowering *lowering, Call *call) {

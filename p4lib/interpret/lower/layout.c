@@ -1,8 +1,8 @@
 // Where values and their parts lie in memory.
+#include "p4lib/control_plane/fields.h"
 #include "p4lib/interpret/lower/lower.h"
 
 enum {
-    SYMBOLIC_BITS = 32, // of `error`, and of an enum that has no type
     INTEGER_BITS = 1024,
     MAX_BITS = 65536,
     MAX_WORDS = 4000000,
@@ -18,14 +18,8 @@ const P4Type *type_of_bits(Lowering *lowering, int bits) {
     return lowering->types.at[index];
 }
 
-static const P4Type *representation(const P4Type *type) {
-    while ((type->kind == P4_TYPE_ENUM || type->kind == P4_TYPE_NEW) && type->element)
-        type = type->element;
-    return type;
-}
-
 int type_width(const P4Type *type) {
-    type = representation(type);
+    type = p4_representation(type);
     switch (type->kind) {
     case P4_TYPE_BOOL:
         return 1;
@@ -37,14 +31,14 @@ int type_width(const P4Type *type) {
     case P4_TYPE_ENUM:
     case P4_TYPE_ERROR:
     case P4_TYPE_ACTION_RUN:
-        return SYMBOLIC_BITS;
+        return P4_SYMBOLIC_BITS;
     default:
         return -1;
     }
 }
 
 bool type_is_signed(const P4Type *type) {
-    P4TypeKind kind = representation(type)->kind;
+    P4TypeKind kind = p4_representation(type)->kind;
     return kind == P4_TYPE_SIGNED || kind == P4_TYPE_INTEGER;
 }
 

@@ -157,11 +157,7 @@ Operand lower_extern(Lowering *lowering, const P4Expr *expr);
 void lower_emit_call(Lowering *lowering, Call call);
 // Ends the parser with the named error, or with none.
 void lower_reject(Lowering *lowering, const char *error);
-// The name of the enum member that a constant is.
-const char *lower_member_name(Lowering *lowering, Operand constant);
 Hash lower_hash(Lowering *lowering, Operand algorithm);
-// Gives an object `size` cells.
-void lower_cells(Lowering *lowering, Object *object, Word size, Operand initial);
 // What architectures have in common, for their lists.
 void construct_register(Lowering *lowering, Object *object);
 void construct_counter(Lowering *lowering, Object *object);
