@@ -133,7 +133,7 @@ class Feature(NamedTuple):
     change: Job = {}
 
 
-LOST_ROOM = {"switches": {f"metro0-{n}": {"capacity": {"stage": 2}} for n in range(RING)}}
+LOST_ROOM = {"switches": {"core0": {"capacity": {"stage": 2}}}}
 FEATURES = [
     Feature("Read a topology", placement, "topology"),
     Feature("Place six segments", placement),
