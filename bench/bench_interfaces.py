@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 import subprocess
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from http.client import HTTPConnection
 from pathlib import Path
+from timeit import timeit
 
 from features import FEATURES, SIZES, Feature, Stage, write_job
-from measure import P4SPAN, ROOT, duration, median_seconds, print_table, time_p4span
-from service_rig import Service, exchange
+from measure import P4SPAN, duration, median_seconds, print_table, time_once, time_p4span, time_page
+from service_rig import Service
 
 SEED = int(os.environ.get("SEED", 1))
 INVALID = 1
@@ -45,51 +46,42 @@ def command_line(action: str, folder: Path, scratch: Path) -> float:
 def batch(folder: Path, scratch: Path) -> float:
     def once() -> float:
         shutil.rmtree(scratch / "results", ignore_errors=True)
-        start = time.perf_counter()
-        subprocess.run([P4SPAN, "batch", scratch / "batch.json", "-o", scratch / "results"],
-                       check=True, capture_output=True)
-        return time.perf_counter() - start
+        timing = time_once(["batch", scratch / "batch.json", "-o", scratch / "results", "--quiet"])
+        assert not timing.status
+        return timing.seconds
 
     (scratch / "batch.json").write_text(json.dumps({"jobs": [str(folder / "job.json")]}))
     return median_seconds(once)
 
 
-def rest(action: str, folder: Path, server: Service) -> float:
+def fetch(connection: HTTPConnection, path: str, body: bytes | None = None) -> bytes:
+    connection.request("POST" if body else "GET", path, body)
+    reply = connection.getresponse()
+    text = reply.read()
+    assert reply.status == 200, text
+    return text
+
+
+def rest(action: str, folder: Path, connection: HTTPConnection) -> float:
     files = {file.name: file.read_text() for file in folder.iterdir()}
     body = json.dumps({**json.loads(files.pop("job.json")), "files": files}).encode()
 
-    def fetch(path: str, sent: bytes | None = None) -> None:
-        connection.request("POST" if sent else "GET", path, sent)
-        reply = connection.getresponse()
-        text = reply.read()
-        assert reply.status == 200, text
-
     def submit(kind: str) -> str:
-        _, job = exchange(connection, f"/v1/jobs?wait=200&kind={kind}", body)
+        job = json.loads(fetch(connection, f"/v1/jobs?wait=200&kind={kind}", body))
         assert job.get("status") in ("optimal", "feasible"), job
         return f"/v1/jobs/{job['id']}"
 
-    def once() -> float:
-        start = time.perf_counter()
-        actions[action]()
-        return time.perf_counter() - start
-
-    actions = {
-        "topology": lambda: fetch("/v1/topologies?preview=true", files["network.graphml"].encode()),
-        "plan": lambda: fetch(submit("plan") + "/bundle.tar.gz"),
-        "diff": lambda: fetch(f"{planned}/diff"),
-        "check": lambda: fetch(f"{planned}/check", b"{}"),
-        "failures": lambda: fetch(f"{planned}/check", b'{"failures": true}'),
-        "pareto": lambda: fetch(submit("pareto") + "/frontier"),
+    planned = submit("plan") if action in ("diff", "check", "failures") else ""
+    graph = files["network.graphml"].encode()
+    actions: dict[str, Callable[[], bytes]] = {
+        "topology": lambda: fetch(connection, "/v1/topologies?preview=true", graph),
+        "plan": lambda: fetch(connection, submit("plan") + "/bundle.tar.gz"),
+        "diff": lambda: fetch(connection, f"{planned}/diff"),
+        "check": lambda: fetch(connection, f"{planned}/check", b"{}"),
+        "failures": lambda: fetch(connection, f"{planned}/check", b'{"failures": true}'),
+        "pareto": lambda: fetch(connection, submit("pareto") + "/frontier"),
     }
-    with contextlib.closing(server.connect()) as connection:
-        planned = submit("plan") if action in ("diff", "check", "failures") else ""
-        return median_seconds(once)
-
-
-def page(action: str, folder: Path) -> float:
-    script = ROOT / "bench" / "page_action.js"
-    return float(subprocess.check_output(["node", script, action, folder]))
+    return median_seconds(lambda: timeit(actions[action], number=1))
 
 
 def rows(scratch: Path, server: Service) -> Iterator[list[object]]:
@@ -98,11 +90,13 @@ def rows(scratch: Path, server: Service) -> Iterator[list[object]]:
         action, times = feature.action, []
         for size in SIZES:
             deploy(feature, Stage(folder, size, SEED), scratch)
+            with contextlib.closing(server.connect()) as connection:
+                over_rest = rest(action, folder, connection)
             times.append([
                 command_line(action, folder, scratch),
-                rest(action, folder, server),
+                over_rest,
                 batch(folder, scratch) if action == "plan" else None,
-                page(action, folder) if action != "diff" else None,  # a replan's page shows it
+                time_page(action, folder) if action != "diff" else None,  # part of a replan
             ])
         yield [feature.name, *(" / ".join(duration(seconds) for seconds in column if seconds)
                                for column in zip(*times))]

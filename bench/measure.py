@@ -48,6 +48,12 @@ def time_p4span(*arguments: str | Path, statuses: Sequence[int] = (0,)) -> Timin
     return Timing(seconds, max(run.peak_megabytes for run in runs), runs[-1].status)
 
 
+def time_page(action: str, folder: Path) -> float:
+    """One run of an action of page_action.js, on the job in the folder."""
+    script = ROOT / "bench" / "page_action.js"
+    return float(subprocess.check_output(["node", script, action, folder], timeout=300))
+
+
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
