@@ -32,20 +32,20 @@ bool check_node_keys(const Builder *builder, const json_t *record) {
 
 // A weight that all links share gives the same paths as none.
 static bool check_metric(const Builder *builder, const char *key) {
-    const json_t *links = builder->records->links, *record, *uncosted = NULL;
+    const json_t *links = builder->records->links, *record, *weighted = NULL;
     double least = INFINITY, most = -INFINITY;
     size_t index;
     json_array_foreach (links, index, record) {
-        double stated = value_number(json_object_get(record, key), true);
-        double cost = value_number(value_of(record, "cost"), true);
-        if (!isnan(stated) && isnan(cost) && (!uncosted || (least == most && stated != least)))
-            uncosted = record;
-        double weight = !isnan(cost) ? 1 : !isnan(stated) ? stated : 1;
+        double weight = value_number(json_object_get(record, key), true);
+        if (isnan(weight) || value_of(record, "cost"))
+            weight = 1;
+        if (!weighted && weight != 1)
+            weighted = record;
         least = MIN(least, weight);
         most = MAX(most, weight);
     }
-    return !uncosted || least == most ||
-           REFUSE(builder, uncosted, key,
+    return least == most ||
+           REFUSE(builder, weighted, key,
                   "routing would ignore \"%s\"; rename it \"cost\" to route by it, or else remove "
                   "it or give the links a \"cost\"",
                   key);

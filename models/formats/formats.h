@@ -10,6 +10,7 @@ typedef struct {
     File file;
     const JsonDocument *document; // of a JSON file, and freed once that is read
     Model *model;
+    size_t node_count;
 } ModelFile;
 
 #define MODEL_FAIL(in, ...) FAIL((in)->diagnostics, (in)->model->place, __VA_ARGS__)
@@ -23,6 +24,8 @@ MUST_CHECK bool read_portable(ModelFile *in);
 MUST_CHECK bool set_feature_count(ModelFile *in, double count);
 // Gives the model that many scores, which start from 0.
 MUST_CHECK bool set_score_count(ModelFile *in, double count);
+// Refuses a further tree of that many nodes if it is past a limit. Call it before making the tree.
+MUST_CHECK bool count_tree(ModelFile *in, size_t nodes);
 // Labels a class for each score, from 0.
 void number_classes(ModelFile *in);
 // A threshold for `<=` that does what `< threshold` does.

@@ -74,7 +74,7 @@ static bool read_tree(const Block *block, int score, double factor) {
         return BLOCK_FAIL(block, block->start, "linear trees are not supported");
     size_t splits = (size_t)MAX(as_index(number(block, "num_leaves=")), 1) - 1;
     Reals features, thresholds, types, left, right, values;
-    if (!numbers(block, "split_feature=", splits, &features) ||
+    if (!count_tree(in, 2 * splits + 1) || !numbers(block, "split_feature=", splits, &features) ||
         !numbers(block, "threshold=", splits, &thresholds) ||
         !numbers(block, "decision_type=", splits, &types) ||
         !numbers(block, "left_child=", splits, &left) ||

@@ -29,19 +29,23 @@ static Tree *tree_of(const Ensemble *ensemble, int64_t id) {
     return &ensemble->in->model->trees.at[map_get(&ensemble->trees, &id, sizeof id)];
 }
 
-static void number_nodes(Ensemble *ensemble, const int64_t *trees, const int64_t *ids,
+static bool number_nodes(Ensemble *ensemble, const int64_t *trees, const int64_t *ids,
                          size_t count) {
     Arena *arena = ensemble->in->arena;
     Model *model = ensemble->in->model;
     for (size_t i = 0; i < count; i++) {
         int next = (int)model->trees.count;
-        if (map_intern(arena, &ensemble->trees, &trees[i], sizeof *trees, next) == next)
+        if (map_intern(arena, &ensemble->trees, &trees[i], sizeof *trees, next) == next) {
+            if (!count_tree(ensemble->in, 0)) // all trees' nodes have been counted together
+                return false;
             PUSH(arena, &model->trees, (Tree){.score_count = (int)model->base.count});
+        }
         Tree *tree = tree_of(ensemble, trees[i]);
         map_set(arena, &ensemble->nodes, (int64_t[]){trees[i], ids[i]}, 2 * sizeof *trees,
                 (int)tree->nodes.count);
         PUSH(arena, &tree->nodes, (TreeNode){.feature = -1});
     }
+    return true;
 }
 
 static bool apply_mode(ModelFile *in, TreeNode *node, const char *mode) {
@@ -72,9 +76,8 @@ static bool read_nodes(Ensemble *ensemble) {
     const int64_t *if_false = integers(ensemble, "nodes_falsenodeids", count);
     if (!trees || !ids || !features || !if_true || !if_false)
         return false;
-    if (count > MAX_TREE_NODES)
-        return MODEL_FAIL(in, "the trees have more than %d nodes", MAX_TREE_NODES);
-    number_nodes(ensemble, trees, ids, count);
+    if (!count_tree(in, count) || !number_nodes(ensemble, trees, ids, count))
+        return false;
     for (size_t i = 0; i < count; i++) {
         Tree *tree = tree_of(ensemble, trees[i]);
         TreeNode *node = &tree->nodes.at[node_index(ensemble, trees[i], ids[i])];

@@ -68,7 +68,7 @@ static bool read_tree(ModelFile *in, const json_t *object) {
     Reals left, right, features, thresholds, values;
     size_t width = json_array_size(json_array_get(json_object_get(object, "value"), 0));
     if (!check_keys(in, object, " left right feature threshold value first_score ") ||
-        !key_reals(in, object, "left", 0, &left) ||
+        !key_reals(in, object, "left", 0, &left) || !count_tree(in, left.count) ||
         !key_reals(in, object, "right", left.count, &right) ||
         !key_reals(in, object, "feature", left.count, &features) ||
         !key_reals(in, object, "threshold", left.count, &thresholds) ||

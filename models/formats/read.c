@@ -20,6 +20,14 @@ bool set_score_count(ModelFile *in, double count) {
     return true;
 }
 
+bool count_tree(ModelFile *in, size_t nodes) {
+    in->node_count += nodes;
+    if (in->model->trees.count >= MAX_TREES)
+        return MODEL_FAIL(in, "the model has more than %d trees", MAX_TREES);
+    return in->node_count <= MAX_TREE_NODES ||
+           MODEL_FAIL(in, "the trees have more than %d nodes", MAX_TREE_NODES);
+}
+
 void number_classes(ModelFile *in) {
     for (size_t i = 0; i < in->model->base.count; i++)
         PUSH(in->arena, &in->model->labels, string_format(in->arena, "%zu", i));
@@ -65,12 +73,7 @@ static const char *tree_fault(const Model *model, const Tree *tree, int index, i
 
 static bool check_trees(ModelFile *in) {
     const Model *model = in->model;
-    size_t nodes = 0;
-    if (model->trees.count > MAX_TREES)
-        return MODEL_FAIL(in, "the model has more than %d trees", MAX_TREES);
     EACH (tree, model->trees) {
-        if ((nodes += tree->nodes.count) > MAX_TREE_NODES)
-            return MODEL_FAIL(in, "the trees have more than %d nodes", MAX_TREE_NODES);
         const char *fault =
             tree_fault(model, tree, 0, 0, NEW_ARRAY(in->arena, bool, tree->nodes.count));
         if (tree->first_score < 0 || tree->first_score > (int)model->base.count - tree->score_count)
@@ -178,6 +181,6 @@ const Model *model_read(Arena *arena, File file, Diagnostics *diagnostics) {
     *model = (Model){.place = {source_create(arena, file.name, "", 0), WHOLE_FILE},
                      .missing = MISSING_NONE,
                      .divisor = 1};
-    ModelFile in = {arena, diagnostics, file, NULL, model};
+    ModelFile in = {arena, diagnostics, file, .model = model};
     return read_any(&in) && check_model(&in) ? model : NULL;
 }

@@ -69,7 +69,7 @@ static bool read_tree(ModelFile *in, const json_t *object, int score, float weig
     if (key_number(json_object_get(object, "tree_param"), "size_leaf_vector") > 1)
         return KEY_FAIL(in, object, "tree_param", "multi_output_tree is not supported");
     Reals left, right, features, conditions;
-    if (!key_reals(in, object, "left_children", 0, &left) ||
+    if (!key_reals(in, object, "left_children", 0, &left) || !count_tree(in, left.count) ||
         !key_reals(in, object, "right_children", left.count, &right) ||
         !key_reals(in, object, "split_indices", left.count, &features) ||
         !key_reals(in, object, "split_conditions", left.count, &conditions) ||
