@@ -11,6 +11,7 @@
 
 // Within the 30 seconds that Kubernetes allows between SIGTERM and SIGKILL.
 enum { DRAIN_SECONDS = 25 };
+enum { THREAD_STACK_BYTES = 1 << 20 }; // enough for the deepest JSON
 
 static sigset_t ending_signals(void) {
     sigset_t signals;
@@ -18,6 +19,15 @@ static sigset_t ending_signals(void) {
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     return signals;
+}
+
+// There may be two thousand threads, and the usual 8 MiB each would pass a limit on address space.
+static void shrink_stacks(void) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
 }
 
 // This comes before any thread starts, since threads inherit the signal mask.
@@ -29,6 +39,7 @@ static void prepare_process(void) {
     signal(SIGXFSZ, SIG_IGN);
     umask(S_IRWXG | S_IRWXO);           // the store holds users' programs and networks
     mallopt(M_MMAP_THRESHOLD, 1 << 20); // a large request's memory goes back to the system
+    shrink_stacks();
     struct rlimit descriptors;
     getrlimit(RLIMIT_NOFILE, &descriptors);
     descriptors.rlim_cur = descriptors.rlim_max;

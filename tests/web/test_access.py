@@ -88,6 +88,8 @@ with socket.create_connection(("127.0.0.1", {port})) as server:
             ("no login", "--controller", "onos+http://me:secret@127.0.0.1:1"),
         ]:
             self.assertIn(cause, self.refusal_to_start(*options))
+        self.serve("--listen", OPEN, "--token-file", sound, "--plain-http")
+        self.ask(401, "/v1/jobs")
 
     def test_a_databases_password_is_refused_and_not_repeated(self):
         self.store.options = []

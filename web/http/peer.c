@@ -44,7 +44,9 @@ bool peer_is_own_user(int connection) {
     struct {
         struct nlmsghdr header;
         struct inet_diag_req_v2 query;
-    } request = {.header = {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST}};
+    } request = {.header = {.nlmsg_len = sizeof request,
+                            .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+                            .nlmsg_flags = NLM_F_REQUEST}};
     struct {
         struct nlmsghdr header;
         struct inet_diag_msg peer;

@@ -14,7 +14,6 @@
 
 enum {
     MAX_CONNECTIONS = 1000,
-    THREAD_STACK_BYTES = 1 << 20, // enough for the deepest JSON
     MAX_PARSES = 2,
     SPARE_ERRANDS = 2,         // beyond one for each worker
     MAX_BODIES_IN_MEMORY = 16, // of the largest size
@@ -98,7 +97,8 @@ static Reply admit_body(Server *server, Exchange *exchange, size_t size) {
                            "a request can hold at most %d MiB; the server's --max-body sets that",
                            request->api->options->max_body_mib);
     size_t more = size - exchange->admitted;
-    if ((server->body_bytes += more) > MAX_BODIES_IN_MEMORY * max_body_bytes(server)) {
+    size_t held = atomic_fetch_add(&server->body_bytes, more) + more;
+    if (held > MAX_BODIES_IN_MEMORY * max_body_bytes(server)) {
         server->body_bytes -= more;
         return reply_error(request, MHD_HTTP_TOO_MANY_REQUESTS,
                            "the open requests hold %d times --max-body; try again later",
@@ -260,7 +260,6 @@ bool server_start(Server *server, Database *database, Crew *crew, Diagnostics *d
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, server->listener, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
-        {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, options->idle_seconds, NULL},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)clients_track, &server->clients},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, server},

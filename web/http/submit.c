@@ -167,7 +167,7 @@ static Reply find_earlier(Submission *submission, const char *key) {
 static Reply add_job(Submission *submission, const char *key) {
     Request *request = submission->request;
     Reply refusal = read_job(submission);
-    if (refusal.status || (refusal = find_earlier(submission, key)).status || submission->job ||
+    if (!submission->sent || (refusal = find_earlier(submission, key)).status || submission->job ||
         (refusal = attach_stored(submission)).status)
         return refusal;
     int max_queued = request->api->options->max_queued;
