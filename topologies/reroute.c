@@ -20,6 +20,12 @@ typedef struct {
     bool leads_to_target, leads_to_left_out;
 } Reliance;
 
+// A way into the nodes that a failure cuts off.
+typedef struct {
+    int from;
+    double distance; // of the node that it leads to
+} Entrance;
+
 typedef struct {
     Arena *arena;
     const Rerouting *rerouting;
@@ -38,6 +44,7 @@ typedef struct {
     Ints left_out;
     // The current failure.
     Ints changed;
+    VEC(Entrance) entrances;
     NodeSet region;
 } Rerouter;
 
@@ -105,10 +112,37 @@ typedef struct {
     const DearerArc *arc;
 } Damage;
 
-// A new path follows an old one up to a neighbour of the nodes that are cut off.
-static void fence_in(Rerouter *rerouter, const Damage *damage) {
-    const PathGraph *graph = rerouter->graph;
+static bool is_cut_off(const Rerouter *rerouter, const Damage *damage, int node) {
+    const int *place =
+        &rerouter->dominated[rerouter->reliance[rerouter->graph->position[node]].first];
+    return node == damage->failed_node ||
+           (place >= damage->cut_off.at && place < damage->cut_off.at + damage->cut_off.count);
+}
+
+// Returns the distance of the nearest.
+static double list_entrances(Rerouter *rerouter, const Damage *damage) {
     const Adjacency *links = router_adjacency(rerouter->whole);
+    double nearest = INFINITY;
+    rerouter->entrances.count = 0;
+    EACH (node, damage->cut_off)
+        EACH_ARC (arc, links, *node) {
+            int from = links->neighbour[arc];
+            if (is_cut_off(rerouter, damage, from))
+                continue;
+            bool is_dearer = damage->arc && damage->arc->from == from && damage->arc->to == *node;
+            Entrance entrance = {from,
+                                 router_distance(rerouter->whole, from) +
+                                     (is_dearer ? damage->arc->cost : links->reverse_cost[arc])};
+            PUSH(rerouter->arena, &rerouter->entrances, entrance);
+            nearest = MIN(nearest, entrance.distance);
+        }
+    return nearest;
+}
+
+// A new path follows an old one up to an entrance. This tries those within the radius.
+static const PathGraph *search_by_entrances(Rerouter *rerouter, const Damage *damage,
+                                            double radius) {
+    const PathGraph *graph = rerouter->graph;
     NodeSet *region = &rerouter->region;
     node_set_clear(region);
     if (damage->failed_node != NONE)
@@ -117,8 +151,10 @@ static void fence_in(Rerouter *rerouter, const Damage *damage) {
     EACH (node, rerouter->changed)
         node_set_add(region, *node);
     EACH (node, damage->cut_off)
-        EACH_ARC (arc, links, *node)
-            node_set_add(region, links->neighbour[arc]);
+        node_set_add(region, *node);
+    EACH (entrance, rerouter->entrances)
+        if (entrance->distance <= radius)
+            node_set_add(region, entrance->from);
     for (size_t next = 0; next < region->list.count; next++) {
         Ints before = path_graph_before(graph, graph->position[region->list.at[next]]);
         EACH (step, before)
@@ -126,6 +162,19 @@ static void fence_in(Rerouter *rerouter, const Damage *damage) {
     }
     if (damage->failed_node != NONE)
         region->has[damage->failed_node] = false;
+    return router_search_within(rerouter->partial, graph->order[0], &rerouter->changed,
+                                &region->list, damage->arc);
+}
+
+// The paths through the nearest entrance bound which others can matter.
+static const PathGraph *search_around(Rerouter *rerouter, const Damage *damage) {
+    const PathGraph *cheapest =
+        search_by_entrances(rerouter, damage, list_entrances(rerouter, damage));
+    double reach = router_reach(rerouter->partial);
+    EACH (entrance, rerouter->entrances)
+        if (entrance->distance <= reach && !rerouter->region.has[entrance->from])
+            return search_by_entrances(rerouter, damage, reach);
+    return cheapest;
 }
 
 static bool route_around(Rerouter *rerouter, Damage damage) {
@@ -142,9 +191,7 @@ static bool route_around(Rerouter *rerouter, Damage damage) {
     if (!changed->count)
         return true;
     ints_sort_unique(changed);
-    fence_in(rerouter, &damage);
-    const PathGraph *cheapest = router_search_within(rerouter->partial, rerouter->graph->order[0],
-                                                     changed, &rerouter->region.list, damage.arc);
+    const PathGraph *cheapest = search_around(rerouter, &damage);
     Rerouted rerouted = {damage.failure, changed, routes_along(rerouter->routes, cheapest, changed),
                          cheapest};
     return rerouter->rerouting->visit(rerouter->rerouting->context, &rerouted);

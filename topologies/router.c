@@ -17,6 +17,7 @@ struct Router {
     Candidates candidates;
     bool *is_target; // by node
     int targets_left;
+    double reach;
 };
 
 Router *router_create(Arena *arena, const Topology *topology) {
@@ -170,6 +171,13 @@ const PathGraph *router_search(Router *router, int source) {
     return search(router, source);
 }
 
+double router_distance(const Router *router, int node) {
+    const PathGraph *paths = &router->paths;
+    return router->links.costs_are_equal
+               ? (paths->fewest_switches[paths->position[node]] - 1) * router->links.cost[0]
+               : router->distance[node];
+}
+
 const PathGraph *router_search_to(Router *router, int source, const Ints *targets) {
     mark_targets(router, targets, true);
     search(router, source);
@@ -245,6 +253,9 @@ const PathGraph *router_search_within(Router *router, int source, const Ints *ta
     double cost = dearer ? set_cost(&router->links, dearer->from, dearer->to, dearer->cost) : 0;
     mark_targets(router, targets, true);
     search_by_cost(router, source);
+    int farthest = router->paths.order[router->paths.count - 1];
+    router->reach =
+        router->targets_left ? INFINITY : router->fence[farthest] * (1 + 2 * TIE_TOLERANCE);
     mark_targets(router, targets, false);
     if (dearer)
         set_cost(&router->links, dearer->from, dearer->to, cost);
@@ -252,4 +263,8 @@ const PathGraph *router_search_within(Router *router, int source, const Ints *ta
         router->fence[*node] = 0;
     router->distance = open;
     return &router->paths;
+}
+
+double router_reach(const Router *router) {
+    return router->reach;
 }

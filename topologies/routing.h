@@ -118,6 +118,8 @@ Router *router_create(Arena *arena, const Topology *topology);
 Router *router_create_backward(Arena *arena, const Topology *topology);
 // Valid until the router's next search. O(links) when all costs are equal, else O(links log nodes).
 const PathGraph *router_search(Router *router, int source);
+// The cost of the paths that it found to the node.
+double router_distance(const Router *router, int node);
 // The same, but it may leave out what does not lead to one of the distinct `targets`.
 const PathGraph *router_search_to(Router *router, int source, const Ints *targets);
 // The same, with targets that it finds as it goes. `spreads` is asked of each step in turn, and if
@@ -136,3 +138,6 @@ typedef struct {
 // The same again, in a network of the `region`'s nodes alone. `dearer` may be NULL.
 const PathGraph *router_search_within(Router *router, int source, const Ints *targets,
                                       const Ints *region, const DearerArc *dearer);
+// The most that a path can cost and still tie with one to a target of that search. It is infinite
+// if a target has none.
+double router_reach(const Router *router);
