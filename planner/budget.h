@@ -2,19 +2,10 @@
 // the plans at the corners of the frontier's convex hull.
 #pragma once
 
-#include "planner/model.h"
+#include "planner/relaxation.h"
 
-typedef struct {
-    const double *sizes; // by segment, in whole numbers
-    double most;         // for all copies together
-    double hops_to_beat;
-    const Bits *smaller, *larger; // plans on either side of the budget, as segments by node
-} Budget;
-
-typedef struct {
-    Bits *held;     // segments by node; NULL if no plan was found that beats the hops
-    bool is_proved; // none is better by more than the problem's gap
-} BudgetOutcome;
-
-// The model's cost must be the mean hops alone.
-BudgetOutcome budget_search(Arena *arena, const Model *model, Budget budget, Watch *watch);
+// A plan within the model's budget, from one that is and one that is not. All three are segments by
+// node. On a large network it is found long before the LP would find any.
+const Bits *budget_blend(Arena *arena, const Model *model, const Bits *smaller, const Bits *larger);
+// Adds rows for the model's budget, if it has one, that the last solution breaks. Returns how many.
+int budget_cuts_add(Relaxation *relaxation);

@@ -3,12 +3,15 @@
 
 #include "planner/budget.h"
 #include "planner/recheck.h"
+#include "planner/search.h"
 
 // Amounts count in millionths, and hops that agree to this share are equal.
 static const double FINEST_STEP = 1e-6, PRECISION = 1e-9;
-// The shares of the time that each end of the frontier may take, and each other search at first.
-// Those that end without a proof are tried again for longer, once all others have had their turn.
-static const double END_SHARE = 0.15, FIRST_SHARE = 0.01, GROWTH = 4;
+// The share of the time that each end of the frontier may take.
+static const double END_SHARE = 0.15;
+// The other searches first go for this gap, in this share of the time. Those that end with
+// no proof are tried again, to the job's gap and for longer, once all others have had their turn.
+static const double FIRST_GAP = 0.01, FIRST_SHARE = 0.01, GROWTH = 4;
 
 typedef struct {
     const Plan *plan;
@@ -24,10 +27,10 @@ typedef struct {
     Problem problem; // it weighs hops alone
     double sizes[MAX_SEGMENTS];
     VEC(Point) points;
-    const Model *model;    // NULL until a budget needs it
+    const Automaton *automaton;
     double seconds, share; // in all, and of that for one search
     bool is_stopped;
-    bool has_proved_ends;
+    const char *flaw; // in a plan that a search returned
     const Problem *asked;
 } Explorer;
 
@@ -103,61 +106,63 @@ static double deadline_for(const Explorer *explorer, double share) {
     return fmin(clock_seconds() + share * explorer->seconds, explorer->problem.deadline);
 }
 
-static const Plan *solve_weighted(Explorer *explorer, Weights weights, double share) {
+static const Plan *find_fewest_resources(Explorer *explorer, double share) {
     Problem problem = explorer->problem;
-    problem.weights = weights;
+    problem.weights = (Weights){.resources = 1};
     problem.deadline = deadline_for(explorer, share);
     return planner_solve(explorer->arena, &problem, explorer->diagnostics);
 }
 
-static bool find_fewest_hops(Explorer *explorer) {
-    const Plan *plan = solve_weighted(explorer, (Weights){.hops = 1}, END_SHARE);
-    if (plan && plan->held)
-        add_point(explorer, point_of(explorer, plan));
-    explorer->has_proved_ends &= plan && plan->status == PLAN_OPTIMAL;
-    return plan;
+// Adds the plan that it finds, which speaks for all sizes up to the model's budget. Returns whether
+// it is proved.
+static bool search(Explorer *explorer, Arena *scratch, const Model *model, const Bits *start,
+                   double share) {
+    Watch watch = {.problem = &explorer->problem, .deadline = deadline_for(explorer, share)};
+    Outcome outcome = search_run(scratch, model, GOAL_CHEAPEST, start, &watch);
+    Plan *plan = NEW(explorer->arena, Plan);
+    plan->held = model_placement(explorer->arena, model, outcome.held);
+    explorer->flaw = recheck_plan(explorer->arena, &explorer->problem, plan);
+    if (explorer->flaw)
+        return false;
+    Point point = point_of(explorer, plan);
+    point.tried = MAX(point.tried, model->budget);
+    bool is_proved = outcome.lower_bound >= outcome.cost * (1 - explorer->asked->gap);
+    point.settled = is_proved ? point.tried : point.settled;
+    add_point(explorer, point);
+    return is_proved;
+}
+
+static bool search_weighted(Explorer *explorer, Weights weights, const Point *near, double share) {
+    Arena *scratch = arena_child(explorer->arena);
+    Problem problem = explorer->problem;
+    problem.weights = weights;
+    const Model *model = model_create(scratch, &problem, explorer->automaton);
+    bool is_proved = search(explorer, scratch, model, near->plan->held, share);
+    arena_destroy(scratch);
+    return is_proved;
 }
 
 // With these weights the point and the next cost the same.
-static bool seek_corner(Explorer *explorer, Point *point) {
+static void seek_corner(Explorer *explorer, Point *point) {
     const Plan *left = point[0].plan, *right = point[1].plan;
     double slope =
         (right->resource_units - left->resource_units) / (left->mean_hops - right->mean_hops);
     point->is_corner_next = true;
-    const Plan *plan =
-        solve_weighted(explorer, (Weights){.resources = 1, .hops = slope}, explorer->share);
-    if (plan && plan->held)
-        add_point(explorer, point_of(explorer, plan));
-    return plan;
+    search_weighted(explorer, (Weights){.resources = 1, .hops = slope}, point, explorer->share);
 }
 
-static bool prepare_model(Explorer *explorer) {
-    if (explorer->model)
-        return true;
-    Watch watch = {.problem = &explorer->problem, .deadline = explorer->problem.deadline};
-    const Automaton *automaton = automaton_build(explorer->arena, &explorer->problem, &watch);
-    if (automaton)
-        explorer->model = model_create(explorer->arena, &explorer->problem, automaton);
-    return automaton;
-}
-
-static void seek_within_budget(Explorer *explorer, Point *point) {
-    Budget budget = {explorer->sizes, ceil((point->tried + point[1].size - 1) / 2),
-                     point->plan->mean_hops, point[0].plan->held, point[1].plan->held};
-    BudgetOutcome outcome = {0};
-    if (prepare_model(explorer)) {
-        Watch watch = {.problem = &explorer->problem,
-                       .deadline = deadline_for(explorer, explorer->share)};
-        outcome = budget_search(explorer->arena, explorer->model, budget, &watch);
-    }
-    Plan *plan = NEW(explorer->arena, Plan);
-    plan->held = outcome.held;
-    bool is_valid = plan->held && !recheck_plan(explorer->arena, &explorer->problem, plan);
-    Point found = is_valid ? point_of(explorer, plan) : *point;
-    found.tried = budget.most;
-    if (outcome.is_proved && (is_valid || !plan->held))
-        found.settled = budget.most;
-    add_point(explorer, found);
+static void seek_within_budget(Explorer *explorer, const Point *point) {
+    Arena *scratch = arena_child(explorer->arena);
+    Model *model = model_create(scratch, &explorer->problem, explorer->automaton);
+    double *sizes = NEW_ARRAY(scratch, double, model->pieces.count);
+    EACH_BIT (piece, model->everything)
+        EACH_BIT (index, model->pieces.at[piece].segments)
+            sizes[piece] += explorer->sizes[index];
+    model->sizes = sizes;
+    model->budget = ceil((point->tried + point[1].size - 1) / 2);
+    const Bits *start = budget_blend(scratch, model, point[0].plan->held, point[1].plan->held);
+    search(explorer, scratch, model, start, explorer->share);
+    arena_destroy(scratch);
 }
 
 // The point before it, or NULL if all have been tried.
@@ -179,6 +184,7 @@ static Point *widest_hole(const Explorer *explorer) {
 static Point *next_hole(Explorer *explorer) {
     if (!widest_hole(explorer)) {
         explorer->share *= GROWTH;
+        explorer->problem.gap = explorer->asked->gap;
         EACH (point, explorer->points) {
             point->tried = point->settled;
             point->is_corner_next = false;
@@ -187,17 +193,28 @@ static Point *next_hole(Explorer *explorer) {
     return widest_hole(explorer);
 }
 
-static bool fill_holes(Explorer *explorer, size_t most_plans) {
+static void fill_holes(Explorer *explorer, size_t most_plans) {
     for (Point *point; (point = next_hole(explorer));) {
-        if (explorer->is_stopped || explorer->points.count >= most_plans ||
+        if (explorer->flaw || explorer->is_stopped || explorer->points.count >= most_plans ||
             explorer->share > GROWTH || clock_seconds() >= explorer->problem.deadline)
             break;
         if (point->is_corner_next)
             seek_within_budget(explorer, point);
-        else if (!seek_corner(explorer, point))
-            return false;
+        else
+            seek_corner(explorer, point);
     }
-    return true;
+}
+
+// Goes on from the point of the fewest resources. Returns whether the frontier is then proved.
+static bool explore(Explorer *explorer, size_t most_plans) {
+    Watch watch = {.problem = &explorer->problem, .deadline = explorer->problem.deadline};
+    explorer->automaton = automaton_build(explorer->arena, &explorer->problem, &watch);
+    if (!explorer->automaton)
+        return false;
+    bool has_end = search_weighted(explorer, (Weights){.hops = 1}, explorer->points.at, END_SHARE);
+    explorer->problem.gap = MAX(explorer->problem.gap, FIRST_GAP);
+    fill_holes(explorer, most_plans);
+    return has_end && !next_hole(explorer);
 }
 
 const Frontier *frontier_find(Arena *arena, const Problem *problem, size_t most_plans,
@@ -213,19 +230,21 @@ const Frontier *frontier_find(Arena *arena, const Problem *problem, size_t most_
     explorer.problem.context = &explorer;
     measure_segments(&explorer);
     Frontier *frontier = NEW(arena, Frontier);
-    frontier->first = solve_weighted(&explorer, (Weights){.resources = 1}, END_SHARE);
+    frontier->first = find_fewest_resources(&explorer, END_SHARE);
     if (frontier->first && frontier->first->status == PLAN_UNKNOWN && !explorer.is_stopped)
-        frontier->first = solve_weighted(&explorer, (Weights){.resources = 1}, 1);
+        frontier->first = find_fewest_resources(&explorer, 1);
     if (!frontier->first)
         return NULL;
     frontier->is_complete = frontier->first->status == PLAN_INFEASIBLE;
     if (!frontier->first->held)
         return frontier;
-    explorer.has_proved_ends = frontier->first->status == PLAN_OPTIMAL;
     PUSH(arena, &explorer.points, point_of(&explorer, frontier->first));
-    if (!find_fewest_hops(&explorer) || !fill_holes(&explorer, most_plans))
+    frontier->is_complete =
+        explore(&explorer, most_plans) && frontier->first->status == PLAN_OPTIMAL;
+    if (explorer.flaw) {
+        report_fault(diagnostics, "a plan of the frontier failed its check: %s", explorer.flaw);
         return NULL;
-    frontier->is_complete = explorer.has_proved_ends && !next_hole(&explorer);
+    }
     EACH (point, explorer.points)
         PUSH(arena, &frontier->plans, point->plan);
     return frontier;

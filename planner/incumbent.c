@@ -69,17 +69,19 @@ static bool complete_trial(Incumbent *incumbent, bool early) {
 }
 
 // Spare copies can pay for themselves in hops, so the trial is offered with and without them.
-static void complete_and_offer(Incumbent *incumbent, bool early) {
+// Returns whether it is valid with them.
+static bool complete_and_offer(Incumbent *incumbent, bool early) {
     bool may_waive = incumbent->model->aim == AIM_WAIVED_DEMAND;
     if (may_waive)
         offer_trial(incumbent);
     if (!complete_trial(incumbent, early) && !may_waive)
-        return;
-    offer_trial(incumbent);
+        return false;
+    bool is_valid = isfinite(offer_trial(incumbent));
     if (may_waive)
-        return;
+        return is_valid;
     placement_thin(incumbent->placer, incumbent->trial, &incumbent->quietest_first);
     offer_trial(incumbent);
+    return is_valid;
 }
 
 // Gives the switch the pieces, and as many of its old ones as still fit.
@@ -94,25 +96,26 @@ static void impose(Incumbent *incumbent, int node, Bits pieces) {
     incumbent->trial[node] = held;
 }
 
-// `start` is segments by node, or NULL for none.
-static void construct_from(Incumbent *incumbent, const Bits *start) {
+bool incumbent_build_on(Incumbent *incumbent, const Bits *start) {
     const Model *model = incumbent->model;
+    bool is_valid = false;
     for (int early = 0; early < 2; early++) {
         memcpy(incumbent->trial, model->required, model->node_count * sizeof(Bits));
         for (int node = 0; start && node < model->node_count; node++)
             impose(incumbent, node, model_pieces(model, start[node]));
-        complete_and_offer(incumbent, early);
+        is_valid |= complete_and_offer(incumbent, early);
     }
+    return is_valid;
 }
 
 void incumbent_construct(Incumbent *incumbent, const Bits *start) {
     const Previous *previous = incumbent->model->problem->previous;
     if (previous)
-        construct_from(incumbent, previous->held);
+        incumbent_build_on(incumbent, previous->held);
     if (start)
-        construct_from(incumbent, start);
+        incumbent_build_on(incumbent, start);
     if (!previous || isinf(incumbent->cost))
-        construct_from(incumbent, NULL);
+        incumbent_build_on(incumbent, NULL);
 }
 
 // The pieces whose share reaches the threshold, largest shares first, as far as they fit.
@@ -134,8 +137,10 @@ static Bits round_node(const Relaxation *relaxation, int node, double threshold)
 }
 
 void incumbent_round(Incumbent *incumbent, const Relaxation *relaxation) {
-    static const double thresholds[] = {0.51, 0.01};
-    for (size_t i = 0; i < (relaxation->is_integral ? 1 : COUNT_OF(thresholds)) * 2; i++) {
+    // Rounding up would break a budget.
+    bool only_whole = relaxation->is_integral || incumbent->model->sizes;
+    const double thresholds[] = {only_whole ? 0.999 : 0.51, 0.01};
+    for (size_t i = 0; i < (only_whole ? 1 : COUNT_OF(thresholds)) * 2; i++) {
         EACH (node, incumbent->quietest_first)
             incumbent->trial[*node] = round_node(relaxation, *node, thresholds[i / 2]);
         complete_and_offer(incumbent, i % 2);
@@ -221,13 +226,18 @@ static void go_hunting(Incumbent *incumbent, double lp_work, Watch *watch) {
                                       isfinite(incumbent->cost) ? incumbent->held : NULL);
     for (const Bits *held; (held = hunt_continue(incumbent->hunt, lp_work, watch));) {
         memcpy(incumbent->trial, held, model->node_count * sizeof(Bits));
+        double cost = incumbent->cost;
         complete_and_offer(incumbent, true);
+        if (incumbent->cost < cost)
+            hunt_reward(incumbent->hunt);
     }
 }
 
 void incumbent_improve(Incumbent *incumbent, double lp_work, Watch *watch) {
-    // The hunt knows nothing of changes and waivers.
     const Model *model = incumbent->model;
+    if (model->sizes) // these moves save copies, which is no use under a budget
+        return;
+    // The hunt knows nothing of changes and waivers.
     bool hunts_for_cost = !model->previous && model->aim == AIM_COST && lp_work > WORK_BEFORE_HUNT;
     if (isinf(incumbent->cost) || hunts_for_cost)
         go_hunting(incumbent, lp_work, watch);

@@ -25,6 +25,9 @@ Incumbent *incumbent_create(Arena *arena, const Model *model);
 // Tries plans built from `start`, which is segments by node or NULL, from the previous plan, and
 // from nothing.
 void incumbent_construct(Incumbent *incumbent, const Bits *start);
+// Tries plans that complete `start`, which is the same. Returns whether one is valid with no copy
+// taken away.
+bool incumbent_build_on(Incumbent *incumbent, const Bits *start);
 // Tries plans near the relaxation's last solution, and that solution itself if it is integral.
 void incumbent_round(Incumbent *incumbent, const Relaxation *relaxation);
 // Searches near the best plan, or for a first one, until its work in all is in proportion to

@@ -5,9 +5,33 @@
 
 #include "planner/header.h"
 
+Bits model_sides(const Model *model, int node) {
+    unsigned sides = 0;
+    EACH (index, model->automaton->states_of[node]) {
+        const State *state = &model->automaton->states[*index];
+        sides |= state->starts << SIDE_HEAD;
+        sides |= (state->before.count > 0) << (state->is_due ? SIDE_TAIL : SIDE_MIDDLE);
+    }
+    return sides;
+}
+
+double model_cost(const Model *model, Bits pieces) {
+    double cost = 0;
+    EACH_BIT (piece, pieces)
+        cost += model->pieces.at[piece].cost;
+    return cost;
+}
+
+bool model_has_one_volume(const Model *model) {
+    return model->automaton->duties.count == 1 && model->needed == model->everything &&
+           model_cost(model, model->everything) > 0;
+}
+
 double model_copy_cost(const Model *model, int node, int piece) {
     const Problem *problem = model->problem;
     double cost = model->pieces.at[piece].cost;
+    if (model->members)
+        return cost * model->members[node];
     if (!problem->latency)
         return cost;
     double share = model->automaton->load[node] / model->automaton->volume;
@@ -19,8 +43,8 @@ double model_copy_cost(const Model *model, int node, int piece) {
 
 double model_need(const Model *model, Bits pieces, int resource) {
     double need = 0;
-    EACH_BIT (piece, pieces)
-        need += model->pieces.at[piece].needs[resource];
+    for (; pieces; pieces &= pieces - 1)
+        need += model->pieces.at[bits_next(pieces, 0)].needs[resource];
     return need;
 }
 
@@ -53,10 +77,17 @@ bool model_can_hold_span(const Model *model, int node, const Span *span) {
 
 Bits model_run(const Model *model, Bits held, Bits finished) {
     Bits present = held | finished;
-    EACH_BIT (piece, held & ~finished)
-        if (bits_include(present, model->pieces.at[piece].before))
-            finished |= bit(piece);
+    for (Bits left = held & ~finished; left; left &= left - 1)
+        if (bits_include(present, model->pieces.at[bits_next(left, 0)].before))
+            finished |= left & -left;
     return finished;
+}
+
+Bits model_wanted_before(const Model *model, Bits held, Bits wanted) {
+    Bits earlier = wanted & ~held;
+    for (Bits left = wanted & held ? earlier : 0; left; left &= left - 1)
+        earlier |= model->pieces.at[bits_next(left, 0)].before;
+    return earlier;
 }
 
 Bits model_segments(const Model *model, Bits pieces) {
@@ -130,7 +161,12 @@ static void add_piece(Arena *arena, Model *model, Bits group, Bits after) {
     for (int earlier = 0; earlier < (int)model->pieces.count; earlier++)
         if (model->pieces.at[earlier].segments & after)
             piece.before |= bit(earlier) | model->pieces.at[earlier].before;
+    Bits own = bit((int)model->pieces.count);
+    piece.flanks[SIDE_MIDDLE] = own;
+    piece.flanks[SIDE_HEAD] = piece.before | own;
     PUSH(arena, &model->pieces, piece);
+    EACH_BIT (earlier, piece.before | own)
+        model->pieces.at[earlier].flanks[SIDE_TAIL] |= own;
 }
 
 static void list_pieces(Arena *arena, Model *model) {
@@ -186,7 +222,12 @@ static void add_span(Arena *arena, Model *model, int first, int last, Bits piece
     double *needs = NEW_ARRAY(arena, double, model->resources.count);
     for (int resource = 0; resource < (int)model->resources.count; resource++)
         needs[resource] = model_need(model, pieces, resource);
-    PUSH(arena, &model->spans, (Span){first, last, pieces, needs});
+    Span span = {first, last, pieces, needs, {-1, -1}};
+    EACH_BIT (piece, pieces)
+        for (Side side = SIDE_HEAD; side <= SIDE_TAIL; side++)
+            if (model->pieces.at[piece].flanks[side] == pieces)
+                span.flanks[side] = piece;
+    PUSH(arena, &model->spans, span);
 }
 
 static void list_spans(Arena *arena, Model *model, Course *course) {

@@ -4,12 +4,17 @@
 
 #include "planner/automaton.h"
 
+// What a switch runs for a packet is a union of flanks. On the first switch of its path those are
+// heads, each a piece with all before it; on the last, tails, each a piece with all after it.
+typedef enum { SIDE_HEAD, SIDE_TAIL, SIDE_MIDDLE, SIDE_COUNT } Side;
+
 // A segment, or a group of segments that stay together.
 typedef struct {
     Bits segments;
-    Bits before;   // every piece that must finish first; they all have smaller indices
-    double *needs; // by resource
-    double cost;   // of one copy, latency aside
+    Bits before;             // every piece that must finish first; they all have smaller indices
+    Bits flanks[SIDE_COUNT]; // in the middle, it is alone
+    double *needs;           // by resource
+    double cost;             // of one copy, latency aside
 
     StateScope scope;
     bool first_switch_only;
@@ -21,7 +26,8 @@ typedef struct {
 typedef struct {
     int first, last;
     Bits pieces;
-    double *needs; // by resource
+    double *needs;           // by resource
+    int flanks[SIDE_MIDDLE]; // the piece of which `pieces` is the head, or the tail; or -1
 } Span;
 
 enum { MAX_MILESTONES = MAX_SEGMENTS + 2 };
@@ -52,6 +58,7 @@ typedef struct {
     double *capacity;     // [node * resources.count + resource]
     // By node: what it may hold if it had the room; what it may hold; what it must.
     Bits *permitted, *allowed, *required;
+    int *members; // by node of a folded model: the switches that it stands for; else NULL
     bool limits_header;
     int entered, finished, milestone_count;
     VEC(Span) spans;
@@ -61,7 +68,9 @@ typedef struct {
     // change. It is not for a switch that is reprogrammed anyway.
     Bits *previous;
     bool *can_stay;
-    int most_changes; // INT_MAX for no limit
+    int most_changes;    // INT_MAX for no limit
+    const double *sizes; // by piece, in whole numbers; NULL if there is no budget
+    double budget;       // for the sizes of all copies
 } Model;
 
 Model *model_create(Arena *arena, const Problem *problem, const Automaton *automaton);
@@ -75,6 +84,12 @@ static inline const Course *model_course(const Model *model, const State *state)
     return &model->courses[state->duty];
 }
 
+// Whether every path must finish all the pieces, and they have a cost to measure them by.
+bool model_has_one_volume(const Model *model);
+// The sides on which paths meet the switch, as a set.
+Bits model_sides(const Model *model, int node);
+// Of one copy of each, latency aside.
+double model_cost(const Model *model, Bits pieces);
 double model_copy_cost(const Model *model, int node, int piece);
 double model_need(const Model *model, Bits pieces, int resource);
 double model_capacity(const Model *model, int node, int resource);
@@ -86,6 +101,8 @@ bool model_can_hold(const Model *model, int node, Bits pieces);
 bool model_can_hold_span(const Model *model, int node, const Span *span);
 // The pieces finished on leaving a switch that holds `held`.
 Bits model_run(const Model *model, Bits held, Bits finished);
+// What must be finished on arrival there for `wanted`, a union of heads, to be finished on leaving.
+Bits model_wanted_before(const Model *model, Bits held, Bits wanted);
 Bits model_segments(const Model *model, Bits pieces);
 // The pieces that have all their segments in the set.
 Bits model_pieces(const Model *model, Bits segments);

@@ -124,13 +124,8 @@ static bool fits_header(Placer *placer, const Bits *held) {
     return fits;
 }
 
-// What must be finished on arrival for `wanted` to be finished on leaving.
 static Bits wanted_on_arrival(const Model *model, const State *state, Bits held, Bits wanted) {
-    Bits earlier = wanted & ~held;
-    if (wanted & held)
-        EACH_BIT (piece, earlier)
-            earlier |= model->pieces.at[piece].before;
-    return earlier & ~model_course(model, state)->skipped;
+    return model_wanted_before(model, held, wanted) & ~model_course(model, state)->skipped;
 }
 
 // Finds what is wanted of each state. With `fills`, which needs `arriving`, adds on the way what
@@ -235,7 +230,7 @@ static double waived_demand(Placer *placer, const Bits *held) {
 
 double placement_cost(Placer *placer, const Bits *held) {
     const Model *model = placer->model;
-    double cost = 0;
+    double cost = 0, size = 0;
     int changes = 0;
     Bits placed = 0;
     for (int node = 0; node < model->node_count; node++) {
@@ -243,12 +238,15 @@ double placement_cost(Placer *placer, const Bits *held) {
             held[node] & placed & model->global ||
             (held[node] && !model_can_hold(model, node, held[node])))
             return INFINITY;
-        EACH_BIT (piece, held[node])
+        EACH_BIT (piece, held[node]) {
             cost += model_copy_cost(model, node, piece);
+            size += model->sizes ? model->sizes[piece] : 0;
+        }
         placed |= held[node];
         changes += model->previous && model->can_stay[node] && held[node] != model->previous[node];
     }
-    if (changes > model->most_changes || (model->limits_header && !fits_header(placer, held)))
+    if (changes > model->most_changes || size > model->budget ||
+        (model->limits_header && !fits_header(placer, held)))
         return INFINITY;
     if (model->aim == AIM_WAIVED_DEMAND)
         return waived_demand(placer, held);

@@ -42,6 +42,8 @@ static bool uses_bundles(const Site *site, Bits pieces) {
 
 static int scarcest_piece(const Relaxation *relaxation, int node, Bits pieces) {
     Bits absent = pieces & ~relaxation->sites[node].support;
+    if (absent & ~relaxation->guide[node])
+        absent &= ~relaxation->guide[node];
     if (absent)
         return bits_next(absent, 0);
     int scarcest = bits_next(pieces, 0);
@@ -52,14 +54,28 @@ static int scarcest_piece(const Relaxation *relaxation, int node, Bits pieces) {
     return scarcest;
 }
 
-static double span_length(const Relaxation *relaxation, int node, Bits pieces) {
+// 0 if the span has no variable of its own.
+static int own_column(const Site *site, const Span *span) {
+    for (int side = SIDE_TAIL; side >= SIDE_HEAD; side--)
+        if (site->flank_columns[side] && span->flanks[side] >= 0)
+            return site->flank_columns[side][span->flanks[side]];
+    return 0;
+}
+
+static double span_length(const Relaxation *relaxation, int node, const Span *span) {
     const Site *site = &relaxation->sites[node];
+    Bits pieces = span->pieces;
+    int own = own_column(site, span);
     bool bundled = uses_bundles(site, pieces);
-    double length = bundled ? TERM_LENGTH * (1 + 1.0 / bits_count(pieces)) / 2 : TERM_LENGTH;
+    double length = bundled || own ? TERM_LENGTH * (1 + 1.0 / bits_count(pieces)) / 2 : TERM_LENGTH;
+    if (bits_include(relaxation->guide[node], pieces))
+        length += 4 * TERM_LENGTH;
     if (!bits_include(site->support, pieces))
         return length;
     if (bits_include(site->whole, pieces))
         return 1;
+    if (own)
+        return length + MAX(0, lp_value(relaxation->lp, own));
     if (!bundled)
         return length +
                relaxation_share(relaxation, node, scarcest_piece(relaxation, node, pieces));
@@ -73,16 +89,16 @@ static void measure_spans(Relaxation *relaxation, int node) {
     Site *site = &relaxation->sites[node];
     for (size_t span = 0; span < relaxation->model->spans.count; span++)
         if (site->fits[span])
-            site->lengths[span] =
-                span_length(relaxation, node, relaxation->model->spans.at[span].pieces);
+            site->lengths[span] = span_length(relaxation, node, &relaxation->model->spans.at[span]);
 }
 
-Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp) {
+Relaxation *relaxation_create(Arena *arena, const Model *model, const Bits *guide, Lp *lp) {
     Relaxation *relaxation = NEW(arena, Relaxation);
     *relaxation =
         (Relaxation){.arena = arena,
                      .model = model,
                      .lp = lp,
+                     .guide = guide,
                      .waiver_columns = NEW_ARRAY(arena, int, model->automaton->waivers.count),
                      .sites = NEW_ARRAY(arena, Site, model->node_count)};
     for (int node = 0; node < model->node_count; node++) {
@@ -125,7 +141,9 @@ void relaxation_draft_span(Relaxation *relaxation, int node, int span, double co
     if (!site->fits[span])
         return;
     if (!uses_bundles(site, pieces)) {
-        int column = relaxation_column(relaxation, node, scarcest_piece(relaxation, node, pieces));
+        int column = own_column(site, &relaxation->model->spans.at[span]);
+        if (!column)
+            column = relaxation_column(relaxation, node, scarcest_piece(relaxation, node, pieces));
         lp_draft_term(relaxation->lp, column, coefficient);
         return;
     }
@@ -198,28 +216,37 @@ int relaxation_cut_capacity(Relaxation *relaxation) {
     return added;
 }
 
+typedef struct {
+    Bits at[MAX_BUNDLES + 1];
+    int count;
+} BundleList;
+
 // Lists the bundles that extend `chosen` by later pieces. Returns false if there are too many.
-static bool list_bundles(Relaxation *relaxation, int node, Bits chosen, int from) {
-    Site *site = &relaxation->sites[node];
-    EACH_BIT (piece, relaxation->model->allowed[node] & ~bits_below(from)) {
+static bool list_bundles(const Model *model, int node, Bits chosen, int from, BundleList *list) {
+    EACH_BIT (piece, model->allowed[node] & ~bits_below(from)) {
         Bits pieces = chosen | bit(piece);
-        if (!model_can_hold(relaxation->model, node, pieces))
+        if (!model_can_hold(model, node, pieces))
             continue;
         if (chosen)
-            PUSH(relaxation->arena, &site->bundles, (Bundle){.pieces = pieces});
-        if (site->bundles.count > MAX_BUNDLES || !list_bundles(relaxation, node, pieces, piece + 1))
+            list->at[list->count++] = pieces;
+        if (list->count > MAX_BUNDLES || !list_bundles(model, node, pieces, piece + 1, list))
             return false;
     }
     return true;
 }
 
+bool relaxation_has_few_bundles(Relaxation *relaxation, int node) {
+    return list_bundles(relaxation->model, node, 0, 0, &(BundleList){0});
+}
+
 // A piece's share covers its bundles; what is left over is the piece alone; all add up to 1 at
 // most.
-static void add_bundle_rows(Relaxation *relaxation, int node) {
+static void add_bundle_rows(Relaxation *relaxation, int node, const BundleList *list) {
     Lp *lp = relaxation->lp;
     Site *site = &relaxation->sites[node];
-    EACH (bundle, site->bundles)
-        bundle->column = lp_add_column(lp, COLUMN_BINARY, 0);
+    EACH (pieces, *list)
+        PUSH(relaxation->arena, &site->bundles,
+             (Bundle){*pieces, lp_add_column(lp, COLUMN_BINARY, 0)});
     EACH_BIT (piece, relaxation->model->allowed[node]) {
         lp_draft_term(lp, relaxation_column(relaxation, node, piece), 1);
         EACH (bundle, site->bundles)
@@ -245,11 +272,10 @@ int relaxation_add_bundles(Relaxation *relaxation) {
         // Where everything fits at once, the shares already say all there is to say.
         if (model_can_hold(model, node, model->allowed[node]))
             continue;
-        if (!list_bundles(relaxation, node, 0, 0)) {
-            site->bundles.count = 0;
+        BundleList list = {0};
+        if (!list_bundles(model, node, 0, 0, &list))
             continue;
-        }
-        add_bundle_rows(relaxation, node);
+        add_bundle_rows(relaxation, node, &list);
         added++;
     }
     return added;

@@ -26,20 +26,23 @@ typedef struct {
     Bits support, whole; // the pieces that the last solution holds in part, and in full
     VEC(Bundle) bundles;
     bool bundles_tried;
+    int *
+        flank_columns[SIDE_MIDDLE]; // by piece, 0 if it does not fit; NULL until flanks.h adds them
 } Site;
 
 typedef struct {
     Arena *arena;
     const Model *model;
     Lp *lp;
-    Site *sites; // by node
+    const Bits *guide; // by node: the best plan so far. Cuts that it only just meets win ties.
+    Site *sites;       // by node
     VEC(Copy) copies;
     int *waiver_columns;  // by waiver; 0 until it has one
     Ints leading_columns; // of waivers and changes, which are branched on before copies
     bool is_integral;     // the last solution
 } Relaxation;
 
-Relaxation *relaxation_create(Arena *arena, const Model *model, Lp *lp);
+Relaxation *relaxation_create(Arena *arena, const Model *model, const Bits *guide, Lp *lp);
 // Takes in the solution that the LP has just found.
 void relaxation_read(Relaxation *relaxation);
 double relaxation_share(const Relaxation *relaxation, int node, int piece);
@@ -53,6 +56,8 @@ void relaxation_draft_span(Relaxation *relaxation, int node, int span, double co
 
 // These add rows that the last solution breaks, and return how many.
 int relaxation_cut_capacity(Relaxation *relaxation);
+// Whether the switch has few enough bundles for each to get a variable.
+bool relaxation_has_few_bundles(Relaxation *relaxation, int node);
 // Describes switches that hold fractions exactly, by their bundles, where those are few.
 int relaxation_add_bundles(Relaxation *relaxation);
 

@@ -2,19 +2,23 @@
 
 #include <math.h>
 
+#include "planner/budget.h"
 #include "planner/change_rows.h"
+#include "planner/flanks.h"
 #include "planner/header_cuts.h"
 #include "planner/hop_cuts.h"
 #include "planner/hub_cuts.h"
 #include "planner/incumbent.h"
 #include "planner/parity_cuts.h"
 #include "planner/path_cuts.h"
+#include "planner/preview.h"
 #include "planner/tree.h"
 
 enum {
     ROUNDS_PER_ROUNDING = 4,
     ROUNDS_BEFORE_BUNDLES = 3,
     ROUNDS_BEFORE_PARITY = 10,
+    ROUNDS_BEFORE_HUBS = 10,
     BRANCHES_PER_ROUNDING = 8,
     // Rounds in a row that may stall before a branch is split.
     ROOT_PATIENCE = 12,
@@ -25,8 +29,11 @@ enum {
 };
 // A round stalls if it raises the bound by less than this share.
 static const double STALL = 1e-3;
+// A bound below this share of the best cost needs every kind of cut.
+static const double FAR_OFF = 0.9;
 // The share of the open gap by which a fractional solution may understate its hops.
 static const double HOP_SLACK = 0.3;
+static const double LEADING_SHARE = 0.1;
 // Costs that differ by less than this share are equal, for all that the LP can tell.
 static const double PRECISION = 1e-9;
 
@@ -40,6 +47,7 @@ typedef struct {
     PathCuts *path_cuts;
     HopCuts *hop_cuts;
     HubCuts *hub_cuts;
+    Flanks *flanks;
     ChangeRows *change_rows;
     Tree *tree;
     bool has_whole_costs;
@@ -102,24 +110,34 @@ static int cut_invalid(Search *search) {
     int added = relaxation_cut_capacity(search->relaxation);
     added += path_cuts_add_scopes(search->path_cuts);
     added += header_cuts_add(search->relaxation);
-    return added + path_cuts_add(search->path_cuts);
+    added += path_cuts_add(search->path_cuts);
+    return added + budget_cuts_add(search->relaxation);
+}
+
+// Whether hops are so much of the cost that the LP is blind without them.
+static bool hops_lead(const Search *search) {
+    return search->model->problem->weights.hops > LEADING_SHARE * search->incumbent->cost;
 }
 
 static int cut_hops(Search *search, const Branch *branch, bool exactly) {
     double open_gap = search->incumbent->cost - branch->bound;
-    return hop_cuts_add(search->hop_cuts, exactly ? 0 : HOP_SLACK * MAX(open_gap, 0));
+    return hop_cuts_add(search->hop_cuts,
+                        exactly || hops_lead(search) ? 0 : HOP_SLACK * MAX(open_gap, 0));
 }
 
 // The slower kinds of cut wait until the quicker ones run dry, or have had some rounds.
 static int work_on_root(Search *search, const Branch *root, int round) {
     Relaxation *relaxation = search->relaxation;
-    int added = cut_invalid(search);
-    if (!added || round % ROUNDS_PER_ROUNDING == ROUNDS_PER_ROUNDING - 1) {
+    int added = flanks_add(search->flanks);
+    added += cut_invalid(search);
+    if (!added || hops_lead(search) || round % ROUNDS_PER_ROUNDING == ROUNDS_PER_ROUNDING - 1) {
         incumbent_round(search->incumbent, relaxation);
         added += cut_hops(search, root, relaxation->is_integral && !added);
     }
     if (relaxation->is_integral)
         return added;
+    search->uses_hubs |= round >= ROUNDS_BEFORE_HUBS && has_plan(search) &&
+                         search->outcome.lower_bound < search->incumbent->cost * FAR_OFF;
     if (search->uses_hubs)
         added += hub_cuts_add(search->hub_cuts);
     if (!added || round >= ROUNDS_BEFORE_BUNDLES)
@@ -152,11 +170,13 @@ static bool has_enough(const Search *search, double lp_work) {
 static bool hubs_prove_plan(Search *search) {
     if (is_early(search) || !has_plan(search))
         return false;
-    search->floor = search->model->problem->weights.hops + hub_cuts_bound(search->hub_cuts);
+    double bound = search->model->problem->weights.hops + hub_cuts_bound(search->hub_cuts);
+    search->floor = MAX(search->floor, bound);
     return search->floor >= cutoff(search);
 }
 
-// Hubs' rows are long and slow every solve, so they wait until the root would be split without.
+// Hubs' rows are long and slow every solve, so they wait until the root would be split without,
+// or its bound stays far off.
 static bool start_using_hubs(Search *search, const Branch *branch) {
     if (branch->parent || search->uses_hubs)
         return false;
@@ -167,6 +187,7 @@ static bool start_using_hubs(Search *search, const Branch *branch) {
 static Verdict solve_branch(Search *search, Branch *branch) {
     Lp *lp = search->relaxation->lp;
     int patience = branch->parent ? BRANCH_PATIENCE : ROOT_PATIENCE;
+    double reached = branch->parent ? branch->bound : 0; // the root's bound may not be the LP's
     for (int round = 0, stalls = 0; branch->bound < cutoff(search); round++) {
         bool is_proved = hubs_prove_plan(search);
         update_progress(search, branch);
@@ -181,7 +202,8 @@ static Verdict solve_branch(Search *search, Branch *branch) {
             branch->bound = search->incumbent->cost;
             break;
         }
-        stalls = lp_objective(lp) > branch->bound * (1 + STALL) ? 0 : stalls + 1;
+        stalls = lp_objective(lp) > reached * (1 + STALL) ? 0 : stalls + 1;
+        reached = MAX(reached, lp_objective(lp));
         branch->bound = MAX(branch->bound, lp_objective(lp));
         relaxation_read(search->relaxation);
         bool is_integral = search->relaxation->is_integral;
@@ -193,7 +215,8 @@ static Verdict solve_branch(Search *search, Branch *branch) {
         if (is_integral || branch->bound >= cutoff(search) || has_enough(search, lp_work(lp)))
             continue;
         update_progress(search, branch);
-        incumbent_improve(search->incumbent, lp_work(lp), search->watch);
+        incumbent_improve(search->incumbent, lp_work(lp) / (hops_lead(search) ? 8 : 1),
+                          search->watch);
         if ((added && stalls < patience) || branch->bound >= cutoff(search))
             continue;
         if (!start_using_hubs(search, branch))
@@ -206,11 +229,13 @@ static Verdict solve_branch(Search *search, Branch *branch) {
 static void explore(Lp *lp, void *context) {
     Search *search = context;
     lp_expect_cost(lp, search->incumbent->cost);
-    search->relaxation = relaxation_create(search->arena, search->model, lp);
+    search->relaxation =
+        relaxation_create(search->arena, search->model, search->incumbent->held, lp);
     search->change_rows = change_rows_create(search->relaxation);
     search->path_cuts = path_cuts_create(search->relaxation, search->watch);
     search->hop_cuts = hop_cuts_create(search->relaxation);
     search->hub_cuts = hub_cuts_create(search->relaxation, search->watch);
+    search->flanks = flanks_create(search->relaxation);
     search->tree = tree_create(search->relaxation, search->outcome.lower_bound);
     Branch *branch;
     while ((branch = tree_next(search->tree, cutoff(search)))) {
@@ -263,8 +288,12 @@ static Outcome search_from(Arena *arena, Incumbent *incumbent, Goal goal, Watch 
         .least_pruned = INFINITY,
         .has_whole_costs = has_whole_costs(model),
         .outcome = {.model = model, .held = incumbent->held, .lower_bound = first_hop}};
-    EACH_BIT (piece, model->needed)
-        search.outcome.lower_bound += model->pieces.at[piece].cost;
+    search.outcome.lower_bound += model_cost(model, model->needed);
+    if (goal == GOAL_CHEAPEST) {
+        Narrowing narrowing = preview_run(search.arena, incumbent, watch);
+        search.model = narrowing.model;
+        search.outcome.lower_bound = MAX(search.outcome.lower_bound, narrowing.bound);
+    }
     if (!has_enough(&search, 0))
         search.outcome.has_failed = !lp_with(search.arena, first_hop, explore, &search);
     arena_destroy(search.arena);

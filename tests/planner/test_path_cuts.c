@@ -10,7 +10,8 @@ typedef struct {
 static void cut_once(Lp *lp, void *context) {
     Round *round = context;
     Watch watch = {.problem = round->model->problem, .deadline = INFINITY};
-    Relaxation *relaxation = relaxation_create(test_arena, round->model, lp);
+    Relaxation *relaxation =
+        relaxation_create(test_arena, round->model, round->model->required, lp);
     assert_int_equal(lp_solve(lp, INFINITY, &watch), LP_SOLVED);
     relaxation_read(relaxation);
     watch.deadline = round->deadline;

@@ -204,7 +204,7 @@ TEST(hubs_cut_off_no_plan_of_a_fabric) {
     assert_true(with_hubs > FABRICS / 3);
 }
 
-TEST(annealing_gives_ever_cheaper_plans_down_to_the_cheapest) {
+TEST(the_hunt_gives_ever_cheaper_plans_down_to_the_cheapest) {
     for (int seed = 0; seed < FABRICS / 4; seed++) {
         TestJob *job = random_fabric(seed);
         job->problem.weights.hops = 0;
@@ -230,7 +230,7 @@ int main(void) {
         CASE(cost_and_feasibility_equal_exhaustive_search),
         CASE(proofs_hold_whatever_the_magnitudes),
         CASE(hubs_cut_off_no_plan_of_a_fabric),
-        CASE(annealing_gives_ever_cheaper_plans_down_to_the_cheapest),
+        CASE(the_hunt_gives_ever_cheaper_plans_down_to_the_cheapest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
