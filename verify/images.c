@@ -85,9 +85,10 @@ static const Image *read_common(ImageReader *reader, const Family *family, Side 
     const SwitchUnderTest *input = family->first;
     Image *bare = NEW(reader->arena, Image);
     bare->outline = read_outline(reader, input, side);
-    if (bare->outline)
-        bare->blank = bare->loaded =
-            p4_switch_create(reader->arena, bare->outline->program, reader->lab->diagnostics);
+    if (!bare->outline)
+        return NULL;
+    bare->blank = bare->loaded =
+        p4_switch_create(reader->arena, bare->outline->program, reader->lab->diagnostics);
     if (!bare->blank)
         return NULL;
     if (side == BUNDLE)
