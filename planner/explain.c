@@ -4,11 +4,14 @@
 
 #include "planner/conflict.h"
 #include "planner/trial.h"
+#include "topologies/names.h"
 
 enum { MIN_SWITCHES_TO_TRY = 8, MOST_NAMED = 4 };
 
-static const char *node_name(const Model *model, int node) {
-    return model->problem->topology->nodes.at[node].id;
+// A bare number would run into the amounts beside it.
+static const char *node_name(Arena *arena, const Model *model, int node) {
+    const char *name = switch_name(arena, model->problem->topology, node);
+    return name[strspn(name, "0123456789")] ? name : string_format(arena, "switch %s", name);
 }
 
 // "segment 3", or "the group of segments 3, 4".
@@ -41,9 +44,10 @@ static bool explain_oversized(Text *text, const Model *model, int piece) {
                 model_capacity(model, node, resource) >= model_capacity(model, largest, resource))
                 largest = node;
         if (!amount_fits(need, model_capacity(model, largest, resource))) {
-            text_printf(text, ": it needs %.12g %s, and the most that one has is %.12g (%s)", need,
-                        model->resources.at[resource], model_capacity(model, largest, resource),
-                        node_name(model, largest));
+            text_printf(text, ": it needs %.12g %s, and the most that one has is %.12g, on %s",
+                        need, model->resources.at[resource],
+                        model_capacity(model, largest, resource),
+                        node_name(text->arena, model, largest));
             break;
         }
     }
@@ -59,21 +63,14 @@ static bool explain_first_switch(Text *text, const Model *model, int node) {
     text_printf(
         text, "The first switch of every path must run %s, which needs %.12g %s, but %s has %.12g.",
         segment_names(text->arena, model, required), model_need(model, required, resource),
-        model->resources.at[resource], node_name(model, node),
+        model->resources.at[resource], node_name(text->arena, model, node),
         model_capacity(model, node, resource));
     return true;
 }
 
-static const char *path_name(Arena *arena, const Model *model, const Ints *path) {
-    Text text = {.arena = arena};
-    EACH (node, *path)
-        text_printf(&text, "%s%s", node > path->at ? " > " : "", node_name(model, *node));
-    return text_string(&text);
-}
-
 static bool explain_lone_path(Text *text, const Model *model, const Ints *whole) {
     Ints path = *whole;
-    const char *name = path_name(text->arena, model, whole), *part = "";
+    const char *name = path_name(text->arena, model->problem->topology, whole), *part = "";
     if (model->problem->max_hops && path.count > (size_t)model->problem->max_hops) {
         path.count = model->problem->max_hops;
         part = " within \"max_hops\"";
@@ -105,7 +102,8 @@ static void explain_paths(Text *text, const Model *model, const Paths *paths) {
     text_append(text, "No placement runs the segments in order on ");
     text_append(text, !paths->count ? "all paths" : paths->count == 1 ? "the path " : "the paths ");
     for (size_t i = 0; i < MIN(paths->count, MOST_NAMED); i++)
-        text_printf(text, "%s%s", i ? ", " : "", path_name(text->arena, model, &paths->at[i]));
+        text_printf(text, "%s%s", i ? ", " : "",
+                    path_name(text->arena, model->problem->topology, &paths->at[i]));
     if (paths->count > MOST_NAMED)
         text_printf(text, " and %zu more", paths->count - MOST_NAMED);
     text_append(text, paths->count == 1 ? "." : " at once.");
@@ -137,8 +135,8 @@ static void suggest_capacity(Text *text, const Model *model, const Conflict *con
         const Resources *extra = &conflict->extra_capacity[node];
         if (!extra->count || count++ >= MOST_NAMED)
             continue;
-        text_printf(text, "%s %s %s", count == 1 ? " Giving" : ",", node_name(model, node),
-                    amounts_phrase(text->arena, extra));
+        text_printf(text, "%s %s %s", count == 1 ? " Giving" : ",",
+                    node_name(text->arena, model, node), amounts_phrase(text->arena, extra));
     }
     if (count > MOST_NAMED)
         text_printf(text, ", and %d more of the switches what plan.json lists,",
@@ -183,12 +181,15 @@ static bool try_scope(Text *text, const Model *model, Bits pieces, StateScope sc
     conflict->scope = scope_name(scope);
     conflict->rescoped = rescoped;
     bool is_global = model->pieces.at[bits_next(pieces, 0)].scope == SCOPE_GLOBAL;
-    text_printf(text,
-                " The state of %s must have one copy that all %s cross. Marking it `@!state, %s!@` "
-                "gives a plan, with an instance %s.",
-                segment_names(text->arena, model, pieces),
-                is_global ? "paths" : "of a pair's paths", scope_name(scope),
-                scope == SCOPE_LOCAL ? "on each switch that holds it" : "for each pair");
+    text_printf(
+        text,
+        " The state of %s must have one copy that all %s cross. Marking it `@!state, %s!@` "
+        "gives a plan, with an instance %s. The instances do not share their contents, so do that "
+        "only if %s.",
+        segment_names(text->arena, model, pieces), is_global ? "paths" : "of a pair's paths",
+        scope_name(scope), scope == SCOPE_LOCAL ? "on each switch that holds it" : "for each pair",
+        scope == SCOPE_LOCAL ? "no packet, such as a reply, needs what one on another path wrote"
+                             : "no packet needs what one of another pair wrote");
     return true;
 }
 
