@@ -71,7 +71,7 @@ static void scan(Arena *arena, const char *text, const char *end, P4Markers *mar
         P4Marker marker = {.kind = P4_MARKER_UNCLOSED};
         if (is_closed) {
             marker.words = split_words(arena, word, edge);
-            marker.kind = kind_of(marker.words.at[0]);
+            marker.kind = marker.words.count ? kind_of(marker.words.at[0]) : marker.kind;
             at += 2;
         }
         marker.span = (P4Span){(size_t)(start - text), (size_t)(at - text)};

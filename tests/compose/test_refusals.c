@@ -116,11 +116,12 @@ TEST(a_cast_in_a_select_adds_no_states) {
         replaced(plain, "select(hdr.eth.type)", "select((bit<16>)(bit<32>)hdr.eth.type)");
     const Composition *results[] = {merged(base, program_of("service.p4", plain)),
                                     merged(base, program_of("service.p4", cast))};
-    assert_succeeds(results[0] && results[1]);
     int states[2] = {0};
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
+        assert_succeeds(results[i]);
         EACH (token, results[i]->program->tokens)
             states[i] += token->kind == P4_TOKEN_STATE;
+    }
     assert_int_equal(states[0], states[1]);
 }
 
