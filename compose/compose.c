@@ -127,7 +127,7 @@ static bool compose_over(const Composer *composer, const P4Program *base,
             place_of(composition->program,
                      effects_find(&base_effects[BLOCK_INGRESS], ACCESS_DROP, ""), earlier_drop);
     }
-    // Each merge has an arena that lasts until the next has read its result.
+    // Each merge has an arena that lasts until the next is done with its result.
     Arena *earlier = NULL;
     for (size_t i = !base; i < services->count; i++) {
         Merge merge = {arena_child(arena),
@@ -144,12 +144,13 @@ static bool compose_over(const Composer *composer, const P4Program *base,
             return false;
         follow_moves(services, i, moved, moves[0]);
         moved[i] = arena_copy(arena, moves[1], services->at[i].program->tokens.count * sizeof(int));
-        arena_destroy(earlier);
-        earlier = merge.arena;
+        Arena *own = merge.arena;
         merge.arena = arena;
         list_segments(arena, &services->at[i], merge.segment_offset, &composition->services[i]);
         find_pins(&merge, base_effects, &composer->found_pins[i]);
         collect(arena, &merge, composition);
+        arena_destroy(earlier);
+        earlier = own;
         earlier_drop =
             place_of(services->at[i].program, find_kept(&merge, ACCESS_DROP, ""), earlier_drop);
     }
