@@ -9,7 +9,7 @@ typedef enum { MATCH_ALL, MATCH_PORTS, MATCH_ENDS, MATCH_BOTH_PORTS } Match;
 // What the two directions of a link have in common.
 typedef struct {
     int ends[2], ports[2];
-    double cost;
+    uint64_t cost; // its bits
 } Key;
 
 static bool is_backward(const Link *arc) {
@@ -19,7 +19,9 @@ static bool is_backward(const Link *arc) {
 }
 
 static Key key_of(const Link *arc, Match match) {
-    Key key = {.cost = match == MATCH_ALL ? arc->cost : 0};
+    Key key = {0};
+    if (match == MATCH_ALL)
+        memcpy(&key.cost, &arc->cost, sizeof key.cost);
     for (int end = 0; end < 2; end++) {
         key.ends[end] = arc->ends[end ^ is_backward(arc)];
         key.ports[end] = match == MATCH_ENDS ? 0 : arc->ports[end ^ is_backward(arc)];

@@ -12,6 +12,7 @@ typedef struct {
     int feature;
     uint32_t most;
     bool is_above;
+    int bit; // of the feature's code, once the test belongs to a part
 } Test;
 
 typedef VEC(Test) Tests;
@@ -89,7 +90,9 @@ static void add_leaf(Encoder *e, Leaf leaf) {
         if (!find_code(part, test->feature))
             PUSH(arena, &part->codes, (FeatureCode){.feature = test->feature});
         FeatureCode *code = find_code(part, test->feature);
-        if (find_bit(code, test->most) < 0) {
+        test->bit = find_bit(code, test->most);
+        if (test->bit < 0) {
+            test->bit = (int)code->thresholds.count;
             PUSH(arena, &code->thresholds, test->most);
             part->bits++;
         }
@@ -103,7 +106,7 @@ static void collect_leaves(Encoder *e, const Branch *branch) {
             add_leaf(e, (Leaf){tightest_tests(e), branch->values});
         return;
     }
-    PUSH(e->p->arena, &e->path, (Test){branch->feature, branch->most, false});
+    PUSH(e->p->arena, &e->path, (Test){branch->feature, branch->most, .is_above = false});
     collect_leaves(e, branch->left);
     LAST(e->path).is_above = true;
     collect_leaves(e, branch->right);
@@ -143,8 +146,8 @@ static bool make_parts(Encoder *e) {
         e->part_number = 0;
         collect_leaves(e, *tree);
     }
-    EACH (part, e->parts)
-        if (!pipeline_is_full(p) && !declare_codes(e, part))
+    for (size_t i = 0; i < e->parts.count && !pipeline_is_full(p); i++)
+        if (!declare_codes(e, &e->parts.at[i]))
             return false;
     return true;
 }
@@ -224,7 +227,7 @@ static void add_tree_table(const Encoder *e, Batch *batch, const Part *part) {
         memset(keys, 0, part->codes.count * sizeof *keys);
         EACH (test, leaf->tests) {
             const FeatureCode *code = find_code(part, test->feature);
-            Wide flag = (Wide)1 << find_bit(code, test->most);
+            Wide flag = (Wide)1 << test->bit;
             keys[code - part->codes.at].mask |= flag;
             keys[code - part->codes.at].value |= test->is_above ? flag : 0;
         }

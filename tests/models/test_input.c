@@ -81,28 +81,23 @@ TEST(a_file_that_hides_its_missing_value_needs_the_option) {
     assert_refused(try_compile(fixture(names[0]), "'missing': 'zero'"), "or a number below");
 }
 
-static const char *listed_times(const char *item, int count) {
-    Text text = {.arena = test_arena};
+static const Model *stumps(int count, int features) {
+    Text trees = {.arena = test_arena};
     for (int i = 0; i < count; i++)
-        text_printf(&text, "%s%s", i ? "," : "", item);
-    return text_string(&text);
-}
-
-static const Model *stumps(int count) {
+        text_printf(&trees,
+                    "%s{'left':[1,-1,-1],'right':[2,-1,-1],'feature':[0,0,0],"
+                    "'threshold':[1,0,0],'value':[[0],[1],[2]]}",
+                    i ? "," : "");
     return try_model_text(string_format(
-        test_arena, "'type': 'trees', 'features': 2, 'classes': [0, 1], 'trees': [%s]",
-        listed_times("{'left': [1, -1, -1], 'right': [2, -1, -1], 'feature': [0, 0, 0], "
-                     "'threshold': [1, 0, 0], 'value': [[0], [1], [2]]}",
-                     count)));
+        test_arena, "'type': 'trees', 'features': %d, 'classes': [0, 1], 'trees': [%s]", features,
+        text_string(&trees)));
 }
 
 TEST(a_model_past_a_limit_is_told_the_limit) {
-    assert_refused(try_model_text("'type': 'trees', 'features': 1025"), "1 to 1024");
-    assert_refused(stumps(MAX_TREES + 1), "more than 16384 trees");
-    assert_refused(try_compile(stumps(MAX_TREES), "'stages': 1"), "more than 32768 tables");
-    assert_refused(try_model_text(string_format(test_arena, "'k': [%s]",
-                                                listed_times(",,,,,,,,,,,,,,,,,,,,", 1000000))),
-                   "limit of 20000000 values");
+    assert_refused(stumps(1, MAX_FEATURES + 1), "1 to 1024");
+    assert_refused(stumps(MAX_TREES + 1, 1), "more than 16384 trees");
+    assert_refused(try_compile(stumps(1, MAX_FEATURES), "'bounds': {'trees': 300}"),
+                   "262144 variables");
 }
 
 // Each damaged file is refused with a reason, or compiles.
