@@ -75,16 +75,19 @@ static bool is_named_by(const Session *session, const char *source) {
     return base && string_equal(base, session->base);
 }
 
-// A job may be someone else's, so the environment's login goes only where its owner has pointed.
+// A job may be someone else's, so the environment's login goes to one controller alone: the one
+// that its owner has named, or else the only one listed.
 static bool authorise(Session *session, const Files *files) {
-    bool is_listed = false;
+    size_t listings = 0;
     EACH (listed, files->controllers)
-        is_listed |= is_named_by(session, *listed);
-    if (!is_listed && !files->folder)
+        listings += is_named_by(session, *listed);
+    if (!listings && !files->folder)
         return REFUSE(session, "'%s' is not among the controllers that this server may ask",
                       session->base);
-    const char *user = getenv("P4SPAN_CONTROLLER_USER");
-    if (user && *user && (is_listed || is_named_by(session, getenv("P4SPAN_CONTROLLER")))) {
+    const char *user = getenv("P4SPAN_CONTROLLER_USER"), *named = getenv("P4SPAN_CONTROLLER");
+    bool is_meant = named && *named ? is_named_by(session, named)
+                                    : listings && listings == files->controllers.count;
+    if (user && *user && is_meant) {
         session->request.user = user;
         session->request.password = getenv("P4SPAN_CONTROLLER_PASSWORD");
     }

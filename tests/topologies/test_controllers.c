@@ -188,6 +188,26 @@ TEST(the_environments_login_goes_only_where_its_owner_points) {
     assert_error_says("it refused the login");
 }
 
+TEST(of_several_listed_controllers_only_the_named_one_gets_the_login) {
+    start((Script){.needs_login = true}, NULL);
+    setenv("P4SPAN_CONTROLLER_USER", "op", true);
+    setenv("P4SPAN_CONTROLLER_PASSWORD", PASSWORD, true);
+    const char *own = source("odl+http"), *other = string_format(test_arena, "%s/other", own);
+    Files one = {0}, two = {0};
+    PUSH(test_arena, &one.controllers, own);
+    PUSH(test_arena, &two.controllers, own);
+    PUSH(test_arena, &two.controllers, other);
+    assert_null(ask_with(two, own));
+    setenv("P4SPAN_CONTROLLER", other, true);
+    assert_null(ask_with(two, own));
+    assert_null(ask_with(one, own));
+    assert_int_equal(login_count, 0);
+    setenv("P4SPAN_CONTROLLER", own, true);
+    assert_succeeds(ask_with(two, own));
+    unsetenv("P4SPAN_CONTROLLER");
+    assert_succeeds(ask_with(one, own));
+}
+
 TEST(netrc_gives_only_the_hosts_own_login) {
     start((Script){.needs_login = true}, NULL);
     setenv("NETRC", temporary_file("machine other login a\ndefault login op password " PASSWORD),
@@ -236,6 +256,7 @@ int main(void) {
         CASE(errors_and_empty_answers_are_explained),
         CASE(retries_time_and_size_are_bounded),
         CASE(the_environments_login_goes_only_where_its_owner_points),
+        CASE(of_several_listed_controllers_only_the_named_one_gets_the_login),
         CASE(netrc_gives_only_the_hosts_own_login),
         CASE(a_job_without_a_folder_reaches_only_listed_controllers),
         CASE(certificates_are_verified),
