@@ -28,6 +28,8 @@ typedef struct {
     Generated *generated;
     VEC(Variant) variants; // by program
     Map program_by_setup;
+    Arena *passing;     // lasts while the switches are generated
+    Map switch_by_code; // from a program and a switch's own entries
 } Generator;
 
 static const char *list_ids(const Generator *generator, Bits held, const char *separator) {
@@ -98,7 +100,8 @@ static void add_program(Generator *generator, int index, Bits held, Admission ad
 
 static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup) {
     Arena *arena = generator->arena;
-    int software = generator->software_of[setup - generator->deployment->switches.at];
+    int node = (int)(setup - generator->deployment->switches.at);
+    int software = generator->software_of[node];
     const Segments *segments = &generator->slicing->segments;
     Admission admission = admission_at(generator->deployment, segments, setup);
     Bits held = runnable_segments(segments, setup->held & ~admission.waived, setup->is_ingress) |
@@ -110,12 +113,15 @@ static SwitchCode generate_switch(Generator *generator, const SwitchSetup *setup
         add_program(generator, software, held, admission);
     const Variant *variant = &generator->variants.at[program];
     Arena *scratch = arena_child(arena);
-    const char *entries = string_format(
-        arena, "%s%s%s", variant->entries,
-        entries_kept(scratch, &setup->forwarding, &variant->targets),
+    const char *own = string_format(
+        scratch, "%s%s", entries_kept(scratch, &setup->forwarding, &variant->targets),
         entries_for_ports(scratch, &setup->fabric_ports, generator->deployment->cpu_port));
+    int twin = map_intern_name(generator->passing, &generator->switch_by_code,
+                               string_format(scratch, "%d %s", program, own), node);
+    const char *entries = twin < node ? generator->generated->switches[twin].entries
+                                      : string_format(arena, "%s%s", variant->entries, own);
     arena_destroy(scratch);
-    return (SwitchCode){program, entries};
+    return (SwitchCode){program, entries, twin};
 }
 
 // A roaming segment stands in for the first switch, so it cannot follow this switch's own entries.
@@ -217,9 +223,11 @@ const Generated *codegen_generate(Arena *arena, const Deployment *deployment,
         return NULL;
     describe_header(&generator);
     take_digests(&generator);
+    generator.passing = arena_child(arena);
     generated->switches = NEW_ARRAY(arena, SwitchCode, deployment->switches.count);
     for (size_t i = 0; i < deployment->switches.count && !diagnostics->error; i++)
         if (deployment->switches.at[i].software)
             generated->switches[i] = generate_switch(&generator, &deployment->switches.at[i]);
+    arena_destroy(generator.passing);
     return diagnostics->error ? NULL : generated;
 }

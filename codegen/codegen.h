@@ -60,6 +60,7 @@ typedef struct {
 typedef struct {
     int program;         // an index into `programs`
     const char *entries; // NULL for a node that runs no P4
+    int twin; // the first switch with this program and these entries, which may be itself
 } SwitchCode;
 
 typedef struct {

@@ -67,6 +67,7 @@ static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome
         add_file(arena, bundle, string_format(arena, "programs/%s.p4", program->name),
                  program->text);
     const char **names = switch_file_names(arena, topology);
+    Digest *digests = NEW_ARRAY(arena, Digest, topology->nodes.count);
     SwitchFiles *files = NEW_ARRAY(arena, SwitchFiles, topology->nodes.count);
     for (size_t node = 0; node < topology->nodes.count; node++) {
         const SwitchCode *code = &generated->switches[node];
@@ -81,8 +82,10 @@ static const SwitchFiles *add_code(Arena *arena, FileList *bundle, const Outcome
         files[node].runtime_entries =
             string_format(arena, "switches/%s%s", names[node], runtime->extension);
         add_file(arena, bundle, files[node].runtime_entries, runtime->texts[node]);
+        if ((size_t)code->twin == node)
+            digests[node] = digest_text(0, runtime->texts[node]);
         release_record_file(outcome, topology->nodes.at[node].id, runtime->key,
-                            runtime->texts[node]);
+                            digests[code->twin]);
     }
     if (outcome->job->slicing->architecture == ARCHITECTURE_TNA)
         add_file(arena, bundle, BFRT_LOADER_FILE, bfrt_loader_text);

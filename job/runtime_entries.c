@@ -41,8 +41,12 @@ static P4Exporter *exporter_of(const Writer *writer, size_t node) {
     return writer->exporters[index];
 }
 
-static const char *write_switch(Arena *arena, const Writer *writer, size_t node) {
+static const char *write_switch(Arena *arena, const Writer *writer, const char *const *texts,
+                                size_t node) {
     const Job *job = writer->outcome->job;
+    size_t twin = writer->outcome->generated->switches[node].twin;
+    if (twin < node)
+        return texts[twin];
     P4Exporter *exporter = exporter_of(writer, node);
     if (!exporter)
         return NULL;
@@ -61,7 +65,8 @@ bool runtime_entries_write(Arena *arena, const Outcome *outcome, RuntimeEntries 
     entries->texts = NEW_ARRAY(arena, const char *, job->topology->nodes.count);
     // After an error the scratch arena stays, since the error may point into it.
     for (size_t node = 0; writer.format && node < job->topology->nodes.count; node++)
-        if (job->software[node] && !(entries->texts[node] = write_switch(arena, &writer, node)))
+        if (job->software[node] &&
+            !(entries->texts[node] = write_switch(arena, &writer, entries->texts, node)))
             return false;
     arena_destroy(writer.scratch);
     return true;

@@ -48,11 +48,14 @@ static json_t *program_digests(const Generated *generated) {
 static json_t *switch_digests(Arena *arena, const Outcome *outcome, const json_t *programs) {
     const Topology *topology = outcome->job->topology;
     const SwitchInputs *inputs = job_switch_inputs(arena, outcome->job);
+    Digest *entries = NEW_ARRAY(arena, Digest, topology->nodes.count);
     json_t *object = json_object();
     for (size_t node = 0; node < topology->nodes.count; node++) {
         const SwitchCode *code = &outcome->generated->switches[node];
         if (!code->entries)
             continue;
+        if ((size_t)code->twin == node)
+            entries[node] = digest_text(0, code->entries);
         json_t *program = json_array_get(programs, code->program);
         if (!json_object_get(program, "source")) {
             json_object_set_new(program, "source", digest_to_json(inputs[node].source));
@@ -62,7 +65,7 @@ static json_t *switch_digests(Arena *arena, const Outcome *outcome, const json_t
         Digest forwarding = inputs[node].forwarding;
         json_object_set_new(object, json_string_value(id),
                             json_pack("{si so so*}", "program", code->program, "entries",
-                                      digest_to_json(digest_text(0, code->entries)), "forwarding",
+                                      digest_to_json(entries[code->twin]), "forwarding",
                                       forwarding ? digest_to_json(forwarding) : NULL));
         json_decref(id);
     }
@@ -129,10 +132,9 @@ static const json_t *digests_of_program(const json_t *digests, const char *id) {
                                                              : NULL;
 }
 
-void release_record_file(const Outcome *outcome, const char *id, const char *key,
-                         const char *text) {
+void release_record_file(const Outcome *outcome, const char *id, const char *key, Digest digest) {
     json_object_set_new(digests_of_switch(json_object_get(outcome->members, DIGESTS_KEY), id), key,
-                        digest_to_json(digest_text(0, text)));
+                        digest_to_json(digest));
 }
 
 Digest plan_file_digest(const json_t *plan, const char *id, const char *key) {

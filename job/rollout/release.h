@@ -16,7 +16,7 @@ typedef struct {
 // Adds to the outcome's members what release_read needs of its generated code.
 void release_record(Arena *arena, Outcome *outcome, Bits required);
 // Adds the digest of one more file of a switch, which plan.json names under `key`.
-void release_record_file(const Outcome *outcome, const char *id, const char *key, const char *text);
+void release_record_file(const Outcome *outcome, const char *id, const char *key, Digest digest);
 // The digest of the file that the plan names under a switch's `key`, or 0.
 Digest plan_file_digest(const json_t *plan, const char *id, const char *key);
 const Release *release_read(Arena *arena, const StoredPlan *plan);
