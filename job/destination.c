@@ -13,6 +13,9 @@
 #include "job/disk.h"
 #include "job/rollout/release.h"
 
+// Linux writes files to disk by itself once they are this old.
+enum { WRITEBACK_SECONDS = 30 };
+
 struct Destination {
     const char *name; // as the user gave it
     const char *path; // absolute, with symbolic links resolved
@@ -167,14 +170,35 @@ static bool check_inputs_survive(const Swap *swap, const Strings *inputs) {
     return true;
 }
 
-static bool is_edited(const Swap *swap, const DiskEntry *entry) {
+// The texts that several of the old files share, so that each is digested twice at most.
+typedef struct {
+    Arena *arena;
+    Map by_digest;
+    Strings texts; // NULL for one that has been met only once
+} SharedTexts;
+
+static bool has_digest(SharedTexts *shared, const Source *source, Digest digest) {
+    int fresh = (int)shared->texts.count;
+    int index = map_intern(shared->arena, &shared->by_digest, &digest, sizeof digest, fresh);
+    if (index == fresh)
+        PUSH(shared->arena, &shared->texts, NULL);
+    else if (shared->texts.at[index])
+        return string_equal(source->text, shared->texts.at[index]);
+    if (digest_text(0, source->text) != digest)
+        return false;
+    if (index < fresh)
+        shared->texts.at[index] = string_copy(shared->arena, source->text, source->length);
+    return true;
+}
+
+static bool is_edited(const Swap *swap, SharedTexts *shared, const DiskEntry *entry) {
     const Destination *destination = swap->destination;
     int index = map_get_name(&destination->old_bundle, entry->name);
     if (index < 0 || !destination->digests.at[index])
         return false;
     Arena *scratch = arena_child(swap->arena);
     const Source *source = read_old_file(scratch, destination, entry->name);
-    bool differs = !source || digest_text(0, source->text) != destination->digests.at[index];
+    bool differs = !source || !has_digest(shared, source, destination->digests.at[index]);
     arena_destroy(scratch);
     return differs;
 }
@@ -183,10 +207,13 @@ static bool is_edited(const Swap *swap, const DiskEntry *entry) {
 static const char *reason_to_keep(const Swap *swap, const FileList *bundle) {
     if (swap->destination->has_placement && !plan_file_has_placement(bundle->at[0]))
         return "the new one has no placement";
+    const char *reason = NULL;
+    SharedTexts shared = {.arena = arena_child(swap->arena)};
     EACH (entry, swap->old_entries)
-        if (is_edited(swap, entry))
-            return string_format(swap->arena, "its '%s' has been edited", entry->name);
-    return NULL;
+        if (!reason && is_edited(swap, &shared, entry))
+            reason = string_format(swap->arena, "its '%s' has been edited", entry->name);
+    arena_destroy(shared.arena);
+    return reason;
 }
 
 static bool stage_bundle(const Swap *swap, const FileList *bundle) {
@@ -274,12 +301,23 @@ static void keep_old_bundle(const Swap *swap, const char *old) {
                    backup && rename(old, backup) == 0 ? backup : old, swap->why_kept);
 }
 
+// A younger bundle may not be on the disk either, and flushing it would only make it slow to
+// delete.
+static bool has_stored_bundle_to_lose(const Swap *swap) {
+    struct stat status;
+    return swap->destination->has_placement && !swap->why_kept &&
+           stat(path_join(swap->arena, swap->destination->path, PLAN_FILE), &status) == 0 &&
+           llabs(time(NULL) - status.st_mtime) >= WRITEBACK_SECONDS;
+}
+
 static bool put_in_place(const Swap *swap) {
     const Destination *destination = swap->destination;
     struct stat status;
     if (!destination->exists)
         return rename(swap->staged, destination->path) == 0 || fail_with_errno(swap, "");
     if (stat(destination->path, &status) != 0 || chmod(swap->staged, status.st_mode & ALLPERMS))
+        return fail_with_errno(swap, "");
+    if (has_stored_bundle_to_lose(swap) && !disk_flush(swap->staged))
         return fail_with_errno(swap, "");
     const char *old = exchange(swap);
     if (!old)

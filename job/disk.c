@@ -46,6 +46,14 @@ bool disk_create_file(const char *path, const char *bytes, size_t length) {
     return close(descriptor) == 0 && is_written;
 }
 
+bool disk_flush(const char *folder) {
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_flushed = syncfs(descriptor) == 0;
+    return close(descriptor) == 0 && is_flushed;
+}
+
 bool disk_make_folders(Arena *arena, const char *path) {
     if (mkdir(path, 0777) == 0 || errno == EEXIST)
         return true;

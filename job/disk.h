@@ -21,6 +21,8 @@ MUST_CHECK bool disk_read_all(Arena *arena, int descriptor, File *file);
 MUST_CHECK bool disk_write_all(int descriptor, const char *bytes, size_t length);
 // Fails if the file exists.
 MUST_CHECK bool disk_create_file(const char *path, const char *bytes, size_t length);
+// Writes out the whole file system that the folder is on, which is far quicker than file by file.
+MUST_CHECK bool disk_flush(const char *folder);
 // Makes the folder and those above it, as far as they are missing.
 MUST_CHECK bool disk_make_folders(Arena *arena, const char *path);
 // Whether the path leads to the same file as one of the others.

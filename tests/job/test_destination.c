@@ -1,4 +1,6 @@
+#include <errno.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "job/destination.h"
 #include "tests/job/fixtures.h"
@@ -37,6 +39,22 @@ TEST(a_new_bundle_leaves_nothing_of_the_old) {
     const char *folder = scratch_folder();
     assert_succeeds(write_out(folder, "old/a.p4") && write_out(folder, "b.p4"));
     assert_string_equal(list_folder(folder), "out out/b.p4 out/plan.json");
+}
+
+// In place of the system's: a disk that fails.
+int syncfs(int fd __attribute__((unused))) {
+    errno = EIO;
+    return -1;
+}
+
+TEST(a_bundle_that_is_on_the_disk_stays_until_its_successor_is) {
+    const char *folder = scratch_folder();
+    assert_succeeds(write_out(folder, "a.p4"));
+    const char *plan = path_join(test_arena, folder, "out/plan.json");
+    assert_int_equal(utime(plan, &(struct utimbuf){.modtime = time(NULL) - 3600}), 0);
+    assert_false(write_out(folder, "b.p4"));
+    assert_error_says("Input/output error");
+    assert_string_equal(list_folder(folder), "out out/a.p4 out/plan.json");
 }
 
 TEST(a_link_to_a_bundle_stays_a_link) {
@@ -112,6 +130,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(missing_folders_are_made),
         CASE(a_new_bundle_leaves_nothing_of_the_old),
+        CASE(a_bundle_that_is_on_the_disk_stays_until_its_successor_is),
         CASE(a_link_to_a_bundle_stays_a_link),
         CASE(what_is_not_a_bundle_is_never_replaced),
         CASE(a_users_files_in_a_bundle_stay),
