@@ -22,10 +22,6 @@ const char *urls_without_secrets(Arena *arena, const char *text) {
     return copy;
 }
 
-bool urls_have_secrets(Arena *arena, const char *text) {
-    return !string_equal(text, urls_without_secrets(arena, text));
-}
-
 const char *address_host(Arena *arena, const char *address) {
     size_t length = address[0] == '[' ? strcspn(address, "]") : 0;
     return string_copy(arena, address, length + strcspn(address + length, ":"));

@@ -5,7 +5,6 @@
 
 // The text with '*' for each byte of the login and the query of each URL in it.
 const char *urls_without_secrets(Arena *arena, const char *text);
-bool urls_have_secrets(Arena *arena, const char *text);
 // Of "HOST" or "HOST:PORT". An IPv6 host keeps its brackets.
 const char *address_host(Arena *arena, const char *address);
 // Whether it is localhost, 127.x.x.x or [::1]. Looks no name up.

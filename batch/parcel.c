@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "job/bundle.h"
 #include "job/disk.h"
 #include "job/read/software.h"
 #include "topologies/controllers.h"
@@ -124,6 +125,8 @@ static void pack_named(Packer *packer, size_t row, JobProgram *program) {
                   &names);
     EACH (name, names) {
         pack_file(packer, json_string_value(*name));
+        if (string_equal(FILE_KEYS[row].key, "previous")) // it may name the bundle
+            pack_file(packer, path_join(packer->arena, json_string_value(*name), PLAN_FILE));
         if (FILE_KEYS[row].is_p4 && add_new(packer, &seen, json_string_value(*name)))
             pack_includes(packer, program, *name);
     }

@@ -8,7 +8,7 @@
 enum { MOST_NAMES = 12 };
 
 const NetworkUnderTest *read_job_and_bundle(Invocation *call) {
-    const Job *job = read_operand_as_job(call);
+    const Job *job = read_job_of_bundle(call);
     Files bundle = {.folder = call->second_operand};
     return job ? verification_prepare(call->arena, job, &bundle, call->diagnostics) : NULL;
 }
@@ -102,7 +102,7 @@ static void say_rollout(Invocation *call, const RolloutVerification *rollout) {
 }
 
 ExitStatus run_rollout_comparison(Invocation *call, const char *old_folder) {
-    const Job *job = read_operand_as_job(call);
+    const Job *job = read_job_of_bundle(call);
     VerifyOptions options = {0};
     RolloutVerification rollout;
     if (!job || !read_capture(call, &options) ||

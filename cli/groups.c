@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "topologies/names.h"
+
 static int by_role_and_size(const void *left, const void *right) {
     const Group *a = left, *b = right;
     if (a->role_rank != b->role_rank)
@@ -25,7 +27,7 @@ Groups group_switches(Arena *arena, const Topology *topology, const Bits *held) 
         Group *group = &groups.at[map_intern(arena, &indices, key, sizeof key, (int)groups.count)];
         if (!group->role)
             groups.at[groups.count++] = own;
-        PUSH(arena, &group->ids, node->id);
+        PUSH(arena, &group->ids, switch_name(arena, topology, (int)index));
     }
     qsort(groups.at, groups.count, sizeof(Group), by_role_and_size);
     return groups;

@@ -4,11 +4,17 @@
 
 #include "job/bundle.h"
 
-const Job *read_operand_as_job(Invocation *call) {
+const Job *read_operand_as_job(Invocation *call, const StoredPlan *deployed) {
     const Source *source = read_operand(call);
-    return source ? job_read(call->arena, source, path_folder(call->arena, call->operand),
-                             (Strings){0}, call->diagnostics)
+    return source ? job_read_deployed(call->arena, source, path_folder(call->arena, call->operand),
+                                      (Strings){0}, deployed, call->diagnostics)
                   : NULL;
+}
+
+const Job *read_job_of_bundle(Invocation *call) {
+    Invocation quiet = *call;
+    quiet.diagnostics = diagnostics_create(call->arena);
+    return read_operand_as_job(call, read_named_plan(&quiet, call->second_operand));
 }
 
 const StoredPlan *read_named_plan(Invocation *call, const char *name) {

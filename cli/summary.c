@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "cli/groups.h"
+#include "job/rollout/rollout.h"
+#include "topologies/names.h"
 
 enum { MOST_GROUPS = 24, MOST_NAMES = 4, BAR_COLUMNS = 30 };
 
@@ -105,15 +107,18 @@ static void say_programs(Invocation *call, const Outcome *outcome) {
 static void say_reprogrammed(Invocation *call, const Outcome *outcome) {
     const Topology *topology = outcome->job->topology;
     const Plan *plan = outcome->plan;
-    Strings ids = {0};
-    for (size_t node = 0; node < topology->nodes.count; node++)
+    Strings names = {0};
+    for (int node = 0; node < (int)topology->nodes.count; node++)
         if (plan->is_reprogrammed[node])
-            PUSH(call->arena, &ids, topology->nodes.at[node].id);
+            PUSH(call->arena, &names, switch_name(call->arena, topology, node));
     say_blank_line(call);
     say(call, "Reprogrammed: %s (lower bound %d)",
-        counted(call->arena, ids.count, "switch", "switches"), plan->least_reprogrammed);
-    if (ids.count)
-        say(call, "  %s", listed(call->arena, &ids, MOST_GROUPS));
+        counted(call->arena, names.count, "switch", "switches"), plan->least_reprogrammed);
+    if (names.count)
+        say(call, "  %s", listed(call->arena, &names, MOST_GROUPS));
+    // A switch can keep its segments and still need a reload, as when the header changes.
+    const json_t *rollout = json_object_get(outcome->members, ROLLOUT_KEY);
+    say(call, "%s", json_string_value(json_object_get(rollout, "changes")));
 }
 
 static void say_coverage(Invocation *call, const Outcome *outcome) {
@@ -158,9 +163,9 @@ static void say_assigned_ports(Invocation *call, const Job *job) {
             if (port->is_assigned)
                 PUSH(call->arena, &ports,
                      string_format(call->arena, "%d to %s", port->port,
-                                   job->topology->nodes.at[port->peer].id));
+                                   switch_name(call->arena, job->topology, port->peer)));
         if (ports.count)
-            say_row(call, job->topology->nodes.at[node].id, "%s",
+            say_row(call, switch_name(call->arena, job->topology, (int)node), "%s",
                     listed(call->arena, &ports, MOST_NAMES));
         shown += ports.count > 0;
     }

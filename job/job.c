@@ -37,6 +37,14 @@ const char *traffic_key(const Job *job) {
                                                                                : "traffic";
 }
 
+double job_reserved(const Job *job, const char *resource) {
+    if (!job->slicing || !job->slicing->estimated)
+        return 0;
+    return string_equal(resource, "stage")    ? HEADER_HANDLING.stages
+           : string_equal(resource, "memory") ? HEADER_HANDLING.memory
+                                              : 0;
+}
+
 const char *unfinished_name(Unfinished unfinished) {
     return unfinished == UNFINISHED_DROP ? "drop" : "forward";
 }
@@ -129,10 +137,17 @@ Job *job_read_outline(Arena *arena, const JsonDocument *document, Diagnostics *d
 
 const Job *job_read(Arena *arena, const Source *source, const char *folder, Strings controllers,
                     Diagnostics *diagnostics) {
+    return job_read_deployed(arena, source, folder, controllers, NULL, diagnostics);
+}
+
+const Job *job_read_deployed(Arena *arena, const Source *source, const char *folder,
+                             Strings controllers, const StoredPlan *deployed,
+                             Diagnostics *diagnostics) {
     const JsonDocument *document = json_document_parse(arena, source, diagnostics);
     Job *job = document ? job_read_outline(arena, document, diagnostics) : NULL;
     if (!job)
         return NULL;
+    job->deployed = deployed;
     job->files.folder = folder;
     job->files.controllers = controllers;
     Reader reader = {arena, diagnostics, .job = job};

@@ -29,6 +29,8 @@ typedef struct {
     Traffic traffic;
     Unfinished unfinished;
     Resources share; // by resource, the fraction of each switch that it may take; all if unlisted
+    ModelVersion model;
+    AutoCuts auto_cuts;
 } JobProgram;
 
 typedef struct {
@@ -43,6 +45,7 @@ typedef struct {
     VEC(JobProgram) programs; // one, unless the job has "programs"
     Traffic traffic; // with several programs, all their flows and the least of their `min_switches`
     const StoredPlan *previous; // NULL if the job has none
+    const StoredPlan *deployed; // as given to job_read_deployed, or NULL
     // As in Problem, and zero where the job does not state them.
     Bits *barred;
     double *latency;
@@ -67,6 +70,10 @@ typedef struct {
 // File names start at `folder`. With NULL there, the job reads only the files that it supplies.
 MUST_CHECK const Job *job_read(Arena *arena, const Source *source, const char *folder,
                                Strings controllers, Diagnostics *diagnostics);
+// The same, for a job that is to be held against a plan: automatic slicing keeps that plan's cuts.
+MUST_CHECK const Job *job_read_deployed(Arena *arena, const Source *source, const char *folder,
+                                        Strings controllers, const StoredPlan *deployed,
+                                        Diagnostics *diagnostics);
 // The part of job_read that opens no file: the top-level keys, the plain settings and "files".
 MUST_CHECK Job *job_read_outline(Arena *arena, const JsonDocument *document,
                                  Diagnostics *diagnostics);
@@ -80,5 +87,7 @@ static inline bool job_lists_programs(const Job *job) {
 }
 // "traffic", or "paths" for a job that has only those, or "programs".
 const char *traffic_key(const Job *job);
+// What each switch keeps of a resource for the header; the job's `capacity` is what is left.
+double job_reserved(const Job *job, const char *resource);
 // "drop" or "forward".
 const char *unfinished_name(Unfinished unfinished);

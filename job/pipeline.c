@@ -6,6 +6,7 @@
 #include "job/rollout/rollout.h"
 #include "job/search.h"
 #include "job/verification.h"
+#include "topologies/names.h"
 
 enum { PAIRS_IN_A_PHRASE = 6 };
 
@@ -34,8 +35,7 @@ const char *pairs_phrase(Arena *arena, const Topology *topology, const PairList 
     size_t shown = MIN(pairs->listed.count, PAIRS_IN_A_PHRASE);
     for (size_t i = 0; i < shown; i++) {
         Pair pair = pairs->listed.at[i];
-        text_printf(&phrase, "%s%s > %s", i ? ", " : "", topology->nodes.at[pair.from].id,
-                    topology->nodes.at[pair.to].id);
+        text_printf(&phrase, "%s%s", i ? ", " : "", pair_name(arena, topology, pair.from, pair.to));
     }
     if (pairs->count > shown)
         text_printf(&phrase, " and %s%zu more", pairs->is_partial ? "at least " : "",
@@ -98,6 +98,18 @@ static void add_outcome_note(Arena *arena, Outcome *outcome, const char *note) {
     Job *job = arena_copy(arena, outcome->job, sizeof(Job));
     PUSH(arena, &job->notes, note);
     outcome->job = job;
+}
+
+// The planner's figures are below the job's own where the header takes its part first.
+static void explain_reserve(Arena *arena, Outcome *outcome) {
+    double stages = job_reserved(outcome->job, "stage");
+    if (outcome->plan->status != PLAN_INFEASIBLE || !stages)
+        return;
+    Plan *plan = arena_copy(arena, outcome->plan, sizeof(Plan));
+    plan->reason = string_format(
+        arena, "%s What a switch has is what is left after the header's %g stage and %g memory.",
+        plan->reason, stages, job_reserved(outcome->job, "memory"));
+    outcome->plan = plan;
 }
 
 static bool generate(Arena *arena, Outcome *outcome, Diagnostics *diagnostics) {
@@ -173,6 +185,7 @@ static void run_stages(void *context) {
     outcome->plan = job_search(run->arena, job, request, run->diagnostics);
     if (!outcome->plan)
         return;
+    explain_reserve(run->arena, outcome);
     if (job->slicing && plan_has_placement(outcome->plan) &&
         !generate(run->arena, outcome, run->diagnostics))
         return;

@@ -115,6 +115,13 @@ static void put_notes(PlanWriter *writer) {
     put_member(writer, "notes", notes);
 }
 
+static json_t *auto_cuts_to_json(const AutoCuts *cuts) {
+    json_t *starts = json_array();
+    EACH (start, cuts->starts)
+        json_array_append_new(starts, json_integer(*start));
+    return json_pack("{si so}", "pieces", cuts->pieces, "starts", starts);
+}
+
 static json_t *program_to_json(const Job *job, const Plan *plan, int index) {
     const JobProgram *program = &job->programs.at[index];
     json_t *ingress = json_array();
@@ -126,6 +133,12 @@ static json_t *program_to_json(const Job *job, const Plan *plan, int index) {
         segment_ids_to_json(&job->segments, program->segments), "ingress", ingress);
     if (program->share.count)
         json_object_set_new(object, "share", amounts_to_json(&program->share));
+    if (program->model.number)
+        json_object_set_new(object, "model_version", json_integer(program->model.number));
+    if (program->model.is_standby)
+        json_object_set_new(object, "standby", json_true());
+    if (program->auto_cuts.pieces)
+        json_object_set_new(object, "auto_cuts", auto_cuts_to_json(&program->auto_cuts));
     if (job->programs.count > 1 && plan_has_placement(plan))
         json_object_set_new(object, "exposed_count",
                             json_integer((json_int_t)plan->exposed_of[index].count));
@@ -222,6 +235,11 @@ static void put_switch(PlanWriter *writer, size_t node, const SwitchFiles *files
     text_append(out, writer->quoted_ids[node]);
     text_append(out, ": {\"segments\": ");
     text_append_json(out, segment_ids_to_json(&writer->job->segments, writer->plan->held[node]), 0);
+    const char *label = writer->job->topology->nodes.at[node].label;
+    if (label && *label) {
+        text_append(out, ", \"label\": ");
+        text_append_json(out, text_to_json(label), 0);
+    }
     if (files && files[node].program) {
         text_printf(out, ", \"ingress\": %s, \"program\": \"%s\", \"entries\": \"%s\"",
                     writer->plan->is_ingress[node] ? "true" : "false", files[node].program,

@@ -83,6 +83,7 @@ static bool read_switch(const PlanReader *reader, Field field, StoredSwitch *int
     if (!require(reader, field, JSON_OBJECT) || !require(reader, held, JSON_ARRAY) ||
         !read_set(reader, held, &into->held) ||
         !field_boolean(&reader->fields, field_of(field.value, "ingress"), &is_ingress) ||
+        !field_string(&reader->fields, field_of(field.value, "label"), &into->label) ||
         !field_string(&reader->fields, field_of(field.value, "program"), &into->program) ||
         !field_string(&reader->fields, field_of(field.value, "entries"), &into->entries))
         return false;
@@ -115,13 +116,41 @@ static bool read_stored_switches(const PlanReader *reader) {
     return true;
 }
 
+static bool read_model_version(const PlanReader *reader, json_t *program, ModelVersion *model) {
+    return field_integer(&reader->fields, field_of(program, "model_version"), 0, INT_MAX,
+                         &model->number) &&
+           field_boolean(&reader->fields, field_of(program, "standby"), &model->is_standby);
+}
+
+static bool read_auto_cuts(const PlanReader *reader, Field field, AutoCuts *cuts) {
+    if (!field.value)
+        return true;
+    Field starts = field_of(field.value, "starts");
+    if (!require(reader, field, JSON_OBJECT) || !require(reader, starts, JSON_ARRAY) ||
+        !read_number(reader, field.value, "pieces", &cuts->pieces))
+        return false;
+    if (field_count(starts) > reader->plan->segments.count)
+        return FIELD_FAIL(&reader->fields, starts, "the plan has more cuts than segments");
+    cuts->starts = (Ints){0};
+    for (size_t i = 0; i < field_count(starts); i++) {
+        int start = 0;
+        if (!field_integer(&reader->fields, field_item(starts, i), i ? LAST(cuts->starts) + 1 : 0,
+                           i ? cuts->pieces - 1 : 0, &start))
+            return false;
+        PUSH(reader->fields.arena, &cuts->starts, start);
+    }
+    return true;
+}
+
 static bool read_program(const PlanReader *reader, Field field) {
     StoredPlan *plan = reader->plan;
     Field ingress = field_of(field.value, "ingress");
     int id = 1;
     if (!require(reader, field, JSON_OBJECT) ||
         !field_integer(&reader->fields, field_of(field.value, "id"), 1, MAX_PROGRAMS, &id) ||
-        !read_set(reader, field_of(field.value, "segments"), &plan->program_segments[id - 1]))
+        !read_set(reader, field_of(field.value, "segments"), &plan->program_segments[id - 1]) ||
+        !read_model_version(reader, field.value, &plan->models[id - 1]) ||
+        !read_auto_cuts(reader, field_of(field.value, "auto_cuts"), &plan->auto_cuts[id - 1]))
         return false;
     for (size_t i = 0; i < field_count(ingress); i++) {
         const char *name = json_string_value(field_item(ingress, i).value);

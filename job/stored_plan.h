@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    Bits held;  // indices of the stored segments
-    int admits; // bit id - 1 for each program that it is an ingress of
+    const char *label; // NULL if it has none
+    Bits held;         // indices of the stored segments
+    int admits;        // bit id - 1 for each program that it is an ingress of
     // These are unset for a passive switch, and in a plan without code.
     const char *program, *entries; // relative to the bundle
     VEC(StoredPort) ports;
@@ -33,10 +34,24 @@ typedef struct {
     VEC(StoredField) fields;
 } StoredHeader;
 
+// Zero for a program that is no model, or one that has never been retrained.
+typedef struct {
+    int number;
+    bool is_standby;
+} ModelVersion;
+
+// Where automatic slicing cut a program; zero if it did not.
+typedef struct {
+    int pieces;  // how many the automatic code has
+    Ints starts; // each segment's first piece, ascending from 0
+} AutoCuts;
+
 typedef struct {
     const JsonDocument *document; // its list of "exposed" pairs may have been emptied
     Segments segments;
     Bits program_segments[MAX_PROGRAMS]; // by id - 1
+    ModelVersion models[MAX_PROGRAMS];   // likewise
+    AutoCuts auto_cuts[MAX_PROGRAMS];    // likewise
     bool states_ingress;                 // a bare placement need not
     VEC(StoredSwitch) switches;
     Map switch_by_id;

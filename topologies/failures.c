@@ -1,6 +1,7 @@
 #include "topologies/failures.h"
 
 #include "topologies/adjacency.h"
+#include "topologies/names.h"
 
 FailureList failures_list(Arena *arena, const Topology *topology, FailureKind kind) {
     FailureList list = {0};
@@ -15,10 +16,10 @@ FailureList failures_list(Arena *arena, const Topology *topology, FailureKind ki
 
 const char *failure_name(Arena *arena, const Topology *topology, Failure failure) {
     if (failure.kind == FAILURE_SWITCH)
-        return topology->nodes.at[failure.index].id;
+        return switch_name(arena, topology, failure.index);
     const int *ends = topology->links.at[failure.index].ends;
-    return string_format(arena, "%s:%s", topology->nodes.at[ends[0]].id,
-                         topology->nodes.at[ends[1]].id);
+    return string_format(arena, "%s:%s", switch_name(arena, topology, ends[0]),
+                         switch_name(arena, topology, ends[1]));
 }
 
 static Topology topology_without(Arena *arena, const Topology *whole, const bool *link_failed,

@@ -18,3 +18,7 @@ const char *path_name(Arena *arena, const Topology *topology, const Ints *path) 
                     switch_name(arena, topology, *node));
     return text_string(&text);
 }
+
+const char *pair_name(Arena *arena, const Topology *topology, int from, int to) {
+    return path_name(arena, topology, &(Ints){(int[]){from, to}, 2, 2});
+}

@@ -1,6 +1,7 @@
 #include "job/check/check.h"
 
 #include "cli/inputs.h"
+#include "topologies/names.h"
 
 enum { DOWN, FAILURES, ONLY, JSON };
 enum { MOST_LINES = 20, MOST_IN_A_LINE = 3 };
@@ -14,11 +15,11 @@ static const char *const FAULT_PHRASES[] = {
 
 static const char *pair_phrase(Invocation *call, const Check *check, const FaultyPair *faulty,
                                bool shows_path) {
-    const Node *nodes = check->topology->nodes.at;
     Text text = {.arena = call->arena};
-    text_printf(&text, "%s > %s", nodes[faulty->pair.from].id, nodes[faulty->pair.to].id);
+    text_append(&text, pair_name(call->arena, check->topology, faulty->pair.from, faulty->pair.to));
     for (size_t i = 1; shows_path && i + 1 < faulty->path.count; i++)
-        text_printf(&text, "%s%s", i == 1 ? " by way of " : ", ", nodes[faulty->path.at[i]].id);
+        text_printf(&text, "%s%s", i == 1 ? " by way of " : ", ",
+                    switch_name(call->arena, check->topology, faulty->path.at[i]));
     if (check->job->programs.count > 1)
         text_printf(&text, " (%s)", check->job->programs.at[faulty->program].name);
     return text_string(&text);
@@ -92,9 +93,9 @@ static void say_failures(Invocation *call, const Check *check) {
 }
 
 static const Check *read_and_check(Invocation *call, const CheckOptions *options) {
-    const Job *job = read_operand_as_job(call);
-    const StoredPlan *plan = job ? read_named_plan(call, call->second_operand) : NULL;
-    return plan ? check_run(call->arena, job, plan, options, call->diagnostics) : NULL;
+    const StoredPlan *plan = read_named_plan(call, call->second_operand);
+    const Job *job = plan ? read_operand_as_job(call, plan) : NULL;
+    return job ? check_run(call->arena, job, plan, options, call->diagnostics) : NULL;
 }
 
 static ExitStatus run_check(Invocation *call) {

@@ -1,5 +1,6 @@
 #include "job/rollout/diff.h"
 #include "cli/inputs.h"
+#include "topologies/names.h"
 
 enum { JSON };
 enum { MOST_SWITCHES = 50, MOST_NAMES = 8 };
@@ -23,7 +24,7 @@ static void add_difference(Text *line, const json_t *change, const char *key, co
         text_printf(line, "; %s %s -> %s", label, items(line->arena, old), items(line->arena, new));
 }
 
-static void say_switch(Invocation *call, const char *id, const json_t *change) {
+static void say_switch(Invocation *call, const StoredSwitch *stored, const json_t *change) {
     Text line = {.arena = call->arena};
     text_append(&line, json_string_value(json_object_get(change, "change")));
     add_difference(&line, change, "segments", "segments");
@@ -31,7 +32,7 @@ static void say_switch(Invocation *call, const char *id, const json_t *change) {
     const json_t *lost = json_object_get(change, "lost_registers");
     if (json_array_size(lost))
         text_printf(&line, "; loses registers %s", items(call->arena, lost));
-    say_row(call, id, "%s", text_string(&line));
+    say_row(call, labelled_name(call->arena, stored->id, stored->label), "%s", text_string(&line));
 }
 
 static void say_header(Invocation *call, const json_t *header) {
@@ -46,20 +47,24 @@ static void say_header(Invocation *call, const json_t *header) {
                              : "old and new switches drop each other's packets");
 }
 
-static void say_diff(Invocation *call, const json_t *diff) {
+static void say_diff(Invocation *call, const json_t *diff, const StoredPlan *old,
+                     const StoredPlan *new) {
     say(call, "%s", json_string_value(json_object_get(diff, "summary")));
     json_t *switches = json_object_get(diff, "switches"), *change;
     const char *id;
     size_t count = 0;
     json_object_foreach (switches, id, change)
         if (count++ < MOST_SWITCHES)
-            say_switch(call, id, change);
+            say_switch(call, stored_switch(stored_switch(new, id) ? new : old, id), change);
     if (count > MOST_SWITCHES)
         say(call, "  and %zu more, which --json lists", count - MOST_SWITCHES);
     const json_t *edited = json_object_get(diff, "edited_segments");
     if (json_array_size(edited))
         say(call, "Segments with other code or entries: %s.", items(call->arena, edited));
     say_header(call, json_object_get(diff, "header"));
+    const char *standby = json_string_value(json_object_get(diff, "standby"));
+    if (standby)
+        say(call, "%s", standby);
 }
 
 static ExitStatus run_diff(Invocation *call) {
@@ -72,7 +77,7 @@ static ExitStatus run_diff(Invocation *call) {
     if (option_value(call, JSON))
         say_json(call, json_incref(diff));
     else
-        say_diff(call, diff);
+        say_diff(call, diff, old, new);
     return EXIT_DONE;
 }
 

@@ -2,6 +2,7 @@
 
 #include "job/rollout/release.h"
 #include "job/to_json.h"
+#include "topologies/names.h"
 
 typedef struct {
     Arena *arena;
@@ -16,6 +17,10 @@ enum { NO_NODE = -1 };
 
 static const char *id_of(const Inspector *inspector, int node) {
     return inspector->job->topology->nodes.at[node].id;
+}
+
+static const char *name_of(const Inspector *inspector, int node) {
+    return switch_name(inspector->arena, inspector->job->topology, node);
 }
 
 PRINTF_LIKE(4)
@@ -95,7 +100,8 @@ static void compare_inputs(Inspector *inspector, bool segments_differ) {
         SwitchInputs then = release_inputs(inspector->release, stored->id), now = inputs[node];
         if (then.source != now.source && !has_told_code)
             add_flaw(inspector, "code", NO_NODE,
-                     "the P4 outside the segments has changed, for one on '%s'", stored->id);
+                     "the P4 outside the segments has changed, for one on '%s'",
+                     name_of(inspector, node));
         if (then.entries != now.entries && !has_told_entries)
             add_flaw(inspector, "entries", NO_NODE,
                      "the \"entries\" outside the segments have changed");
@@ -103,7 +109,7 @@ static void compare_inputs(Inspector *inspector, bool segments_differ) {
         has_told_entries |= then.entries != now.entries;
         if (then.forwarding != now.forwarding)
             add_flaw(inspector, "entries", node, "the forwarding entries of '%s' have changed",
-                     stored->id);
+                     name_of(inspector, node));
     }
 }
 
@@ -143,9 +149,12 @@ static void check_capacity(Inspector *inspector, int node) {
     Resources used = needs_of(inspector, held);
     EACH (use, used) {
         double capacity = resources_amount(&job->capacity[node], use->name);
+        double reserved = job_reserved(job, use->name);
         if (!amount_fits(use->amount, capacity))
-            add_flaw(inspector, "capacity", node, "'%s' uses %.15g %s, but has %.15g",
-                     id_of(inspector, node), use->amount, use->name, capacity);
+            add_flaw(inspector, "capacity", node, "'%s' uses %.15g %s, but has %.15g%s",
+                     name_of(inspector, node), use->amount, use->name, capacity,
+                     reserved ? string_format(inspector->arena, " after the header's %g", reserved)
+                              : "");
     }
     EACH (program, job->programs)
         EACH (share, program->share) {
@@ -155,7 +164,7 @@ static void check_capacity(Inspector *inspector, int node) {
             if (!amount_fits(use, most))
                 add_flaw(inspector, "capacity", node,
                          "%s uses %.15g %s on '%s', but its share is %.15g", program->name, use,
-                         share->name, id_of(inspector, node), most);
+                         share->name, name_of(inspector, node), most);
         }
 }
 
@@ -163,24 +172,24 @@ static void check_capacity(Inspector *inspector, int node) {
 static void check_copies(Inspector *inspector, int node, int *holders) {
     const Job *job = inspector->job;
     Bits held = inspector->match->held[node];
-    const char *id = id_of(inspector, node);
+    const char *name = name_of(inspector, node);
     EACH_BIT (index, held) {
         const Segment *segment = &job->segments.at[index];
         if (job->topology->nodes.at[node].is_passive)
-            add_flaw(inspector, "rule", node, "'%s' holds segment %d, but runs no P4", id,
+            add_flaw(inspector, "rule", node, "'%s' holds segment %d, but runs no P4", name,
                      segment->id);
         else if (job->barred && bits_has(job->barred[node], index))
             add_flaw(inspector, "rule", node, "\"pin\" or \"bar\" keeps segment %d off '%s'",
-                     segment->id, id);
+                     segment->id, name);
         if (!bits_include(held, segment->together))
             add_flaw(inspector, "state", node,
-                     "'%s' holds segment %d without those that share its state", id, segment->id);
+                     "'%s' holds segment %d without those that share its state", name, segment->id);
         if (holders[index] == NO_NODE)
             holders[index] = node;
         else if (segment->scope == SCOPE_GLOBAL)
             add_flaw(inspector, "state", node,
                      "segment %d has global state, but both '%s' and '%s' hold it", segment->id,
-                     id_of(inspector, holders[index]), id);
+                     name_of(inspector, holders[index]), name);
     }
 }
 
@@ -203,7 +212,7 @@ static void check_link_end(Inspector *inspector, Map *seen, const Link *link, in
                                  : !stored_has_port(stored, link->ports[end]))
         add_flaw(inspector, "port", node,
                  "'%s' has a new link to '%s' on %s, which its entries treat as a host port",
-                 stored->id, id_of(inspector, peer),
+                 name_of(inspector, node), name_of(inspector, peer),
                  link->port_assigned[end]
                      ? "a port"
                      : string_format(inspector->arena, "port %d", link->ports[end]));
@@ -222,12 +231,13 @@ static void check_deployment(Inspector *inspector, const Topology *topology) {
         const StoredSwitch *stored = inspector->match->switches[index];
         bool has_program = stored && stored->program;
         if (!has_program && !node->is_passive && is_linked[index])
-            add_flaw(inspector, "program", index, "the plan has no program for '%s'", node->id);
+            add_flaw(inspector, "program", index, "the plan has no program for '%s'",
+                     name_of(inspector, index));
         EACH (port, node->host_ports)
             if (has_program && stored_has_port(stored, *port))
                 add_flaw(inspector, "port", index,
                          "'%s' has a host on port %d, which its entries treat as a fabric port",
-                         node->id, *port);
+                         name_of(inspector, index), *port);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "job/read/estimates.h"
+#include "job/read/previous.h"
 #include "job/read/software.h"
 #include "job/search.h"
 #include "slicer/auto/auto.h"
@@ -121,11 +122,27 @@ static void improve(Chooser *chooser) {
     }
 }
 
+// Other cuts would reload every switch, so a replan keeps the earlier ones if they have a plan.
+// Deployed ones are kept in any case.
+static bool keep_earlier_cuts(Chooser *chooser, Cuts *cuts) {
+    const Reader *reader = chooser->reader;
+    const Cuts *earlier = earlier_cuts(reader, cutter_piece_count(chooser->cutter));
+    if (!earlier)
+        return false;
+    *cuts = *earlier;
+    if (reader->job->deployed)
+        return cutter_slice(reader->arena, chooser->cutter, cuts,
+                            diagnostics_create(reader->arena));
+    return try_cuts(chooser, cuts) && isfinite(chooser->score.cost);
+}
+
 // Those of the cheapest plan or, if none has one, the most promising.
 static bool choose_cuts(const Reader *reader, Cutter *cutter, Cuts *cuts) {
     Chooser chooser = {.reader = reader,
                        .cutter = cutter,
                        .deadline = clock_seconds() + reader->job->time_limit / 2};
+    if (keep_earlier_cuts(&chooser, cuts))
+        return true;
     try_proposals(&chooser);
     // One segment can always be sliced, unless the program itself is at fault.
     Cuts whole = {NEW(reader->arena, int), 1, 1};
@@ -174,6 +191,7 @@ const P4Program *slice_automatically(const Reader *reader, Field field, const P4
     if (!choose_cuts(reader, cutter, &cuts))
         return NULL;
     note_cuts(reader, cutter, &cuts);
+    reader->program->auto_cuts = (AutoCuts){cutter_piece_count(cutter), cuts};
     Job *job = reader->job;
     FileList to_save = cutter_write(arena, cutter, &cuts, MARKERS_ON_OWN_LINES);
     EACH (file, to_save)

@@ -19,12 +19,10 @@ static Resources without(Arena *arena, const Resources *resources, const char *n
     return rest;
 }
 
-static Resources less_header(Arena *arena, const Resources *capacity) {
+static Resources less_header(Arena *arena, const Job *job, const Resources *capacity) {
     Resources left = {0};
     EACH (resource, *capacity) {
-        double taken = string_equal(resource->name, "stage")    ? HEADER_HANDLING.stages
-                       : string_equal(resource->name, "memory") ? HEADER_HANDLING.memory
-                                                                : 0;
+        double taken = job_reserved(job, resource->name);
         PUSH(arena, &left, (Resource){resource->name, fmax(resource->amount - taken, 0)});
     }
     return left;
@@ -44,7 +42,7 @@ void apply_estimates(Arena *arena, Job *job) {
     job->segments = segments;
     Resources *capacity = NEW_ARRAY(arena, Resources, job->topology->nodes.count);
     for (size_t node = 0; node < job->topology->nodes.count; node++)
-        capacity[node] = less_header(arena, &job->capacity[node]);
+        capacity[node] = less_header(arena, job, &job->capacity[node]);
     job->capacity = capacity;
 }
 

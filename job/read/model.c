@@ -84,6 +84,7 @@ bool read_model(const Reader *reader, const Source **program, const Source **ent
     ModelOptions options = job_defaults(reader);
     if (has_options && !read_model_options(reader, field, model, &options))
         return false;
+    reader->program->model = (ModelVersion){options.version, options.is_standby};
     const CompiledModel *compiled =
         model_compile(reader->arena, model, &options, reader->diagnostics);
     if (!compiled)

@@ -1,5 +1,6 @@
 #include "job/read/previous.h"
 
+#include "job/bundle.h"
 #include "job/read/kept_ports.h"
 
 bool read_previous(const Reader *reader, Topology *topology) {
@@ -7,7 +8,12 @@ bool read_previous(const Reader *reader, Topology *topology) {
     Field field = field_top(reader, "previous");
     if (!field.value)
         return true;
-    const Source *source = field_file(reader, field);
+    const char *name = NULL;
+    if (!field_string(reader, field, &name))
+        return false;
+    const char *in_bundle = path_join(reader->arena, name, PLAN_FILE);
+    const Source *source = field_file_named(
+        reader, field, files_have(reader->arena, &job->files, in_bundle) ? in_bundle : name);
     if (!source)
         return false;
     job->previous = stored_plan_read(reader->arena, source, reader->diagnostics);
@@ -22,6 +28,12 @@ bool read_previous(const Reader *reader, Topology *topology) {
                           source->name);
     keep_ports(reader->arena, job->previous, topology);
     return true;
+}
+
+const Ints *earlier_cuts(const Reader *reader, int pieces) {
+    const StoredPlan *plan = reader->job->deployed ? reader->job->deployed : reader->job->previous;
+    const AutoCuts *cuts = plan ? &plan->auto_cuts[reader->program->id - 1] : NULL;
+    return cuts && cuts->pieces == pieces && cuts->starts.count ? &cuts->starts : NULL;
 }
 
 static ProgramSet id_bit(int id) {

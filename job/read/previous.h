@@ -7,3 +7,6 @@
 MUST_CHECK bool read_previous(const Reader *reader, Topology *topology);
 // NULL if the job has none.
 const Previous *job_previous(Arena *arena, const Job *job);
+// Where the deployed plan, or else the previous one, cut the automatic code of the reader's
+// program. NULL unless that code had so many pieces then too.
+const Ints *earlier_cuts(const Reader *reader, int pieces);

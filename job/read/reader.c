@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/url.h"
+#include "topologies/controllers.h"
 
 Field field_of(json_t *object, const char *key) {
     return (Field){json_object_get(object, key), object, key};
@@ -172,8 +172,8 @@ bool field_object(const Reader *reader, Field field, const char *const *keys) {
 }
 
 bool field_keeps_no_secret(const Reader *reader, Field field) {
-    return !json_is_string(field.value) ||
-           !urls_have_secrets(reader->arena, json_string_value(field.value)) ||
+    const char *text = json_string_value(field.value);
+    return !text || !controller_is_named(text) || !strpbrk(text, "@?#") ||
            FIELD_FAIL(
                reader, field,
                "a URL in a job cannot hold a login or a query; put the login in ~/.netrc, or "
@@ -186,8 +186,10 @@ bool field_require(const Reader *reader, Field field, const char *hint) {
 
 const Source *field_file(const Reader *reader, Field field) {
     const char *name = NULL;
-    if (!field_string(reader, field, &name))
-        return NULL;
+    return field_string(reader, field, &name) ? field_file_named(reader, field, name) : NULL;
+}
+
+const Source *field_file_named(const Reader *reader, Field field, const char *name) {
     PUSH(reader->arena, &reader->job->inputs, name);
     const Source *source =
         files_read(reader->arena, &reader->job->files, name, (Place){0}, reader->diagnostics);

@@ -56,6 +56,8 @@ MUST_CHECK bool field_keeps_no_secret(const Reader *reader, Field field);
 MUST_CHECK bool field_require(const Reader *reader, Field field, const char *hint);
 // Reads the file that the field names.
 MUST_CHECK const Source *field_file(const Reader *reader, Field field);
+// The same, for a name that the field only leads to.
+MUST_CHECK const Source *field_file_named(const Reader *reader, Field field, const char *name);
 // Appends the switches that a selector, or a list of them, names.
 MUST_CHECK bool select_switches(const Reader *reader, Field field, Ints *nodes);
 // The same, where the selector is the field's key.

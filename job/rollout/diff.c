@@ -1,6 +1,6 @@
 #include "job/rollout/diff.h"
 
-#include "job/rollout/release.h"
+#include "job/rollout/standby.h"
 #include "job/to_json.h"
 
 static const struct {
@@ -48,14 +48,35 @@ static const char *summarise(Arena *arena, const size_t *counts) {
                         : "No switch changes.";
 }
 
-json_t *plan_diff(Arena *arena, const StoredPlan *old_plan, const StoredPlan *new_plan) {
-    const Release *old = release_read(arena, old_plan), *new = release_read(arena, new_plan);
+static Strings ids_of_either(Arena *arena, const StoredPlan *old_plan, const StoredPlan *new_plan) {
     Strings ids = {0};
     EACH (stored, new_plan->switches)
         PUSH(arena, &ids, stored->id);
     EACH (stored, old_plan->switches)
         if (!stored_switch(new_plan, stored->id))
             PUSH(arena, &ids, stored->id);
+    return ids;
+}
+
+const char *diff_summary(Arena *arena, const Release *old, const Release *new) {
+    size_t counts[CHANGE_KINDS] = {0};
+    Strings ids = ids_of_either(arena, old->plan, new->plan);
+    EACH (id, ids)
+        counts[release_change(old, new, *id)]++;
+    return summarise(arena, counts);
+}
+
+// NULL if no model is on standby.
+static json_t *standby_to_json(Arena *arena, const Release *old, const Release *new) {
+    const char *advice = standby_obstacle(arena, old, new);
+    advice = advice ? string_format(arena, "The model cannot stand by: %s.", advice)
+                    : standby_steps(arena, new->plan);
+    return advice ? text_to_json(advice) : NULL;
+}
+
+json_t *plan_diff(Arena *arena, const StoredPlan *old_plan, const StoredPlan *new_plan) {
+    const Release *old = release_read(arena, old_plan), *new = release_read(arena, new_plan);
+    Strings ids = ids_of_either(arena, old_plan, new_plan);
     size_t counts[CHANGE_KINDS] = {0};
     json_t *switches = json_object(), *by_change = json_object();
     EACH (id, ids) {
@@ -68,10 +89,10 @@ json_t *plan_diff(Arena *arena, const StoredPlan *old_plan, const StoredPlan *ne
         json_object_set_new(by_change, CHANGES[change].name,
                             json_integer((json_int_t)counts[change]));
     return json_owned_by(
-        arena, json_pack("{ss so s{so so sb} so so}", "summary", summarise(arena, counts), "counts",
-                         by_change, "header", "old_version", version_to_json(old), "new_version",
-                         version_to_json(new), "same_layout", releases_share_layout(old, new),
-                         "edited_segments",
+        arena, json_pack("{ss so s{so so sb} so so so*}", "summary", summarise(arena, counts),
+                         "counts", by_change, "header", "old_version", version_to_json(old),
+                         "new_version", version_to_json(new), "same_layout",
+                         releases_share_layout(old, new), "edited_segments",
                          segment_ids_to_json(&new_plan->segments, releases_edited(old, new)),
-                         "switches", switches));
+                         "switches", switches, "standby", standby_to_json(arena, old, new)));
 }

@@ -4,8 +4,11 @@
 #include "job/rollout/rollout.h"
 
 #include "job/bundle.h"
+#include "job/rollout/diff.h"
+#include "job/rollout/standby.h"
 #include "job/rollout/wave_search.h"
 #include "job/to_json.h"
+#include "topologies/names.h"
 
 enum { MOST_ROUNDS = 200, SWITCHES_IN_A_PHRASE = 8 };
 
@@ -27,6 +30,10 @@ typedef struct {
 
 static const char *node_id(const Rollout *rollout, int node) {
     return rollout->transition->job->topology->nodes.at[node].id;
+}
+
+static const char *node_name(const Rollout *rollout, int node) {
+    return switch_name(rollout->arena, rollout->transition->job->topology, node);
 }
 
 // The outcome as the next job will read it, less the long lists that play no part here.
@@ -85,7 +92,7 @@ static const char *switches_phrase(const Rollout *rollout, const Ints *nodes) {
                     !i                      ? ""
                     : i + 1 == nodes->count ? " and "
                                             : ", ",
-                    node_id(rollout, nodes->at[i]));
+                    node_name(rollout, nodes->at[i]));
     if (shown < nodes->count)
         text_printf(&phrase, " and %zu more", nodes->count - shown);
     return text_string(&phrase);
@@ -104,7 +111,7 @@ static const char *explain(const Rollout *rollout) {
     text_append(&reason, order->is_alone ? "those on " : "for one, those on ");
     EACH (hop, order->witness->hops)
         text_printf(&reason, "%s%s", hop > order->witness->hops.at ? " > " : "",
-                    node_id(rollout, hop->node));
+                    node_name(rollout, hop->node));
     text_printf(&reason, " can %s.", FATES[order->witness->fate].phrase);
     return text_string(&reason);
 }
@@ -164,9 +171,15 @@ static json_t *rollout_to_json(const Rollout *rollout) {
         json_array_append_new(waves, wave_to_json(rollout, *number));
         disruptive += *number < DISRUPTIVE_WAVE;
     }
-    json_t *object = json_pack("{ss ss so sI}", "status", statuses[rollout->order.status],
-                               "summary", summarise(rollout, numbers.count, disruptive), "waves",
-                               waves, "unserved_count", (json_int_t)rollout->check.unserved);
+    const Release *const *releases = rollout->transition->releases;
+    const char *summary = summarise(rollout, numbers.count, disruptive);
+    const char *steps = standby_steps(rollout->arena, releases[AGE_NEW]->plan);
+    if (steps)
+        summary = string_format(rollout->arena, "%s %s", summary, steps);
+    json_t *object =
+        json_pack("{ss ss ss so sI}", "status", statuses[rollout->order.status], "summary", summary,
+                  "changes", diff_summary(rollout->arena, releases[AGE_OLD], releases[AGE_NEW]),
+                  "waves", waves, "unserved_count", (json_int_t)rollout->check.unserved);
     if (rollout->order.status != ORDER_SAFE)
         json_object_update_new(object,
                                json_pack("{so si sI so}", "reason", text_to_json(explain(rollout)),
@@ -182,9 +195,15 @@ json_t *rollout_plan(Arena *arena, const Outcome *outcome, double deadline,
     const Release *new = new_release(arena, outcome, diagnostics);
     if (!new)
         return NULL;
+    const Release *old = release_read(arena, job->previous);
+    const char *obstacle = standby_obstacle(arena, old, new);
+    if (obstacle) {
+        report_error(diagnostics, job_key_place(job, "previous"),
+                     "the model cannot stand by in this deployment: %s", obstacle);
+        return NULL;
+    }
     Rollout rollout = {.arena = arena,
-                       .transition = transition_create(arena, job, outcome->generated,
-                                                       release_read(arena, job->previous), new)};
+                       .transition = transition_create(arena, job, outcome->generated, old, new)};
     if (!find_order(&rollout, deadline)) {
         report_fault(diagnostics, "there are too many paths to check a rollout on");
         return NULL;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "codegen/layout.h"
+#include "job/rollout/standby.h"
 
 static Role role_in(const Release *release, const char *id) {
     const StoredSwitch *stored = stored_switch(release->plan, id);
@@ -38,14 +39,15 @@ static bool age_matters(const Transition *transition, int node) {
 const Transition *transition_create(Arena *arena, const Job *job, const Generated *generated,
                                     const Release *old, const Release *new) {
     size_t count = job->topology->nodes.count;
+    Bits idle = standby_segments(new->plan); // no packet meets their new entries
     Transition *transition = NEW(arena, Transition);
     *transition = (Transition){
         .job = job,
         .generated = generated,
         .releases = {old, new},
         .shares_layout = releases_share_layout(old, new),
-        .edited = releases_edited(old, new),
-        .edited_with_inputs = releases_edited_with_inputs(old, new),
+        .edited = releases_edited(old, new) & ~idle,
+        .edited_with_inputs = releases_edited_with_inputs(old, new) & ~idle,
         .roles = {NEW_ARRAY(arena, Role, count), NEW_ARRAY(arena, Role, count)},
         .changes = NEW_ARRAY(arena, Change, count),
         .matters = NEW_ARRAY(arena, bool, count),

@@ -75,6 +75,11 @@ const Slicing *cutter_slice(Arena *arena, const Cutter *cutter, const Cuts *cuts
     EACH (marked, cutter->markers.regions)
         PUSH(arena, &markers.regions, *marked);
     int first_index = (int)markers.segments.count;
+    if (first_index + cuts->count > MAX_SEGMENTS) {
+        report_error(diagnostics, (Place){0}, "a program may have at most %d segments",
+                     MAX_SEGMENTS);
+        return NULL;
+    }
     for (size_t i = 0; i < cuts->count; i++)
         PUSH(arena, &markers.segments,
              (Segment){

@@ -42,7 +42,8 @@ TEST(errors_do_not_repeat_the_secrets_of_urls) {
     assert_string_equal(diagnostic_render(test_arena, test_diagnostics->error),
                         "in:1:2: error: https://host/?********* is down\n"
                         "  [\"odl+http://********@host/x\", \"me@host?\"]\n   ^\n");
-    assert_false(urls_have_secrets(test_arena, "onos+http://[::1]:8181/onos"));
+    const char *plain = "onos+http://[::1]:8181/onos";
+    assert_string_equal(urls_without_secrets(test_arena, plain), plain);
 }
 
 TEST(strings_are_made_printable_and_matched_loosely) {

@@ -141,6 +141,12 @@ with socket.create_connection(("127.0.0.1", {port})) as server:
         self.ask(422, "/v1/topologies", f"{self.folder}/own.json")
         self.ask(422, f"/v1/topologies?name={self.folder}/own.json", "")
 
+    def test_a_job_with_a_login_in_its_url_is_not_stored(self):
+        self.serve()
+        for login in ("me:secret", "me:open sesame", 'me:"secret"'):
+            self.ask(422, "/v1/jobs", {**FOREST, "topology": f"onos+http://{login}@127.0.0.1:1"})
+        self.assertEqual(self.ask(200, "/v1/jobs").json["jobs"], [])
+
     def test_a_job_reaches_only_the_operators_controllers(self):
         mock = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), EmptyController))
         mock.paths = []

@@ -45,7 +45,7 @@ static bool read_question(const Task *task, File text, CheckOptions *options, js
             field_mismatch(&reader, changed, "an object with keys of a job"));
 }
 
-static const Job *read_changed_job(Task *task, json_t *changes) {
+static const Job *read_changed_job(Task *task, json_t *changes, const StoredPlan *plan) {
     JobRequest request = task_job_request(task);
     if (json_object_size(changes)) {
         const JsonDocument *planned =
@@ -55,18 +55,19 @@ static const Job *read_changed_job(Task *task, json_t *changes) {
         File text = job_text_merge(task->arena, planned, changes);
         request.source = source_create(task->arena, request.source->name, text.bytes, text.length);
     }
-    return job_read(task->arena, request.source, NULL, request.controllers, task->diagnostics);
+    return job_read_deployed(task->arena, request.source, NULL, request.controllers, plan,
+                             task->diagnostics);
 }
 
 json_t *check_plan(Task *task) {
     CheckOptions options = {0};
     json_t *changes = NULL;
-    const Job *job = read_question(task, task->inputs[2], &options, &changes)
-                         ? read_changed_job(task, changes)
-                         : NULL;
-    const StoredPlan *plan = job ? read_plan(task, "plan.json", task->inputs[1]) : NULL;
+    const StoredPlan *plan = read_question(task, task->inputs[2], &options, &changes)
+                                 ? read_plan(task, "plan.json", task->inputs[1])
+                                 : NULL;
+    const Job *job = plan ? read_changed_job(task, changes, plan) : NULL;
     const Check *check =
-        plan ? check_run(task->arena, job, plan, &options, task->diagnostics) : NULL;
+        job ? check_run(task->arena, job, plan, &options, task->diagnostics) : NULL;
     if (!check)
         return NULL;
     task_add_part(task, encode_json(task->arena, "check", check_to_json(check)));

@@ -104,9 +104,14 @@ export class Network {
     return ids.flatMap((id) => this.byId.get(id) ?? []);
   }
 
-  /** A path, for people to read. @param {string[]} ids */
+  /** A path, for people to read. A numbered switch has its id too, as in the service's sentences.
+   * @param {string[]} ids */
   spell(ids) {
-    return ids.map((id) => this.byId.get(id)?.name ?? id).join(" → ");
+    const names = ids.map((id) => {
+      const name = this.byId.get(id)?.name ?? id;
+      return name !== id && /^\d+$/.test(id) ? `${name} (${id})` : name;
+    });
+    return names.join(" → ");
   }
 
   /** How a person would name a switch in a selector. @param {Switch} node */
