@@ -75,44 +75,46 @@ static int read_from_disk(Text *content, const char *path) {
     return failure;
 }
 
-static void refuse_size(const char *name, Place named_at, Diagnostics *diagnostics) {
-    report_error(diagnostics, named_at, "'%s' is larger than the limit of %d MiB", name,
-                 MAX_FILE_BYTES >> 20);
+static bool refuse_size(const char *name, Place named_at, Diagnostics *diagnostics) {
+    return FAIL(diagnostics, named_at, "'%s' is larger than the limit of %d MiB", name,
+                MAX_FILE_BYTES >> 20);
+}
+
+bool files_read_bytes(Arena *arena, const Files *files, const char *name, Place named_at,
+                      File *file, Diagnostics *diagnostics) {
+    const File *supplied = find_supplied(arena, files, name);
+    if (supplied) {
+        *file = *supplied;
+        return file->length <= MAX_FILE_BYTES || refuse_size(file->name, named_at, diagnostics);
+    }
+    if (!files->folder)
+        return FAIL(diagnostics, named_at, "'%s' is not among the job's \"files\"", name);
+    Text content = {.arena = arena};
+    const char *path = path_join(arena, files->folder, name);
+    int failure = read_from_disk(&content, path);
+    if (files->log)
+        PUSH(files->log->arena, &files->log->names, string_format(files->log->arena, "%s", name));
+    if (failure == EFBIG)
+        return refuse_size(name, named_at, diagnostics);
+    *file = (File){name, text_string(&content), content.length};
+    return !failure || FAIL(diagnostics, named_at, "cannot read '%s': %s", path, strerror(failure));
 }
 
 static const Source *as_text(Arena *arena, File file, Place named_at, Diagnostics *diagnostics) {
-    if (file.length > MAX_FILE_BYTES)
-        refuse_size(file.name, named_at, diagnostics);
-    else if (memchr(file.bytes, '\0', file.length))
-        report_error(diagnostics, named_at,
-                     "'%s' is binary or UTF-16, not UTF-8 text; save it as UTF-8", file.name);
-    else
+    if (!memchr(file.bytes, '\0', file.length))
         return source_create(arena, file.name, file.bytes, file.length);
+    report_error(diagnostics, named_at,
+                 "'%s' is binary or UTF-16, not UTF-8 text; save it as UTF-8", file.name);
     return NULL;
 }
 
 const Source *files_read(Arena *arena, const Files *files, const char *name, Place named_at,
                          Diagnostics *diagnostics) {
-    const File *supplied = find_supplied(arena, files, name);
-    if (supplied)
-        return as_text(arena, *supplied, named_at, diagnostics);
-    if (!files->folder) {
-        report_error(diagnostics, named_at, "'%s' is not among the job's \"files\"", name);
-        return NULL;
-    }
-    Text content = {.arena = arena_child(arena)};
-    const char *path = path_join(arena, files->folder, name);
-    const Source *source = NULL;
-    int failure = read_from_disk(&content, path);
-    if (files->log)
-        PUSH(files->log->arena, &files->log->names, string_format(files->log->arena, "%s", name));
-    if (failure == EFBIG)
-        refuse_size(name, named_at, diagnostics);
-    else if (failure)
-        report_error(diagnostics, named_at, "cannot read '%s': %s", path, strerror(failure));
-    else
-        source = as_text(arena, (File){name, text_string(&content), content.length}, named_at,
-                         diagnostics);
-    arena_destroy(content.arena);
+    Arena *scratch = arena_child(arena);
+    File file;
+    const Source *source = files_read_bytes(scratch, files, name, named_at, &file, diagnostics)
+                               ? as_text(arena, file, named_at, diagnostics)
+                               : NULL;
+    arena_destroy(scratch);
     return source;
 }

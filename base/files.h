@@ -33,7 +33,10 @@ typedef struct {
 // file.
 const File *files_supply(Arena *arena, Files *files, File file);
 bool files_have(Arena *arena, const Files *files, const char *name);
-// Reads a text file. An error points at `named_at`, where the user gave the name.
+// Reads any file. An error points at `named_at`, where the user gave the name.
+MUST_CHECK bool files_read_bytes(Arena *arena, const Files *files, const char *name, Place named_at,
+                                 File *file, Diagnostics *diagnostics);
+// The same for a text file.
 MUST_CHECK const Source *files_read(Arena *arena, const Files *files, const char *name,
                                     Place named_at, Diagnostics *diagnostics);
 

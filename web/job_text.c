@@ -2,21 +2,6 @@
 
 #include "job/to_json.h"
 
-size_t job_text_count_values(File text) {
-    size_t count = 1;
-    bool is_in_string = false;
-    for (size_t i = 0; i < text.length; i++) {
-        char byte = text.bytes[i];
-        if (byte == '"')
-            is_in_string = !is_in_string;
-        else if (is_in_string)
-            i += byte == '\\';
-        else
-            count += byte == ',' || byte == '[' || byte == '{';
-    }
-    return count;
-}
-
 // Where the JSON value at `start` ends.
 static const char *skip_value(const char *start, const char *end) {
     json_error_t stop;

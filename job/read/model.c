@@ -1,45 +1,11 @@
 #include "job/read/model.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "job/disk.h"
-
-// Returns 0 or an errno value.
-static int read_bytes(Arena *arena, const char *path, File *file) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return errno;
-    struct stat status;
-    int failure = 0;
-    if (fstat(descriptor, &status) == 0 && status.st_size > MAX_FILE_BYTES)
-        failure = EFBIG;
-    else if (!disk_read_all(arena, descriptor, file))
-        failure = errno;
-    close(descriptor);
-    return failure;
-}
-
 const Model *model_load(Arena *arena, const Files *files, const char *name,
                         Diagnostics *diagnostics) {
-    int index = map_get_name(&files->index, path_simplify(arena, name));
-    if (index >= 0)
-        return model_read(arena, files->supplied.at[index], diagnostics);
-    if (!files->folder) {
-        report_error(diagnostics, (Place){0}, "'%s' is not among the job's \"files\"", name);
-        return NULL;
-    }
-    File file = {0};
-    const char *path = path_join(arena, files->folder, name);
-    int failure = read_bytes(arena, path, &file);
-    if (failure == EFBIG)
-        report_error(diagnostics, (Place){0}, "'%s' is larger than the limit of %d MiB", name,
-                     MAX_FILE_BYTES >> 20);
-    else if (failure)
-        report_error(diagnostics, (Place){0}, "cannot read '%s': %s", path, strerror(failure));
-    file.name = name;
-    return failure ? NULL : model_read(arena, file, diagnostics);
+    File file;
+    return files_read_bytes(arena, files, name, (Place){0}, &file, diagnostics)
+               ? model_read(arena, file, diagnostics)
+               : NULL;
 }
 
 static bool names_only_router(json_t *base) {

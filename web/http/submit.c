@@ -1,6 +1,7 @@
 // POST /v1/jobs: from a body to a job in the queue.
 #include <ctype.h>
 
+#include "base/json_size.h"
 #include "job/job.h"
 #include "web/encode.h"
 #include "web/http/form_job.h"
@@ -51,7 +52,7 @@ static size_t count_values(const Form *form) {
     size_t count = 0;
     EACH (part, *form)
         if (!part->file.name || string_equal(part->field, "job"))
-            count += job_text_count_values(part->file);
+            count += json_count_values(part->file.bytes, part->file.length);
     return count;
 }
 
@@ -72,9 +73,10 @@ static Reply read_form(Submission *submission, File *text) {
 // Finds the faults that need no worker, so that they are refused before they take a place in line.
 static Reply read_job(Submission *submission) {
     File text = request_body(submission->request);
-    Reply refusal = request_is_form(submission->request)
-                        ? read_form(submission, &text)
-                        : check_size(submission->request, job_text_count_values(text));
+    Reply refusal =
+        request_is_form(submission->request)
+            ? read_form(submission, &text)
+            : check_size(submission->request, json_count_values(text.bytes, text.length));
     if (refusal.status)
         return refusal;
     if (text.length > MAX_FILE_BYTES)
