@@ -97,23 +97,19 @@ static const Automaton *fold_automaton(Arena *arena, const Automaton *automaton,
 
 static const Model *fold_model(Arena *arena, const Model *model, const Partition *nodes,
                                const Partition *states) {
-    size_t count = nodes->firsts.count, width = model->resources.count;
-    Model *folded = arena_copy(arena, model, sizeof *model);
-    folded->automaton = fold_automaton(arena, model->automaton, nodes, states);
-    folded->node_count = (int)count;
-    folded->allowed = NEW_ARRAY(arena, Bits, count);
-    folded->required = NEW_ARRAY(arena, Bits, count);
-    folded->capacity = NEW_ARRAY(arena, double, (count * width));
-    folded->members = NEW_ARRAY(arena, int, count);
-    for (int node = 0; node < nodes->count; node++) {
-        int class = nodes->class_of[node];
-        folded->members[class]++;
-        folded->allowed[class] = model->allowed[node];
-        folded->required[class] = model->required[node];
-        memcpy(&folded->capacity[class * width], &model->capacity[node * width],
-               width * sizeof(double));
-    }
-    return folded;
+    size_t pieces = model->pieces.count;
+    double *members = NEW_ARRAY(arena, double, (nodes->firsts.count * pieces));
+    for (int node = 0; node < nodes->count; node++)
+        EACH_BIT (piece, model->everything)
+            members[nodes->class_of[node] * pieces + piece]++;
+    // Latencies can differ within a class, so the bound leaves them out.
+    Model without_latency = *model;
+    Problem *problem = arena_copy(arena, model->problem, sizeof *problem);
+    problem->latency = NULL;
+    without_latency.problem = problem;
+    return model_derive(arena, &without_latency,
+                        fold_automaton(arena, model->automaton, nodes, states), &nodes->firsts,
+                        members);
 }
 
 typedef struct {
@@ -129,7 +125,8 @@ static void relax(Lp *lp, void *context) {
     const Model *model = folded->model;
     double dearest = 0;
     for (int node = 0; node < model->node_count; node++)
-        dearest = MAX(dearest, model->members[node] * model_cost(model, model->everything));
+        EACH_BIT (piece, model->everything)
+            dearest = MAX(dearest, model_copy_cost(model, node, piece));
     lp_expect_cost(lp, dearest);
     Relaxation *relaxation = relaxation_create(
         folded->arena, model, NEW_ARRAY(folded->arena, Bits, model->node_count), lp);

@@ -30,8 +30,8 @@ bool model_has_one_volume(const Model *model) {
 double model_copy_cost(const Model *model, int node, int piece) {
     const Problem *problem = model->problem;
     double cost = model->pieces.at[piece].cost;
-    if (model->members)
-        return cost * model->members[node];
+    if (model->copy_costs)
+        return model->copy_costs[node * model->pieces.count + piece];
     if (!problem->latency)
         return cost;
     double share = model->automaton->load[node] / model->automaton->volume;
@@ -353,4 +353,27 @@ Model *model_create_for(Arena *arena, const Problem *problem, const Automaton *a
     free_of_cost->weights = (Weights){0};
     free_of_cost->latency = NULL;
     return create(arena, free_of_cost, automaton, aim, true);
+}
+
+Model *model_derive(Arena *arena, const Model *model, const Automaton *automaton, const Ints *nodes,
+                    const double *factors) {
+    size_t count = nodes->count, width = model->resources.count, pieces = model->pieces.count;
+    Model *derived = arena_copy(arena, model, sizeof *model);
+    derived->automaton = automaton;
+    derived->node_count = (int)count;
+    derived->allowed = NEW_ARRAY(arena, Bits, count);
+    derived->required = NEW_ARRAY(arena, Bits, count);
+    derived->capacity = NEW_ARRAY(arena, double, (count * width));
+    derived->copy_costs = NEW_ARRAY(arena, double, (count * pieces));
+    for (size_t own = 0; own < count; own++) {
+        int node = nodes->at[own];
+        derived->allowed[own] = model->allowed[node];
+        derived->required[own] = model->required[node];
+        memcpy(&derived->capacity[own * width], &model->capacity[node * width],
+               width * sizeof(double));
+        EACH_BIT (piece, model->everything)
+            derived->copy_costs[own * pieces + piece] =
+                factors[own * pieces + piece] * model_copy_cost(model, node, piece);
+    }
+    return derived;
 }

@@ -58,7 +58,7 @@ typedef struct {
     double *capacity;     // [node * resources.count + resource]
     // By node: what it may hold if it had the room; what it may hold; what it must.
     Bits *permitted, *allowed, *required;
-    int *members; // by node of a folded model: the switches that it stands for; else NULL
+    double *copy_costs; // [node * pieces.count + piece], only in a derived model
     bool limits_header;
     int entered, finished, milestone_count;
     VEC(Span) spans;
@@ -79,6 +79,11 @@ const Model *model_create_plain(Arena *arena, const Problem *problem, const Auto
 
 // The same for another aim than cost, which makes copies and hops free.
 Model *model_create_for(Arena *arena, const Problem *problem, const Automaton *automaton, Aim aim);
+
+// A model on another automaton. Each of its nodes is like one of `nodes`, and a copy there costs
+// factors[node * pieces.count + piece] times as much.
+Model *model_derive(Arena *arena, const Model *model, const Automaton *automaton, const Ints *nodes,
+                    const double *factors);
 
 static inline const Course *model_course(const Model *model, const State *state) {
     return &model->courses[state->duty];

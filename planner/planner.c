@@ -12,6 +12,8 @@
 
 // The check follows the same routes as the automaton, and takes about this much of its time.
 static const double CHECK_TO_ROUTING = 1.1;
+// Of the time that is left. Exposed pairs are mostly found far sooner than their estimate.
+static const double MOST_FOR_EXPOSURE = 0.15;
 
 static bool refuse_routing(const Problem *problem, Diagnostics *diagnostics) {
     return FAIL(diagnostics, problem->traffic_place,
@@ -105,7 +107,7 @@ static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *pl
     double now = clock_seconds();
     double checked_by = problem->deadline - CHECK_TO_ROUTING * (now - start);
     double for_exposure = exposure_estimate_seconds(problem, plan->is_ingress);
-    watch.deadline = checked_by - MIN(for_exposure, MAX(checked_by - now, 0) / 2);
+    watch.deadline = checked_by - MIN(for_exposure, MAX(checked_by - now, 0) * MOST_FOR_EXPOSURE);
 
     watch.progress.phase = "searching";
     Outcome outcome = problem->is_best_effort

@@ -1,5 +1,6 @@
 #include "planner/preview.h"
 
+#include "planner/district_search.h"
 #include "planner/floors.h"
 #include "planner/fold.h"
 
@@ -12,7 +13,7 @@ static bool is_open(const Incumbent *incumbent, double bound) {
     return bound < incumbent->cost * (1 - 1e-6);
 }
 
-Narrowing preview_run(Arena *arena, Incumbent *incumbent, Watch *watch) {
+static Narrowing bound_as_a_whole(Arena *arena, Incumbent *incumbent, Watch *watch) {
     const Model *model = incumbent->model;
     Narrowing narrowing = {0, model};
     if (!model_has_one_volume(model))
@@ -31,5 +32,12 @@ Narrowing preview_run(Arena *arena, Incumbent *incumbent, Watch *watch) {
         narrowing = volume_narrow(arena, incumbent, packer, watch);
     narrowing.bound = fmax(narrowing.bound, bound);
     arena_destroy(scratch);
+    return narrowing;
+}
+
+Narrowing preview_run(Arena *arena, Incumbent *incumbent, Watch *watch) {
+    Narrowing narrowing = bound_as_a_whole(arena, incumbent, watch);
+    if (isfinite(incumbent->cost) && is_open(incumbent, narrowing.bound))
+        narrowing.bound = fmax(narrowing.bound, district_search(arena, incumbent, watch));
     return narrowing;
 }

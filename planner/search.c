@@ -95,7 +95,7 @@ static void update_progress(Search *search, const Branch *current) {
     bound = MIN(bound, current ? current->bound : INFINITY);
     bound = MAX(bound, search->floor);
     search->outcome.lower_bound = bound >= cost * (1 - 2 * PRECISION) ? cost : bound;
-    if (search->model->aim != AIM_COST)
+    if (search->model->aim != AIM_COST || search->model->copy_costs)
         return;
     search->watch->progress.cost = cost;
     search->watch->progress.lower_bound = search->outcome.lower_bound;
@@ -162,8 +162,9 @@ static int work_on_branch(Search *search, const Branch *branch, int round) {
 
 static bool has_enough(const Search *search, double lp_work) {
     double budget = QUICK_WORK * (1 + search->model->automaton->state_count / 10000.0);
-    return (search->goal != GOAL_CHEAPEST && has_plan(search)) ||
-           (search->goal == GOAL_ANY_QUICKLY && lp_work > budget);
+    bool takes_any = search->goal == GOAL_ANY || search->goal == GOAL_ANY_QUICKLY;
+    return (takes_any && has_plan(search)) ||
+           (search->goal >= GOAL_CHEAPEST_QUICKLY && lp_work > budget);
 }
 
 // Hubs bound a fabric at once, where the LP takes many rounds to.
@@ -288,7 +289,8 @@ static Outcome search_from(Arena *arena, Incumbent *incumbent, Goal goal, Watch 
         .least_pruned = INFINITY,
         .has_whole_costs = has_whole_costs(model),
         .outcome = {.model = model, .held = incumbent->held, .lower_bound = first_hop}};
-    search.outcome.lower_bound += model_cost(model, model->needed);
+    if (!model->copy_costs)
+        search.outcome.lower_bound += model_cost(model, model->needed);
     if (goal == GOAL_CHEAPEST) {
         Narrowing narrowing = preview_run(search.arena, incumbent, watch);
         search.model = narrowing.model;

@@ -3,8 +3,8 @@
 
 #include "planner/model.h"
 
-// The last gives up after a fixed amount of work.
-typedef enum { GOAL_CHEAPEST, GOAL_ANY, GOAL_ANY_QUICKLY } Goal;
+// The last two give up after a fixed amount of work.
+typedef enum { GOAL_CHEAPEST, GOAL_ANY, GOAL_CHEAPEST_QUICKLY, GOAL_ANY_QUICKLY } Goal;
 
 typedef struct {
     const Model *model;
