@@ -6,6 +6,7 @@
 enum { MOST_ROUNDS = 10, MOST_STALLS = 2 };
 // What becomes of a district's stake in a copy that its plan does without.
 static const double UNUSED = 1.0 / 64;
+static const double LEAST_STAKE = 1e-9;
 // A round stalls if it closes less than this share of the gap.
 static const double STALL = 0.2;
 
@@ -20,14 +21,16 @@ typedef struct {
     bool is_binding; // a district must keep what earlier ones placed, so their plans fit together
 } Sharing;
 
-// At first, by the ways that lead to the switch.
+// At first, by the weight of the paths that cross the switch, and never nothing.
 static double *first_stakes(Arena *arena, const Model *model, const Automaton *automaton) {
     size_t pieces = model->pieces.count;
     double *stakes = NEW_ARRAY(arena, double, (automaton->node_count * pieces));
-    for (int index = 0; index < automaton->state_count; index++)
+    for (int index = 0; index < automaton->state_count; index++) {
+        const State *state = &automaton->states[index];
         EACH_BIT (piece, model->everything)
-            stakes[automaton->states[index].node * pieces + piece] +=
-                automaton->states[index].prefixes;
+            stakes[state->node * pieces + piece] +=
+                LEAST_STAKE + state->prefixes * (state->weight + state->onward) / automaton->volume;
+    }
     return stakes;
 }
 

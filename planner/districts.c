@@ -1,6 +1,8 @@
 #include "planner/districts.h"
 
 enum { NONE = -1, FEWEST_DISTRICTS = 8, SMALLEST_DISTRICT = 32, FIRST_LIMIT = 64, LIMIT_STEP = 4 };
+// Districts on a switch, in the mean. With more, as when all talk to all, each is nearly the whole.
+enum { MOST_OVERLAP = 4 };
 static const double MOST_ON_BACKBONE = 0.25;
 
 // Groups of nodes, as a forest.
@@ -58,57 +60,69 @@ static bool has_light_backbone(const Model *model, const Groups *groups, const B
     return on_backbone < MOST_ON_BACKBONE * all;
 }
 
-static bool starts_paths(const Automaton *automaton, int node) {
-    EACH (index, automaton->states_of[node])
-        if (automaton->states[*index].starts)
-            return true;
-    return false;
-}
-
-typedef VEC(Ints) StartLists;
-
-// By district: the nodes at which its paths start. Small groups share one.
-static StartLists list_starts(Arena *arena, const Automaton *automaton, Groups *groups) {
-    StartLists districts = {0};
-    int *district_of = ints_filled(arena, automaton->node_count, NONE);
-    for (int node = 0, size = SMALLEST_DISTRICT; node < automaton->node_count; node++) {
-        if (!starts_paths(automaton, node))
-            continue;
-        int root = groups->parent[node] == NONE ? node : root_of(groups, node);
-        if (district_of[root] == NONE) {
-            if (size >= SMALLEST_DISTRICT) {
-                PUSH(arena, &districts, (Ints){0});
-                size = 0;
-            }
-            size += MAX(groups->size[root], 1);
-            district_of[root] = (int)districts.count - 1;
-        }
-        PUSH(arena, &districts.at[district_of[root]], node);
-    }
-    return districts;
-}
-
+// Paths belong to the district in which they start or, if more switches end paths, end.
 typedef struct {
     const Automaton *whole;
+    bool by_ends;
     int *own_state, *own_node; // by the whole's: the current district's, or NONE
 } Cutter;
 
+static bool is_anchor(const State *state, bool by_ends) {
+    return by_ends ? state->ends : state->starts;
+}
+
+static Ints anchor_nodes(Arena *arena, const Automaton *automaton, bool by_ends) {
+    Ints nodes = {0};
+    for (int index = 0; index < automaton->state_count; index++)
+        if (is_anchor(&automaton->states[index], by_ends))
+            PUSH(arena, &nodes, automaton->states[index].node);
+    ints_sort_unique(&nodes);
+    return nodes;
+}
+
+typedef VEC(Ints) AnchorLists; // by district
+
+// Small groups share a district.
+static AnchorLists share_out(Arena *arena, Ints anchors, Groups *groups, int node_count) {
+    AnchorLists lists = {0};
+    int *district_of = ints_filled(arena, node_count, NONE), size = SMALLEST_DISTRICT;
+    EACH (node, anchors) {
+        int root = groups->parent[*node] == NONE ? *node : root_of(groups, *node);
+        if (district_of[root] == NONE) {
+            if (size >= SMALLEST_DISTRICT) {
+                PUSH(arena, &lists, (Ints){0});
+                size = 0;
+            }
+            size += MAX(groups->size[root], 1);
+            district_of[root] = (int)lists.count - 1;
+        }
+        PUSH(arena, &lists.at[district_of[root]], *node);
+    }
+    return lists;
+}
+
+// Gives the item the next number, unless it has one.
+static int number(Arena *arena, Ints *items, int *numbers, int item) {
+    if (numbers[item] == NONE) {
+        numbers[item] = (int)items->count;
+        PUSH(arena, items, item);
+    }
+    return numbers[item];
+}
+
 // Ascending, which keeps each after those before it.
-static Ints list_states(Arena *arena, Cutter *cutter, const Ints *starts) {
-    const Automaton *whole = cutter->whole;
+static Ints list_states(Arena *arena, Cutter *cutter, const Ints *anchors) {
+    const State *whole = cutter->whole->states;
     Ints states = {0};
-    EACH (node, *starts)
-        EACH (index, whole->states_of[*node])
-            if (whole->states[*index].starts) {
-                cutter->own_state[*index] = 0;
-                PUSH(arena, &states, *index);
-            }
-    for (size_t next = 0; next < states.count; next++)
-        EACH (index, whole->states[states.at[next]].after)
-            if (cutter->own_state[*index] < 0) {
-                cutter->own_state[*index] = 0;
-                PUSH(arena, &states, *index);
-            }
+    EACH (node, *anchors)
+        EACH (index, cutter->whole->states_of[*node])
+            if (is_anchor(&whole[*index], cutter->by_ends))
+                number(arena, &states, cutter->own_state, *index);
+    for (size_t next = 0; next < states.count; next++) {
+        const State *state = &whole[states.at[next]];
+        EACH (index, *(cutter->by_ends ? &state->before : &state->after))
+            number(arena, &states, cutter->own_state, *index);
+    }
     ints_sort_unique(&states);
     EACH (index, states)
         cutter->own_state[*index] = (int)(index - states.at);
@@ -118,31 +132,28 @@ static Ints list_states(Arena *arena, Cutter *cutter, const Ints *starts) {
 static StateList own_states(Arena *arena, const Cutter *cutter, StateList list) {
     Ints own = {0};
     EACH (index, list)
-        if (cutter->own_state[*index] >= 0)
+        if (cutter->own_state[*index] != NONE)
             PUSH(arena, &own, cutter->own_state[*index]);
     return (StateList){own.at, (int)own.count};
 }
 
-static District cut_out(Arena *arena, Cutter *cutter, const Ints *starts) {
-    Ints nodes = {0};
+static District cut_out(Arena *arena, Cutter *cutter, const Ints *anchors) {
     const Automaton *whole = cutter->whole;
-    Ints states = list_states(arena, cutter, starts);
+    Ints nodes = {0}, states = list_states(arena, cutter, anchors);
     Automaton *part = NEW(arena, Automaton);
     *part = (Automaton){.states = NEW_ARRAY(arena, State, states.count),
                         .volume = whole->volume,
                         .duties = whole->duties};
-    EACH (node, *starts) {
-        cutter->own_node[*node] = (int)nodes.count;
-        PUSH(arena, &nodes, *node);
-    }
+    EACH (node, *anchors)
+        number(arena, &nodes, cutter->own_node, *node);
     EACH (index, states) {
         State state = whole->states[*index];
-        if (cutter->own_node[state.node] < 0) {
-            cutter->own_node[state.node] = (int)nodes.count;
-            PUSH(arena, &nodes, state.node);
-        }
-        state.node = cutter->own_node[state.node];
-        state.starts &= state.node < (int)starts->count;
+        state.node = number(arena, &nodes, cutter->own_node, state.node);
+        bool is_foreign = state.node >= (int)anchors->count;
+        if (is_foreign && cutter->by_ends)
+            state.weight = 0;
+        else if (is_foreign)
+            state.starts = false;
         state.before = own_states(arena, cutter, state.before);
         state.after = own_states(arena, cutter, state.after);
         part->states[part->state_count++] = state;
@@ -159,13 +170,18 @@ static District cut_out(Arena *arena, Cutter *cutter, const Ints *starts) {
     return (District){part, nodes};
 }
 
-static Districts cut_out_all(Arena *arena, const Automaton *whole, StartLists lists) {
-    Cutter cutter = {whole, ints_filled(arena, whole->state_count, NONE),
+static Districts cut_out_all(Arena *arena, const Automaton *whole, Groups *groups) {
+    Ints starts = anchor_nodes(arena, whole, false), ends = anchor_nodes(arena, whole, true);
+    Cutter cutter = {whole, ends.count > starts.count, ints_filled(arena, whole->state_count, NONE),
                      ints_filled(arena, whole->node_count, NONE)};
+    AnchorLists lists = share_out(arena, cutter.by_ends ? ends : starts, groups, whole->node_count);
     Districts districts = {0};
-    EACH (starts, lists)
-        PUSH(arena, &districts, cut_out(arena, &cutter, starts));
-    return districts;
+    size_t nodes = 0, most = MOST_OVERLAP * (size_t)whole->node_count;
+    for (size_t i = 0; lists.count >= FEWEST_DISTRICTS && i < lists.count && nodes <= most; i++) {
+        PUSH(arena, &districts, cut_out(arena, &cutter, &lists.at[i]));
+        nodes += LAST(districts).nodes.count;
+    }
+    return nodes <= most ? districts : (Districts){0};
 }
 
 Districts districts_find(Arena *arena, const Model *model, const Ints *quietest_first,
@@ -173,11 +189,8 @@ Districts districts_find(Arena *arena, const Model *model, const Ints *quietest_
     for (size_t limit = FIRST_LIMIT; limit * FEWEST_DISTRICTS <= quietest_first->count;
          limit *= LIMIT_STEP) {
         Groups groups = group_nodes(arena, model->automaton, quietest_first, (int)limit);
-        if (!has_light_backbone(model, &groups, held))
-            continue;
-        StartLists lists = list_starts(arena, model->automaton, &groups);
-        return lists.count < FEWEST_DISTRICTS ? (Districts){0}
-                                              : cut_out_all(arena, model->automaton, lists);
+        if (has_light_backbone(model, &groups, held))
+            return cut_out_all(arena, model->automaton, &groups);
     }
     return (Districts){0};
 }

@@ -3,7 +3,7 @@
 
 #include "planner/model.h"
 
-// The paths that start in one, and the switches that they cross.
+// The paths that start in one, or those that end there, and the switches that they cross.
 typedef struct {
     // It has the whole's `volume`, so its hops after the first are its part of the whole mean.
     const Automaton *automaton;

@@ -44,6 +44,7 @@ static TestJob *metro_rings(int seed) {
     for (int index = 0; index < 4; index++)
         job_segment(job, 1 + random_below(&random, 3), random_next(&random) & bits_below(index));
     job->problem.weights.hops = seed % 4 ? 1 : 300;
+    job->problem.max_hops = seed % 7 == 2 ? 3 : 0;
     if (seed % 5 == 0)
         add_latencies(job, &random);
     return job;
