@@ -2,7 +2,7 @@
 #include "job/check/check.h"
 #include "job/to_json.h"
 
-enum { MAX_LISTED_FLAWS = 10000 };
+enum { MAX_LISTED = 10000 }; // flaws, and effects of failures
 
 static const struct {
     const char *list, *count;
@@ -46,7 +46,7 @@ static json_t *with_findings(json_t *object, const Check *check, const Findings 
 
 static json_t *flaws_to_json(const Flaws *flaws) {
     json_t *list = json_array();
-    for (size_t i = 0; i < MIN(flaws->count, MAX_LISTED_FLAWS); i++) {
+    for (size_t i = 0; i < MIN(flaws->count, MAX_LISTED); i++) {
         const Flaw *flaw = &flaws->at[i];
         json_array_append_new(list, json_pack("{ss so* so}", "kind", flaw->kind, "switch",
                                               flaw->at ? text_to_json(flaw->at) : NULL, "detail",
@@ -81,15 +81,22 @@ static json_t *failure_to_json(const Check *check, Failure failure) {
 
 static json_t *failures_to_json(const Check *check) {
     json_t *effects = json_array();
+    // A failure that only cuts routes never takes the place of one that harms a pair.
+    size_t room_for_harmless = MAX_LISTED - MIN(check->exposing_failures, MAX_LISTED);
     EACH (effect, check->effects) {
+        if (json_array_size(effects) == MAX_LISTED ||
+            (!effect_is_harmful(effect) && !room_for_harmless))
+            continue;
+        room_for_harmless -= !effect_is_harmful(effect);
         json_t *object = failure_to_json(check, effect->failure);
         if (effect->meets_router)
             json_object_set_new(object, "meets_router", json_true());
         json_array_append_new(effects, with_findings(object, check, &effect->findings));
     }
-    return json_pack("{sI sI sI so}", "links", (json_int_t)check->links_tried, "switches",
+    return json_pack("{sI sI sI sI so}", "links", (json_int_t)check->links_tried, "switches",
                      (json_int_t)check->switches_tried, "exposing",
-                     (json_int_t)check->exposing_failures, "effects", effects);
+                     (json_int_t)check->exposing_failures, "effect_count",
+                     (json_int_t)check->effects.count, "effects", effects);
 }
 
 json_t *check_to_json(const Check *check) {

@@ -70,7 +70,7 @@ const char *diff_summary(Arena *arena, const Release *old, const Release *new) {
 static json_t *standby_to_json(Arena *arena, const Release *old, const Release *new) {
     const char *advice = standby_obstacle(arena, old, new);
     advice = advice ? string_format(arena, "The model cannot stand by: %s.", advice)
-                    : standby_steps(arena, new->plan);
+                    : standby_steps(arena, old, new);
     return advice ? text_to_json(advice) : NULL;
 }
 

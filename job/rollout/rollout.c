@@ -173,7 +173,7 @@ static json_t *rollout_to_json(const Rollout *rollout) {
     }
     const Release *const *releases = rollout->transition->releases;
     const char *summary = summarise(rollout, numbers.count, disruptive);
-    const char *steps = standby_steps(rollout->arena, releases[AGE_NEW]->plan);
+    const char *steps = standby_steps(rollout->arena, releases[AGE_OLD], releases[AGE_NEW]);
     if (steps)
         summary = string_format(rollout->arena, "%s %s", summary, steps);
     json_t *object =

@@ -13,6 +13,12 @@ Bits standby_segments(const StoredPlan *plan) {
     return segments;
 }
 
+// One that is deployed already has nothing to load.
+static bool is_arriving(const Release *old, const Release *new, int index) {
+    return new->plan->models[index].is_standby &&
+           (releases_edited(old, new) & new->plan->program_segments[index]);
+}
+
 const char *standby_obstacle(Arena *arena, const Release *old, const Release *new) {
     Bits segments = standby_segments(new->plan);
     EACH (stored, new->plan->switches)
@@ -23,7 +29,7 @@ const char *standby_obstacle(Arena *arena, const Release *old, const Release *ne
                                  labelled_name(arena, stored->id, stored->label));
     for (int index = 0; index < MAX_PROGRAMS; index++) {
         const ModelVersion *was = &old->plan->models[index], *is = &new->plan->models[index];
-        if (is->is_standby && was->number % 2 == is->number % 2)
+        if (is_arriving(old, new, index) && was->number % 2 == is->number % 2)
             return string_format(arena,
                                  "version %d would overwrite the %s tables, which version %d is "
                                  "using; give it the next \"version\"",
@@ -32,11 +38,11 @@ const char *standby_obstacle(Arena *arena, const Release *old, const Release *ne
     return NULL;
 }
 
-const char *standby_steps(Arena *arena, const StoredPlan *plan) {
+const char *standby_steps(Arena *arena, const Release *old, const Release *new) {
     Text steps = {.arena = arena};
     for (int index = 0; index < MAX_PROGRAMS; index++) {
-        const ModelVersion *model = &plan->models[index];
-        if (model->is_standby)
+        const ModelVersion *model = &new->plan->models[index];
+        if (is_arriving(old, new, index))
             text_printf(&steps,
                         "Version %d of the model is on standby: leave its %s tables as they are, "
                         "load the lines that name its %s tables on every switch, and then set "

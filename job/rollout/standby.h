@@ -8,5 +8,5 @@
 const char *standby_obstacle(Arena *arena, const Release *old, const Release *new);
 // The segments of the plan's models that are on standby.
 Bits standby_segments(const StoredPlan *plan);
-// The sentences that say how to bring them in; NULL if there are none.
-const char *standby_steps(Arena *arena, const StoredPlan *plan);
+// The sentences that say how to bring in those that are new; NULL if there are none.
+const char *standby_steps(Arena *arena, const Release *old, const Release *new);

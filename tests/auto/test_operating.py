@@ -1,4 +1,5 @@
 """Checks, diffs and replans of deployed bundles, as their operator reads them."""
+import json
 import unittest
 
 from bundles import ROOT, BundleTest
@@ -30,6 +31,7 @@ class Operating(BundleTest):
         self.assertIn(steps, self.replan(model=self.model(1, standby=True)))
         self.assertEqual(self.read_json("new/plan.json")["rollout"]["status"], "safe")
         self.assertIn(steps, self.p4span(0, "diff", "bundle", "new"))
+        self.assertNotIn("stand", self.p4span(0, "diff", "new", "new"))
 
     def test_a_model_that_cannot_stand_by_is_refused(self):
         self.plan_model()
@@ -85,6 +87,16 @@ class Operating(BundleTest):
         for file in files[::6]:
             file.write_text(file.read_text() + "# mine\n")
             self.assertIn(file.name, self.p4span(0, "plan", "job.json", "-o", "bundle"))
+
+    def test_a_long_list_of_effects_is_cut_short(self):
+        self.use("classifier", program=None, entries=None, forwarding=None, unfinished=None,
+                 switches=None, topology="leaf-spine:1,10001", capacity={"stage": 1},
+                 segments=[{"id": 0, "needs": {"stage": 1}}],
+                 traffic=[{"from": "role:leaf", "to": "role:spine"}])
+        self.plan()
+        check = json.loads(self.p4span(0, "check", "job.json", "bundle", "--only=link", "--json"))
+        failures = check["failures"]
+        self.assertEqual((failures["effect_count"], len(failures["effects"])), (10001, 10000))
 
     def plan_with_automatic_cuts(self):
         self.use("classifier", auto_slice="Classify", capacity={"stage": 2, "memory": 1})

@@ -181,6 +181,7 @@ interface Check extends Findings {
     links: number;
     switches: number;
     exposing: number;
+    effect_count: number;
     effects: (Findings & { link?: NamedLink; switch?: string; meets_router?: boolean })[];
   };
 }

@@ -96,7 +96,7 @@ function sceneOf({ placement }, check) {
 
 /** @param {Network} network @param {NonNullable<Check["failures"]>} failures
  * @param {(name: string) => void} show */
-function failureTable(network, { links, switches, exposing, effects }, show) {
+function failureTable(network, { links, switches, exposing, effect_count, effects }, show) {
   const worstFirst = [...effects].sort(
     (a, b) =>
       Number(b.meets_router ?? 0) - Number(a.meets_router ?? 0) ||
@@ -128,7 +128,7 @@ function failureTable(network, { links, switches, exposing, effects }, show) {
         { class: "survey" },
         table(["If this fails", "Pairs exposed", "Pairs without a route"], rows),
       ),
-    effects.length > rows.length && hint(`and ${number(effects.length - rows.length)} more`),
+    effect_count > rows.length && hint(`and ${number(effect_count - rows.length)} more`),
   ];
 }
 
