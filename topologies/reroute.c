@@ -69,7 +69,7 @@ static void list_trunks(Rerouter *rerouter, const Links *links) {
 }
 
 static int common_dominator(const Reliance *reliance, Ints steps) {
-    int common = steps.at[0];
+    int common = steps.count ? steps.at[0] : 0;
     EACH (step, steps)
         for (int other = *step; other != common;) {
             int *later = other > common ? &other : &common;
@@ -83,8 +83,7 @@ static void find_reliance(Rerouter *rerouter) {
     Reliance *reliance = rerouter->reliance;
     for (int step = 0; step < graph->count; step++)
         reliance[step] = (Reliance){
-            .dominator = step ? common_dominator(reliance, path_graph_before(graph, step)) : 0,
-            .count = 1};
+            .dominator = common_dominator(reliance, path_graph_before(graph, step)), .count = 1};
     EACH (node, rerouter->left_out)
         reliance[graph->position[*node]].leads_to_left_out = true;
     for (int step = graph->count - 1; step > 0; step--) {
