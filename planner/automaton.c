@@ -4,7 +4,7 @@
 #include "planner/survey.h"
 #include "planner/unfold.h"
 
-enum { NONE = -1, NODES_BETWEEN_POLLS = 4000 };
+enum { NONE = -1, NODES_BETWEEN_POLLS = 4000, MOST_REMEMBERED = 1 << 21 };
 
 // A state as the searches find it, leading away from their origins.
 typedef struct {
@@ -50,7 +50,10 @@ typedef struct {
     VEC(Draft) drafts;
     Ints draft_children;
     Map draft_by_hash;
-    int *latest_draft; // by node. Searches from nearby origins mostly find the same again.
+    // [row * node count + node]. Searches from nearby origins mostly find the same again, if they
+    // have the same ends. So searches for one pair take a row by its destination.
+    int *latest_draft;
+    int row, row_count;
     uint64_t comparisons;
     // The current search.
     Batch batch;
@@ -112,7 +115,8 @@ static int intern_draft(Builder *builder, const InOutPaths *paths, int step) {
     memcpy(&wanted.hash, &wanted.weight, sizeof wanted.hash);
     wanted.hash += future->hash + 2 * (uint64_t)wanted.node + wanted.is_end +
                    ((uint64_t)(wanted.duty + wanted.waiver) << 32);
-    int *latest = &builder->latest_draft[wanted.node];
+    int *latest =
+        &builder->latest_draft[builder->row * builder->automaton->node_count + wanted.node];
     if (*latest == NONE || !are_alike(builder, *latest, &wanted, future))
         *latest = find_or_add(builder, wanted, future);
     return *latest;
@@ -281,6 +285,7 @@ static bool add_pair(Builder *builder, Batch batch, int end) {
     int key[] = {waiver.tenant, waiver.pair.from, waiver.pair.to};
     int fresh = (int)builder->waivers.count;
     builder->waiver = map_intern(builder->arena, &builder->waiver_by_pair, key, sizeof key, fresh);
+    builder->row = waiver.pair.to % builder->row_count;
     batch.paths = in_out_paths_to(scratch, all, end);
     add_paths(builder, batch);
     int steps = batch.paths->graph.count;
@@ -335,6 +340,7 @@ static const Automaton *build(Arena *arena, const Problem *problem, bool is_waiv
                              .admitted = problem_wanted(arena, problem, ALL_TENANTS),
                              .unsuited = NEW_ARRAY(arena, Bits, node_count),
                              .duties = survey.duties};
+    int rows = is_waivable ? MAX(MIN(node_count, MOST_REMEMBERED / node_count), 1) : 1;
     Builder builder = {.arena = scratch,
                        .automaton = automaton,
                        .watch = watch,
@@ -342,7 +348,8 @@ static const Automaton *build(Arena *arena, const Problem *problem, bool is_waiv
                        .paths = NEW_ARRAY(scratch, double, survey.duties.count),
                        .crossing = NEW_ARRAY(scratch, double *, survey.duties.count),
                        .waiver = NONE,
-                       .latest_draft = ints_filled(scratch, node_count, NONE),
+                       .latest_draft = ints_filled(scratch, (size_t)rows * node_count, NONE),
+                       .row_count = rows,
                        .cuts_at_ends = !survey.backwards && !global &&
                                        !problem_scoped_segments(problem, SCOPE_PER_PAIR)};
     for (size_t duty = 0; !is_waivable && duty < survey.duties.count; duty++)

@@ -1,11 +1,14 @@
 // Weighted searches find the corners of the convex hull, and budgets what lies between them.
 #include "planner/frontier.h"
 
+#include <float.h>
+
 #include "planner/budget.h"
 #include "planner/recheck.h"
 #include "planner/search.h"
 
-// Amounts count in millionths, and hops that agree to this share are equal.
+// Amounts count in millionths, or as finely as their sums stay exact, and hops that agree to this
+// share are equal.
 static const double FINEST_STEP = 1e-6, PRECISION = 1e-9;
 // The share of the time that each end of the frontier may take.
 static const double END_SHARE = 0.15;
@@ -41,10 +44,14 @@ static double common_divisor(double a, double b) {
 // The largest step in which every segment's units are whole.
 static void measure_segments(Explorer *explorer) {
     const Segments *segments = &explorer->problem.segments;
-    double step = 0;
+    double step = 0, most = 0; // that a plan could use
+    EACH (segment, *segments)
+        EACH (need, segment->needs)
+            most += need->amount * (double)explorer->problem.topology->nodes.count;
+    double finest = fmax(FINEST_STEP, pow(10, ceil(log10(most)) - DBL_DIG));
     for (size_t index = 0; index < segments->count; index++) {
         EACH (need, segments->at[index].needs)
-            explorer->sizes[index] += round(need->amount / FINEST_STEP);
+            explorer->sizes[index] += round(need->amount / finest);
         step = common_divisor(step, explorer->sizes[index]);
     }
     for (size_t index = 0; step > 0 && index < segments->count; index++)

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
-enum { NONE = -1, MAX_HUBS = 200, MAX_FAILURES = 3 };
+enum { NONE = -1, MAX_HUBS = 200, MAX_FAILURES = 3, LEAST_PATIENCE = 16 };
 // Further trees are of no use once the mean proves this share of what any tree could.
 static const double EVEN_ENOUGH = 1 - 1e-9;
+// Nor are they once as many again have not raised it by this factor.
+static const double PROGRESS = 1.02;
 
 // A switch of the tree. They are numbered in the order of a depth-first walk from the root.
 typedef struct {
@@ -178,8 +180,10 @@ Hubs hubs_find(Arena *arena, const Automaton *automaton, Watch *watch) {
     if (grower.roots.count < 3 || automaton->duties.count > 1 || automaton->waivers.count)
         return hubs;
     double lower = 0, most_usage = 0, best = 0; // the copies that the mean proves
-    for (int tried = 0; tried < MAX_HUBS && tried < MAX_FAILURES + 2 * (int)hubs.each.count &&
-                        best < EVEN_ENOUGH * (grower.leaf_count - 1) && !watch_expired(watch);
+    double milestone = 0;
+    for (int tried = 0, most = LEAST_PATIENCE;
+         tried < most && tried < MAX_FAILURES + 2 * (int)hubs.each.count &&
+         best < EVEN_ENOUGH * (grower.leaf_count - 1) && !watch_expired(watch);
          tried++) {
         Hub hub = grow_hub(&grower, grower.roots.at[random_mix(tried) % grower.roots.count]);
         if (!hub.terms.count)
@@ -189,6 +193,10 @@ Hubs hubs_find(Arena *arena, const Automaton *automaton, Watch *watch) {
         EACH (term, hub.terms) {
             grower.usage[term->node] += term->coefficient;
             most_usage = MAX(most_usage, grower.usage[term->node]);
+        }
+        if (lower / most_usage > milestone * PROGRESS) {
+            milestone = lower / most_usage;
+            most = MIN(LEAST_PATIENCE + 2 * tried, MAX_HUBS);
         }
         if (lower / most_usage > best) {
             best = lower / most_usage;

@@ -16,8 +16,12 @@ static bool is_open(const Incumbent *incumbent, double bound) {
 static Narrowing bound_as_a_whole(Arena *arena, Incumbent *incumbent, Watch *watch) {
     const Model *model = incumbent->model;
     Narrowing narrowing = {0, model};
-    if (!model_has_one_volume(model))
+    int most_classes = model->node_count / SWITCHES_PER_CLASS;
+    if (model_cost(model, model->everything) == 0)
         return narrowing;
+    if (!model_has_one_volume(model))
+        return (Narrowing){
+            model->problem->weights.hops + fold_bound(arena, model, most_classes, watch), model};
     Arena *scratch = arena_child(arena);
     Packer *packer = packer_create(scratch, model);
     Bits *busy = NEW_ARRAY(scratch, Bits, model->node_count);
@@ -25,7 +29,6 @@ static Narrowing bound_as_a_whole(Arena *arena, Incumbent *incumbent, Watch *wat
     double bound = hops + floor_of_copies(scratch, model, packer, busy);
     if (bound > PROMISING * incumbent->cost && is_open(incumbent, bound))
         incumbent_build_on(incumbent, busy);
-    int most_classes = model->node_count / SWITCHES_PER_CLASS;
     if (is_open(incumbent, bound))
         bound = fmax(bound, hops + fold_bound(scratch, model, most_classes, watch));
     if (is_open(incumbent, bound) && model->pieces.count >= FEWEST_PIECES_TO_POUR)

@@ -2,6 +2,8 @@
 
 enum { MAX_BUNDLES = 64 };
 static const double INTEGRAL = 1e-6;
+// What a term adds where the guide holds its span.
+static const double GUIDE_LENGTH = 4 * TERM_LENGTH;
 
 int relaxation_column(Relaxation *relaxation, int node, int piece) {
     int *column = &relaxation->sites[node].columns[piece];
@@ -69,7 +71,7 @@ static double span_length(const Relaxation *relaxation, int node, const Span *sp
     bool bundled = uses_bundles(site, pieces);
     double length = bundled || own ? TERM_LENGTH * (1 + 1.0 / bits_count(pieces)) / 2 : TERM_LENGTH;
     if (bits_include(relaxation->guide[node], pieces))
-        length += 4 * TERM_LENGTH;
+        length += GUIDE_LENGTH;
     if (!bits_include(site->support, pieces))
         return length;
     if (bits_include(site->whole, pieces))
@@ -235,7 +237,7 @@ static bool list_bundles(const Model *model, int node, Bits chosen, int from, Bu
     return true;
 }
 
-bool relaxation_has_few_bundles(Relaxation *relaxation, int node) {
+bool relaxation_has_few_bundles(const Relaxation *relaxation, int node) {
     return list_bundles(relaxation->model, node, 0, 0, &(BundleList){0});
 }
 

@@ -57,7 +57,7 @@ void relaxation_draft_span(Relaxation *relaxation, int node, int span, double co
 // These add rows that the last solution breaks, and return how many.
 int relaxation_cut_capacity(Relaxation *relaxation);
 // Whether the switch has few enough bundles for each to get a variable.
-bool relaxation_has_few_bundles(Relaxation *relaxation, int node);
+bool relaxation_has_few_bundles(const Relaxation *relaxation, int node);
 // Describes switches that hold fractions exactly, by their bundles, where those are few.
 int relaxation_add_bundles(Relaxation *relaxation);
 

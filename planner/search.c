@@ -33,7 +33,9 @@ static const double STALL = 1e-3;
 static const double FAR_OFF = 0.9;
 // The share of the open gap by which a fractional solution may understate its hops.
 static const double HOP_SLACK = 0.3;
-static const double LEADING_SHARE = 0.1;
+// Hops lead if one is this share of the cost. The local searches, which save copies, then get only
+// a sparing share of the work.
+static const double LEADING_SHARE = 0.1, SPARING = 0.125;
 // Costs that differ by less than this share are equal, for all that the LP can tell.
 static const double PRECISION = 1e-9;
 
@@ -216,7 +218,7 @@ static Verdict solve_branch(Search *search, Branch *branch) {
         if (is_integral || branch->bound >= cutoff(search) || has_enough(search, lp_work(lp)))
             continue;
         update_progress(search, branch);
-        incumbent_improve(search->incumbent, lp_work(lp) / (hops_lead(search) ? 8 : 1),
+        incumbent_improve(search->incumbent, lp_work(lp) * (hops_lead(search) ? SPARING : 1),
                           search->watch);
         if ((added && stalls < patience) || branch->bound >= cutoff(search))
             continue;

@@ -12,7 +12,7 @@ enum { BAR_COLUMNS = 36 };
 
 static const char *bundle_folder(Invocation *call, const Plan *plan) {
     return path_join(call->arena, option_value(call, OUTPUT),
-                     string_format(call->arena, "units-%.12g", plan->resource_units));
+                     string_format(call->arena, "units-%.15g", plan->resource_units));
 }
 
 static bool write_bundle(Invocation *call, JobRequest request, const Pareto *pareto,
