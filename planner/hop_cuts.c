@@ -1,7 +1,7 @@
 #include "planner/hop_cuts.h"
 
 // Merging strands weakens a row but leaves it true, so fractional solutions get only so many.
-enum { NONE = -1, MAX_FRACTIONAL_STRANDS = 6 };
+enum { NONE = -1, MAX_FRACTIONAL_STRANDS = 6, MANY_STRANDS = 50000, MOST_SUMS = 3 };
 static const double UNFINISHED = 1 - 1e-4;
 
 // The prefixes that reach one state with the same progress.
@@ -29,6 +29,7 @@ struct HopCuts {
     // [strand * milestone_count + milestone]
     VEC(double) lengths, weights;
     Ints spans;
+    int sums_tried;
     Ints listed; // the strands of the row being drafted, parents first
 };
 
@@ -156,49 +157,82 @@ static void draft_strand(HopCuts *cuts, int index) {
     }
 }
 
-// Drafts the terms that are taken off the unfinished share, and returns the share without them.
-static double draft_row(HopCuts *cuts, int node) {
+// Lists the switch's strands for the next row, in which its unfinished share has this coefficient.
+// Returns that share without the terms that are taken off it.
+static double list_strands(HopCuts *cuts, int node, double coefficient) {
     const Model *model = cuts->model;
     double share = 0;
-    cuts->listed.count = 0;
     EACH (state, model->automaton->states_of[node])
         for (int i = cuts->first_strand[*state]; i < cuts->first_strand[*state + 1]; i++) {
             double weight = prefix_weight(cuts, &cuts->strands.at[i]);
             if (weight == 0)
                 continue;
-            cuts->weights.at[i * model->milestone_count + model->finished] = weight;
+            cuts->weights.at[i * model->milestone_count + model->finished] = coefficient * weight;
             share += weight * cuts->strands.at[i].prefixes;
             list_with_ancestors(cuts, i);
         }
-    for (size_t i = cuts->listed.count; i-- > 0;)
-        draft_strand(cuts, cuts->listed.at[i]);
     return MIN(share, 1);
+}
+
+static void draft_listed(HopCuts *cuts) {
+    while (cuts->listed.count)
+        draft_strand(cuts, cuts->listed.at[--cuts->listed.count]);
+}
+
+// What the switch's unfinished share adds to mean_hops, at the most.
+static double hops_at(const HopCuts *cuts, int node) {
+    return cuts->departures[node] / cuts->model->automaton->volume;
+}
+
+static int column_of(HopCuts *cuts, int node) {
+    if (!cuts->columns[node])
+        cuts->columns[node] =
+            lp_add_column(cuts->relaxation->lp, COLUMN_FRACTION,
+                          cuts->model->problem->weights.hops * hops_at(cuts, node));
+    return cuts->columns[node];
 }
 
 static bool cut_node(HopCuts *cuts, int node, double slack) {
     Lp *lp = cuts->relaxation->lp;
-    const Model *model = cuts->model;
-    double price = model->problem->weights.hops * cuts->departures[node] / model->automaton->volume;
+    double price = cuts->model->problem->weights.hops * hops_at(cuts, node);
     double margin = MAX(slack / price, 3e-7);
-    int *column = &cuts->columns[node];
-    if (unfinished_share(cuts, node) <= lp_value(lp, *column) + margin)
+    if (unfinished_share(cuts, node) <= lp_value(lp, cuts->columns[node]) + margin)
         return false;
-    if (!*column)
-        *column = lp_add_column(lp, COLUMN_FRACTION, price);
-    double share = draft_row(cuts, node);
+    int column = column_of(cuts, node);
+    double share = list_strands(cuts, node, 1);
+    draft_listed(cuts);
     if (lp_draft_norm(lp) == 0) {
-        lp_set_bounds(lp, *column, share, 1);
+        lp_set_bounds(lp, column, share, 1);
         return true;
     }
     lp_draft_clip(lp, share);
-    lp_draft_term(lp, *column, 1);
+    lp_draft_term(lp, column, 1);
     return lp_cut_if_violated(lp, share, margin);
+}
+
+// The sum of all the switches' rows, which takes one pass where they take one each.
+static bool cut_all_at_once(HopCuts *cuts) {
+    Lp *lp = cuts->relaxation->lp;
+    double hops = 0;
+    for (int node = 0; node < cuts->model->node_count; node++)
+        if (cuts->departures[node] > 0)
+            hops += hops_at(cuts, node) * list_strands(cuts, node, hops_at(cuts, node));
+    draft_listed(cuts);
+    lp_draft_clip(lp, hops);
+    for (int node = 0; node < cuts->model->node_count; node++)
+        if (cuts->departures[node] > 0)
+            lp_draft_term(lp, column_of(cuts, node), hops_at(cuts, node));
+    return lp_cut_if_violated(lp, hops, 1e-3);
 }
 
 int hop_cuts_add(HopCuts *cuts, double slack) {
     if (cuts->model->problem->weights.hops == 0)
         return 0;
     find_strands(cuts);
+    // Where copies cost far more than hops, that is often enough for a proof.
+    if (cuts->strands.count > MANY_STRANDS && cuts->relaxation->is_integral &&
+        cuts->sums_tried++ < MOST_SUMS && cut_all_at_once(cuts))
+        return 1;
     int added = 0;
     for (int node = 0; node < cuts->model->node_count; node++)
         if (cuts->departures[node] > 0)
