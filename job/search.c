@@ -56,7 +56,8 @@ static const HeaderLimit *previous_layout(Arena *arena, const Job *job) {
     Deployment deployment = job_deployment(arena, job, &idle, 0);
     Layout layout = idle_layout(arena, job, &deployment);
     HeaderLimit limit = {.max_bits = INT_MAX,
-                         .is_fixed = layout.header.version == deployment.previous->version};
+                         .is_fixed =
+                             layout.cut && layout.header.version == deployment.previous->version};
     for (size_t i = 0; limit.is_fixed && i < layout.cut->values.count; i++) {
         const CarriedValue *value = &layout.cut->values.at[i];
         if (value->from_first_switch || bits_count(value->writers | value->readers) > 1)

@@ -45,8 +45,8 @@ static double common_divisor(double a, double b) {
 static void measure_segments(Explorer *explorer) {
     const Segments *segments = &explorer->problem.segments;
     double step = 0, most = 0; // that a plan could use
-    EACH (segment, *segments)
-        EACH (need, segment->needs)
+    for (size_t index = 0; index < segments->count; index++)
+        EACH (need, segments->at[index].needs)
             most += need->amount * (double)explorer->problem.topology->nodes.count;
     double finest = fmax(FINEST_STEP, pow(10, ceil(log10(most)) - DBL_DIG));
     for (size_t index = 0; index < segments->count; index++) {

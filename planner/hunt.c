@@ -126,9 +126,10 @@ Hunt *hunt_create(Arena *arena, const Model *model, const Bits *plan) {
 
 // One of the pieces, of which there must be some.
 static int random_piece(Hunt *hunt, Bits pieces) {
-    for (int skipped = random_below(&hunt->random, bits_count(pieces)); skipped; skipped--)
-        pieces &= pieces - 1;
-    return bits_next(pieces, 0);
+    int chosen = 0, seen = 0;
+    EACH_BIT (piece, pieces)
+        chosen = random_below(&hunt->random, ++seen) ? chosen : piece;
+    return chosen;
 }
 
 // Adds a random path that leaves the state unfinished, unless it is known.
@@ -197,8 +198,8 @@ static Bits make_room(const Hunt *hunt, int node, Bits pieces) {
     if (model_can_hold(model, node, pieces | hunt->held[node]))
         return pieces | hunt->held[node];
     pieces |= model->required[node];
-    for (Bits old = hunt->held[node] & ~pieces; old;) {
-        int dearest = bits_next(old, 0);
+    Bits old = hunt->held[node] & ~pieces;
+    for (int dearest; (dearest = bits_next(old, 0)) >= 0;) {
         EACH_BIT (piece, old)
             dearest = losses[piece] > losses[dearest] ? piece : dearest;
         old &= ~bit(dearest);

@@ -74,7 +74,7 @@ static void pack(Packer *packer, Bits held, Bits open) {
     if (cost > packer->best.most)
         packer->best = (Packing){cost, held};
     double bound = cost + most_to_add(packer, held, open);
-    if (bound <= packer->best.most * (1 + 1e-11))
+    if (!open || bound <= packer->best.most * (1 + 1e-11))
         return;
     if (packer->steps >= packer->last_step) {
         packer->best.most = bound;
