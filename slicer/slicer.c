@@ -1,5 +1,6 @@
 #include "slicer/slicer.h"
 
+#include "slicer/entry_tables.h"
 #include "slicer/facts.h"
 #include "slicer/routers.h"
 #include "slicer/second_pass.h"
@@ -88,6 +89,7 @@ const Slicing *slice_as_marked(Arena *arena, const P4Program *program, const Mar
     if (!check_no_cycle(arena, slicing, diagnostics))
         return NULL;
     facts_collect(&analysis);
+    find_entry_tables(&analysis);
     estimate_needs(&analysis);
     arena_destroy(analysis.scratch);
     return slicing;

@@ -40,6 +40,15 @@ static inline bool stays_in_segment(const CarriedValue *value) {
     return !value->from_first_switch && bits_count(value->writers | value->readers) == 1;
 }
 
+// A table whose entries count only where a packet enters the network: it lies in a tied segment,
+// or it is unmarked and only marked code uses its result.
+typedef struct {
+    const P4Decl *decl;
+    Place place;   // where it is applied
+    Bits segments; // that depend on it
+    int port_key;  // the index of the ingress port among an entry's keys, or -1
+} EntryTable;
+
 typedef enum { ARCHITECTURE_V1MODEL, ARCHITECTURE_TNA } ArchitectureKind;
 
 typedef struct {
@@ -50,6 +59,7 @@ typedef struct {
     Bits estimated;      // the segments that have no resource marker, and so need their estimate
     Estimate unsliced;   // of all the marked code on one switch
     VEC(CarriedValue) carried;
+    VEC(EntryTable) entry_tables;
     Bits dropping, changing; // the segments that can drop packets, and change them
     const struct Cut *cut;   // how to rewrite the program: see slicer/cut.h
 } Slicing;

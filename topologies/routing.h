@@ -37,6 +37,8 @@ typedef struct {
 
 typedef VEC(Pair) Pairs;
 
+// The switches where it enters or leaves, ascending.
+Ints traffic_ends(Arena *arena, const Traffic *traffic);
 // From the destinations to the sources, without demands.
 Traffic traffic_reversed(Arena *arena, const Traffic *traffic);
 // The same sources and demands, without these pairs.

@@ -33,6 +33,18 @@ Traffic traffic_without_pairs(Arena *arena, const Traffic *traffic, const Pairs 
     return rest;
 }
 
+Ints traffic_ends(Arena *arena, const Traffic *traffic) {
+    Ints ends = {0};
+    EACH (flow, traffic->flows) {
+        EACH (node, flow->from)
+            PUSH(arena, &ends, *node);
+        EACH (node, flow->to)
+            PUSH(arena, &ends, *node);
+    }
+    ints_sort_unique(&ends);
+    return ends;
+}
+
 Traffic traffic_reversed(Arena *arena, const Traffic *traffic) {
     Traffic reversed = {.min_switches = traffic->min_switches, .routing = traffic->routing};
     EACH (flow, traffic->flows)

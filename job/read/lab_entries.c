@@ -148,18 +148,6 @@ static const char *add_destination(Lab *lab, Router *router, int destination) {
     return why_too_many(lab, lab->entries);
 }
 
-static Ints traffic_ends(Arena *arena, const Traffic *traffic) {
-    Ints ends = {0};
-    EACH (flow, traffic->flows) {
-        EACH (node, flow->from)
-            PUSH(arena, &ends, *node);
-        EACH (node, flow->to)
-            PUSH(arena, &ends, *node);
-    }
-    ints_sort_unique(&ends);
-    return ends;
-}
-
 // Returns how many switches need entries.
 static size_t find_forwarders(Lab *lab, const Bases *bases) {
     size_t count = 0;

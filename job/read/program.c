@@ -215,5 +215,6 @@ bool read_software(const Reader *reader) {
     for (size_t node = 0; node < job->topology->nodes.count; node++)
         if (!job->topology->nodes.at[node].is_passive)
             job->software[node] = &software[bases.by_node[node]];
-    return gather_ports(reader) && read_forwarding(reader) && add_lab_entries(reader, &bases);
+    return gather_ports(reader) && read_forwarding(reader) && check_no_idle_entries(reader) &&
+           add_lab_entries(reader, &bases);
 }

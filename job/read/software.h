@@ -29,6 +29,9 @@ MUST_CHECK bool read_commands(const Reader *reader, Field files, const P4Program
                               P4Commands *commands);
 MUST_CHECK bool read_forwarding(const Reader *reader);
 
+// idle_entries.c
+MUST_CHECK bool check_no_idle_entries(const Reader *reader);
+
 // ports.c
 MUST_CHECK bool gather_ports(const Reader *reader);
 

@@ -1,5 +1,6 @@
 // Two segments that sort packets and count them. A macro makes the second one do more:
-// DROPS, CHANGES (the packet) or STEERS (which ties it to the first switch).
+// DROPS, CHANGES (the packet) or STEERS (which ties it to the first switch). SORTS_FIRST is
+// the key of an unmarked table for the segments, whose result ROUTES_BY_KIND uses too.
 #include <core.p4>
 #include <v1model.p4>
 
@@ -50,8 +51,21 @@ control Sort(inout headers_t hdr, inout metadata_t meta, inout standard_metadata
 
     counter(256, CounterType.packets) seen;
 
+#ifdef SORTS_FIRST
+    table early {
+        key = { SORTS_FIRST: exact; }
+        actions = { set_kind; }
+    }
+#endif
+
     apply {
         route.apply();
+#ifdef SORTS_FIRST
+        early.apply();
+#endif
+#ifdef ROUTES_BY_KIND
+        standard.egress_spec = (bit<9>) meta.kind;
+#endif
 
         // @!slice, 0!@ @!stage, 1!@
         sort.apply();
