@@ -10,6 +10,7 @@ typedef VEC(const P4Program *) Programs;
 typedef struct {
     const char *name; // any text; the names that merging adds are made from it
     const P4Program *program;
+    bool is_generated; // so no note tells of the code that is left out
     // Its segments' ids get `segment_offset` added, in place of following on from those before
     // them. A base must then have none.
     bool has_offset;

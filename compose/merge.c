@@ -200,6 +200,7 @@ const P4Program *merge_run(Merge *merge, const P4Program *base, const Service *s
                        merge->base.outline.architecture->name));
         return NULL;
     }
+    merge->is_generated = service->is_generated;
     merge->prefix = as_identifier(merge->arena, service->name);
     for (size_t i = 0; i < COUNT_OF(STEPS); i++)
         if (!STEPS[i](merge) || merge->diagnostics->error)

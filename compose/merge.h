@@ -87,6 +87,7 @@ typedef struct {
     Diagnostics *diagnostics;
     Side base, service;
     const char *prefix;     // of the names that merging adds
+    bool is_generated;      // as the service says
     bool is_last;           // no service follows
     bool base_is_a_service; // so it needs no marker
     Place earlier_drop;     // where an earlier service drops, if one does

@@ -450,7 +450,8 @@ bool select_service_code(Merge *merge) {
     }
     if (!check_items(&selector))
         return false;
-    note_left_out(&selector);
+    if (!merge->is_generated)
+        note_left_out(&selector);
     apply_choice(&selector);
     return true;
 }

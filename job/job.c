@@ -1,7 +1,7 @@
 // The job file's top level and its plain settings.
 
 #include "base/base64.h"
-#include "job/read/reader.h"
+#include "job/read/model_cut.h"
 
 // Larger weights would drown the smaller terms of the cost in the solver's rounding.
 static const double MAX_WEIGHT = 1e9;
@@ -135,6 +135,13 @@ Job *job_read_outline(Arena *arena, const JsonDocument *document, Diagnostics *d
     return read_outline(&(Reader){arena, diagnostics, .job = job}) ? job : NULL;
 }
 
+static bool read_segments_and_rules(const Reader *reader) {
+    Reader first = reader_for(reader, reader->job->programs.at);
+    return (field_top(&first, "segments").value ? read_segments(reader) : read_software(reader)) &&
+           settle_estimates(reader) && settle_programs(reader) && match_needs(reader) &&
+           read_rules(reader);
+}
+
 const Job *job_read(Arena *arena, const Source *source, const char *folder, Strings controllers,
                     Diagnostics *diagnostics) {
     return job_read_deployed(arena, source, folder, controllers, NULL, diagnostics);
@@ -151,11 +158,7 @@ const Job *job_read_deployed(Arena *arena, const Source *source, const char *fol
     job->files.folder = folder;
     job->files.controllers = controllers;
     Reader reader = {arena, diagnostics, .job = job};
-    Reader first = reader_for(&reader, job->programs.at);
-    bool is_read =
-        read_network(&reader) && read_traffic(&reader) &&
-        (field_top(&first, "segments").value ? read_segments(&reader) : read_software(&reader)) &&
-        settle_estimates(&reader) && settle_programs(&reader) && match_needs(&reader) &&
-        read_rules(&reader);
-    return is_read ? job : NULL;
+    return read_network(&reader) && read_traffic(&reader)
+               ? read_with_fitting_cut(&reader, read_segments_and_rules)
+               : NULL;
 }

@@ -30,6 +30,7 @@ typedef struct {
     Unfinished unfinished;
     Resources share; // by resource, the fraction of each switch that it may take; all if unlisted
     ModelVersion model;
+    int model_stages; // the "stages" that p4span chose for its model, or 0
     AutoCuts auto_cuts;
 } JobProgram;
 
@@ -55,7 +56,8 @@ typedef struct {
     Weights weights;
     double time_limit, gap;
     bool verifies, writes_p4runtime;
-    Strings notes; // sentences on what p4span decided for the user
+    const char *cut_advice; // as in Problem
+    Strings notes;          // sentences on what p4span decided for the user
 
     // NULL for a job that lists "segments", and the rest is then unset.
     const Slicing *slicing;    // what the slicings of all the software have in common

@@ -137,6 +137,8 @@ static json_t *program_to_json(const Job *job, const Plan *plan, int index) {
         json_object_set_new(object, "model_version", json_integer(program->model.number));
     if (program->model.is_standby)
         json_object_set_new(object, "standby", json_true());
+    if (program->model_stages)
+        json_object_set_new(object, "model_stages", json_integer(program->model_stages));
     if (program->auto_cuts.pieces)
         json_object_set_new(object, "auto_cuts", auto_cuts_to_json(&program->auto_cuts));
     if (job->programs.count > 1 && plan_has_placement(plan))

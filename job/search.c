@@ -81,6 +81,7 @@ bool job_problem(Arena *arena, const Job *job, Problem *problem, Diagnostics *di
         .previous = job_previous(arena, job),
         .survives = job->survives,
         .is_best_effort = job->is_best_effort,
+        .cut_advice = job->cut_advice,
     };
     for (size_t i = 0; job_lists_programs(job) && i < job->programs.count; i++) {
         const JobProgram *program = &job->programs.at[i];

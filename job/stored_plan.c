@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "job/bundle.h"
-#include "job/read/reader.h"
+#include "job/read/model.h"
 
 typedef struct {
     Reader fields; // of a job that has only the plan's document
@@ -150,6 +150,8 @@ static bool read_program(const PlanReader *reader, Field field) {
         !field_integer(&reader->fields, field_of(field.value, "id"), 1, MAX_PROGRAMS, &id) ||
         !read_set(reader, field_of(field.value, "segments"), &plan->program_segments[id - 1]) ||
         !read_model_version(reader, field.value, &plan->models[id - 1]) ||
+        !field_integer(&reader->fields, field_of(field.value, "model_stages"), 1, MAX_MODEL_STAGES,
+                       &plan->model_stages[id - 1]) ||
         !read_auto_cuts(reader, field_of(field.value, "auto_cuts"), &plan->auto_cuts[id - 1]))
         return false;
     for (size_t i = 0; i < field_count(ingress); i++) {

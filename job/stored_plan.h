@@ -51,6 +51,7 @@ typedef struct {
     Segments segments;
     Bits program_segments[MAX_PROGRAMS]; // by id - 1
     ModelVersion models[MAX_PROGRAMS];   // likewise
+    int model_stages[MAX_PROGRAMS];      // likewise; as in JobProgram
     AutoCuts auto_cuts[MAX_PROGRAMS];    // likewise
     bool states_ingress;                 // a bare placement need not
     VEC(StoredSwitch) switches;

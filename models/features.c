@@ -159,23 +159,29 @@ static void read_flow(Pipeline *p, const Fields *fields) {
 }
 
 void read_features(Pipeline *p) {
-    Fields of_flow = {0}, optional = {0};
+    Fields of_flow = {0}, copied = {0};
     for (int i = 0; !p->has_feature_header && i < p->model->feature_count; i++) {
         const PacketField *field = packet_field(p->out->fields.at[i]);
-        if (string_starts_with(field->name, "ipv4."))
+        // The first switch's TTL travels with the packet. Each segment that read it in place would
+        // spend two stages on that, so one reads it for all.
+        bool travels = p->options->ttl_changes && string_equal(field->name, "ipv4.ttl");
+        if (string_starts_with(field->name, "ipv4.") && !travels)
             continue;
         size_t declared = p->variables.count;
         p->features[i] = field_variable(p, field);
         if (p->variables.count > declared)
-            PUSH(p->arena, field->update ? &of_flow : &optional, field);
+            PUSH(p->arena, field->update ? &of_flow : &copied, field);
     }
     if (of_flow.count)
         read_flow(p, &of_flow);
-    if (optional.count || p->options->bounds.are_declared)
+    if (copied.count || p->options->bounds.are_declared)
         pipeline_stage(p);
-    EACH (field, optional) {
-        const char *name = (*field)->name;
-        copy_if_present(p, field_variable(p, *field).name,
-                        string_copy(p->arena, name, strcspn(name, ".")), NAME(p, "hdr.%s", name));
+    EACH (field, copied) {
+        const char *name = (*field)->name, *variable = field_variable(p, *field).name;
+        if (string_starts_with(name, "ipv4."))
+            pipeline_line(p, "%s = hdr.%s;", variable, name);
+        else
+            copy_if_present(p, variable, string_copy(p->arena, name, strcspn(name, ".")),
+                            NAME(p, "hdr.%s", name));
     }
 }

@@ -36,6 +36,7 @@ typedef struct {
     Strings features;      // by feature, the name of a packet's field
     bool is_fed_by_header; // keep those fields' widths, but take them from a feature header
     bool parses_vlan;
+    bool ttl_changes; // from switch to switch
     int missing;
     int flows;
     const char *flow_scope;

@@ -51,7 +51,7 @@ static bool explain_oversized(Text *text, const Model *model, int piece) {
             break;
         }
     }
-    text_append(text, ". Splitting it would help.");
+    text_append(text, model->problem->cut_advice ? "." : ". Splitting it would help.");
     return true;
 }
 
@@ -316,5 +316,7 @@ const char *explain_infeasible(Arena *arena, const Problem *problem, const Autom
         text_append(&text, "None of the demand can be covered. ");
     (problem->tenants.count ? explain_tenants : explain_one_program)(
         &text, model_create(arena, &afresh, automaton), conflict, watch);
+    if (problem->cut_advice)
+        text_printf(&text, " %s", problem->cut_advice);
     return text_string(&text);
 }

@@ -70,6 +70,9 @@ typedef struct {
     // ECMP.
     bool is_best_effort;
 
+    // Optional. Ends the reason for having no plan, in place of the advice to split a segment.
+    const char *cut_advice;
+
     Weights weights;
     double gap;
     double deadline; // on clock_seconds()
@@ -156,6 +159,8 @@ typedef struct {
 // all and for an internal fault.
 MUST_CHECK const Plan *planner_solve(Arena *arena, const Problem *problem,
                                      Diagnostics *diagnostics);
+// Whether a short search proves that the problem has no plan.
+bool planner_rules_out(Arena *arena, const Problem *problem);
 // Writes the problem as a mixed-integer program, in the CPLEX LP format.
 MUST_CHECK bool planner_export_lp(Arena *arena, const Problem *problem, const char *path,
                                   Diagnostics *diagnostics);

@@ -31,6 +31,11 @@ TrialResult trial_run(Arena *arena, const Problem *problem, Watch *watch) {
     return outcome.is_proved ? TRIAL_INFEASIBLE : TRIAL_UNDECIDED;
 }
 
+bool planner_rules_out(Arena *arena, const Problem *problem) {
+    Watch watch = {.problem = problem, .deadline = problem->deadline, .is_trial = true};
+    return trial_run(arena, problem, &watch) == TRIAL_INFEASIBLE;
+}
+
 Problem problem_on_paths(Arena *arena, const Problem *problem, Paths paths) {
     Problem part = *problem;
     Topology *unlinked = NEW(arena, Topology); // listed paths need no links

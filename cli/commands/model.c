@@ -258,11 +258,12 @@ static ExitStatus run_model(Invocation *call) {
 const Command MODEL_COMMAND = {
     .name = "model",
     .operand = "MODEL",
-    .usage = "--bits N -o DIR [--predict ROWS.csv] [--check DATA.csv] [OPTION...]",
+    .usage = "-o DIR [--predict ROWS.csv] [--check DATA.csv] [OPTION...]",
     .summary = "Compile a trained model to a marked P4 program and its table entries.",
     .details =
         "Reads XGBoost JSON, LightGBM text, ONNX-ML, or the JSON that export_sklearn.py writes,\n"
-        "and writes DIR/program.p4, entries.txt and report.json. docs/models.md has every option.",
+        "and writes DIR/program.p4, entries.txt and report.json. The package has that script in\n"
+        "/usr/share/p4span, and every option in /usr/share/doc/p4span/docs/models.md.",
     .example =
         "p4span model examples/forest/forest.json -o forest --check examples/forest/rows.csv",
     .options =

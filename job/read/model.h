@@ -4,7 +4,11 @@
 #include "job/read/reader.h"
 #include "models/models.h"
 
-MUST_CHECK bool read_model(const Reader *reader, const Source **program, const Source **entries);
+enum { MAX_MODEL_STAGES = 1000 };
+
+// Gives the name of the model's file too.
+MUST_CHECK bool read_model(const Reader *reader, const char **name, const Source **program,
+                           const Source **entries);
 
 // Reads a model, whose file may be binary.
 MUST_CHECK const Model *model_load(Arena *arena, const Files *files, const char *name,

@@ -5,7 +5,7 @@
 
 #include "job/read/model.h"
 
-enum { MIN_FLOWS = 16, MAX_FLOWS = 1 << 16, MAX_STAGES = 1000 };
+enum { MIN_FLOWS = 16, MAX_FLOWS = 1 << 16 };
 
 static const char *const KEYS[] = {
     "file",  "target", "mapping",   "bits",      "features", "flows", "flow_scope", "result",
@@ -154,7 +154,8 @@ bool read_model_options(const Reader *reader, Field field, const Model *model,
     return field_object(reader, field, KEYS) &&
            field_string(reader, field_of(object, "target"), &options->target) &&
            field_string(reader, field_of(object, "mapping"), &options->mapping) &&
-           field_integer(reader, field_of(object, "stages"), 1, MAX_STAGES, &options->stages) &&
+           field_integer(reader, field_of(object, "stages"), 1, MAX_MODEL_STAGES,
+                         &options->stages) &&
            field_amount(reader, field_of(object, "error"), INFINITY, &options->error) &&
            power_of_two(reader, field_of(object, "sum_bits"), 16, 128, &options->sum_bits) &&
            read_inputs(reader, object, model, options) && read_outputs(reader, object, options) &&

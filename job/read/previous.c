@@ -31,7 +31,7 @@ bool read_previous(const Reader *reader, Topology *topology) {
 }
 
 const Ints *earlier_cuts(const Reader *reader, int pieces) {
-    const StoredPlan *plan = reader->job->deployed ? reader->job->deployed : reader->job->previous;
+    const StoredPlan *plan = earlier_plan(reader->job);
     const AutoCuts *cuts = plan ? &plan->auto_cuts[reader->program->id - 1] : NULL;
     return cuts && cuts->pieces == pieces && cuts->starts.count ? &cuts->starts : NULL;
 }

@@ -61,12 +61,13 @@ typedef VEC(OwnProgram) OwnPrograms;
 static bool read_own_program(OwnProgram *own) {
     const Reader *reader = &own->reader;
     const Source *source = NULL, *entries = NULL;
+    const char *model = NULL;
     own->field = field_top(reader, "program");
     if (own->field.value) {
         source = field_file(reader, own->field);
     } else {
         own->field = field_top(reader, "model");
-        if (!read_model(reader, &source, &entries))
+        if (!read_model(reader, &model, &source, &entries))
             return false;
     }
     own->service.program = read_p4(reader, own->field, source);
@@ -77,10 +78,12 @@ static bool read_own_program(OwnProgram *own) {
         (entries && !p4_read_commands(reader->arena, own->service.program, entries, &own->entries,
                                       reader->diagnostics)))
         return false;
-    const char *slash = strrchr(source->name, '/'), *file = slash ? slash + 1 : source->name;
+    const char *path = model ? model : source->name;
+    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
     const JobProgram *program = reader->program;
     own->service.name =
         program->json ? program->name : string_copy(reader->arena, file, strcspn(file, "."));
+    own->service.is_generated = model;
     own->service.has_offset = program->json;
     own->service.segment_offset = program->segment_offset;
     return true;

@@ -80,6 +80,50 @@ TEST(a_job_takes_a_binary_model_and_cuts_it_to_fit) {
     p4span(folder, 0, "verify job.json bundle");
 }
 
+static void write_line_job(const char *folder, const char *options, const char *base, int stages) {
+    write_file(folder, "job.json",
+               string_format(test_arena,
+                             "{\"model\": {\"file\": \"" EXAMPLE "/forest.json\"%s}, %s"
+                             "\"topology\": \"clos:1,1,1\", \"capacity\": {\"stage\": %d}, "
+                             "\"unfinished\": \"forward\", "
+                             "\"traffic\": [{\"from\": \"role:edge\", \"to\": \"role:core\"}]}",
+                             options, base, stages));
+}
+
+#define ON_ROUTER "\"base\": \"builtin:ipv4\", "
+#define WITH_TTL                                                                                   \
+    ", \"features\": [\"ipv4.length\", \"ipv4.ttl\", \"ports.source\", \"ports.destination\"]"
+
+TEST(the_first_switchs_ttl_costs_stages_only_once) {
+    const char *folder = scratch_folder();
+    write_line_job(folder, WITH_TTL ", \"stages\": 6", ON_ROUTER, 7);
+    const char *summary = p4span(folder, 0, "plan job.json -o bundle").out;
+    assert_null(strstr(summary, "left out"));
+    assert_json(json_file(folder, "bundle/plan.json"), "segments/1/needs/stage", "6");
+    p4span(folder, 0, "verify job.json bundle");
+}
+
+TEST(a_job_finds_the_cut_that_fits_and_its_plan_keeps_it) {
+    const char *folder = scratch_folder();
+    write_line_job(folder, WITH_TTL ", \"stages\": 5", ON_ROUTER, 8);
+    assert_contains(p4span(folder, 3, "plan job.json -o stated").out,
+                    "The model's \"stages\" sets");
+    write_line_job(folder, WITH_TTL, ON_ROUTER, 8);
+    p4span(folder, 0, "plan job.json -o bundle");
+    assert_json(json_file(folder, "bundle/plan.json"), "programs/0/model_stages", "6");
+    write_line_job(folder, WITH_TTL, ON_ROUTER, 20);
+    p4span(folder, 0, "check job.json bundle/plan.json");
+    p4span(folder, 0, "verify job.json bundle");
+}
+
+TEST(a_model_that_fits_in_no_cut_is_not_told_to_split_a_segment) {
+    const char *folder = scratch_folder();
+    write_line_job(folder, "", "", 3);
+    const char *summary = p4span(folder, 3, "plan job.json -o bundle").out;
+    assert_contains(summary, "No other \"stages\" of the model gives a plan");
+    assert_null(strstr(summary, "Splitting"));
+}
+
 TEST(a_tna_model_marks_packets_on_the_built_in_router) {
     const char *folder = scratch_folder();
     write_file(folder, "job.json",
@@ -112,6 +156,9 @@ int main(void) {
         CASE(the_example_spreads_over_the_path_and_passes_verify),
         CASE(a_job_takes_a_binary_model_and_cuts_it_to_fit),
         CASE(a_whole_tna_program_keeps_its_codes_apart_and_can_still_be_planned),
+        CASE(the_first_switchs_ttl_costs_stages_only_once),
+        CASE(a_job_finds_the_cut_that_fits_and_its_plan_keeps_it),
+        CASE(a_model_that_fits_in_no_cut_is_not_told_to_split_a_segment),
         CASE(a_tna_model_marks_packets_on_the_built_in_router),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
