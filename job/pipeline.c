@@ -4,6 +4,7 @@
 #include "job/deployment.h"
 #include "job/rollout/release.h"
 #include "job/rollout/rollout.h"
+#include "job/runtime_entries.h"
 #include "job/search.h"
 #include "job/verification.h"
 #include "topologies/names.h"
@@ -173,7 +174,7 @@ static void run_stages(void *context) {
     Outcome *outcome = NEW(run->arena, Outcome);
     const Job *job = job_read(run->arena, request->source, request->folder, request->controllers,
                               run->diagnostics);
-    if (!job)
+    if (!job || !runtime_entries_check(run->arena, job, run->diagnostics))
         return;
     if (request->max_seconds > 0 && job->time_limit > request->max_seconds) {
         report_error(run->diagnostics, job_key_place(job, "time_limit"),

@@ -23,6 +23,28 @@ static const P4ExportFormat *choose_format(const Job *job, RuntimeEntries *entri
     return &P4_EXPORT_P4RUNTIME;
 }
 
+bool runtime_entries_check(Arena *arena, const Job *job, Diagnostics *diagnostics) {
+    const P4ExportFormat *format = job->slicing ? choose_format(job, &(RuntimeEntries){0}) : NULL;
+    if (!format)
+        return true;
+    Arena *scratch = arena_child(arena);
+    P4Exporter **exporters = NEW_ARRAY(scratch, P4Exporter *, job->topology->nodes.count);
+    Map by_software = {0};
+    bool can_say = true;
+    for (size_t node = 0; can_say && node < job->topology->nodes.count; node++) {
+        const Software *software = job->software[node];
+        if (!software)
+            continue;
+        int first = map_intern(scratch, &by_software, &software, sizeof software, (int)node);
+        if (first == (int)node)
+            exporters[first] = p4_exporter_create(scratch, format, software->slicing->program,
+                                                  "original", &software->entries, diagnostics);
+        can_say = exporters[first] && p4_export_check(exporters[first], &job->forwarding[node]);
+    }
+    arena_destroy(scratch);
+    return can_say;
+}
+
 // Names come from the generated program, since that is what the switch's compiler sees.
 static P4Exporter *exporter_of(const Writer *writer, size_t node) {
     Arena *arena = writer->scratch;

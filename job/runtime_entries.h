@@ -13,6 +13,8 @@ typedef struct {
 #define P4RUNTIME_KEY "p4runtime"
 #define BFRT_KEY "bfrt"
 
-// For an outcome that has code. Refuses, at its line, a command that the form cannot say.
+// Refuses, at its line, a command that the form cannot say. It needs no plan.
+MUST_CHECK bool runtime_entries_check(Arena *arena, const Job *job, Diagnostics *diagnostics);
+// For an outcome that has code.
 MUST_CHECK bool runtime_entries_write(Arena *arena, const Outcome *outcome, RuntimeEntries *entries,
                                       Diagnostics *diagnostics);

@@ -234,3 +234,16 @@ const char *p4_export(Arena *arena, P4Exporter *exporter, const P4Commands *own,
     arena_destroy(scratch);
     return text;
 }
+
+// A row that has its JSON has passed, and no other depends on it.
+bool p4_export_check(P4Exporter *exporter, const P4Commands *own) {
+    Arena *scratch = arena_child(exporter->arena);
+    P4SwitchState state = {scratch, .multicast.arena = scratch};
+    EACH (row, exporter->shared)
+        if (!row->json)
+            PUSH(scratch, &state.rows, *row);
+    bool can_say = add_rows(scratch, exporter, own, &state.rows) && settle(exporter, &state) &&
+                   exporter->format->write_switch(exporter, &state, &(Text){.arena = scratch});
+    arena_destroy(scratch);
+    return can_say;
+}

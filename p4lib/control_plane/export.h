@@ -18,3 +18,5 @@ MUST_CHECK P4Exporter *p4_exporter_create(Arena *arena, const P4ExportFormat *fo
 // NULL if the form cannot say one of them.
 MUST_CHECK const char *p4_export(Arena *arena, P4Exporter *exporter, const P4Commands *own,
                                  const char *last);
+// Whether the form can say the shared commands and these.
+MUST_CHECK bool p4_export_check(P4Exporter *exporter, const P4Commands *own);

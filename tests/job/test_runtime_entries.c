@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "job/to_json.h"
 #include "tests/job/fixtures.h"
 
 // The job with these files of entries, for every switch and for switch a alone.
@@ -36,6 +37,20 @@ TEST(what_the_form_cannot_say_is_refused_in_the_users_file) {
     assert_error_says("all:2:1: error: p4span cannot write 'counter_write'");
 }
 
+TEST(it_is_refused_before_planning) {
+    const char *const commands[] = {"counter_write seen 0 1 1", "mc_node_create 0 1 | 2"};
+    for (size_t i = 0; i < 2 * COUNT_OF(commands); i++) {
+        const char *command = commands[i / 2];
+        json_t *job = parse_json(job_with("p4runtime", i % 2 ? command : "", i % 2 ? "" : command));
+        json_object_set_new(job, "capacity", json_pack("{si}", "stage", 0)); // so it has no plan
+        Text text = {.arena = test_arena};
+        text_append_json(&text, json_incref(job), 0);
+        *test_diagnostics = *diagnostics_create(test_arena);
+        assert_null(run_job(text_string(&text)));
+        assert_error_says("p4span cannot write");
+    }
+}
+
 TEST(an_unknown_format_is_refused) {
     assert_null(run_job(job_with("json", "", "")));
     assert_error_says("\"cli\" or \"p4runtime\"");
@@ -45,6 +60,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(each_switch_gets_its_own_entries_and_opens_last),
         CASE(what_the_form_cannot_say_is_refused_in_the_users_file),
+        CASE(it_is_refused_before_planning),
         CASE(an_unknown_format_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
