@@ -14,12 +14,10 @@ const NetworkUnderTest *read_job_and_bundle(Invocation *call) {
 }
 
 static void say_coverage(Invocation *call, const char *label, const Coverage *coverage) {
-    Strings missed = {0};
-    EACH (place, coverage->missed)
-        PUSH(call->arena, &missed, place_name(call->arena, *place));
+    const Strings *missed = &coverage->missed;
     say_row(call, label, "%zu of %zu%s%s%s", coverage->reached, coverage->total,
-            missed.count ? "; not reached: " : "", listed(call->arena, &missed, missed.count),
-            coverage->reached + missed.count < coverage->total ? ", ..." : "");
+            missed->count ? "; not reached: " : "", listed(call->arena, missed, missed->count),
+            coverage->has_more_missed ? ", ..." : "");
 }
 
 static void say_figures(Invocation *call, const Verification *result) {

@@ -119,6 +119,7 @@ NetworkUnderTest *verification_prepare(Arena *arena, const Job *job, const Files
         .switches = switches,
         .cpu_port = job->cpu_port,
         .header_bytes = (int)MAX(MIN(mtu, UINT16_MAX), HOST_MTU) - HOST_MTU,
+        .has_lab_routes = !json_object_get(job->document->root, "forwarding"),
         .is_inside_ip = plan_says(&reader, "encapsulation", "ip"),
     };
     const Job *covered = job_covered_by(arena, job, reader.plan->root);

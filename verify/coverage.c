@@ -71,6 +71,16 @@ void goals_note(Goals *goals, const P4Event *event) {
         goals->goals.at[index].is_reached = true;
 }
 
+static void add_missed(Arena *arena, Coverage *coverage, Place place) {
+    const char *line = place_name(arena, place);
+    EACH (known, coverage->missed)
+        if (string_equal(*known, line))
+            return;
+    coverage->has_more_missed = coverage->missed.count == MOST_MISSED;
+    if (!coverage->has_more_missed)
+        PUSH(arena, &coverage->missed, line);
+}
+
 Coverage goals_coverage(Arena *arena, const Goals *goals, GoalKind kind) {
     Coverage coverage = {0};
     EACH (goal, goals->goals) {
@@ -78,8 +88,8 @@ Coverage goals_coverage(Arena *arena, const Goals *goals, GoalKind kind) {
             continue;
         coverage.total++;
         coverage.reached += goal->is_reached;
-        if (!goal->is_reached && coverage.missed.count < MOST_MISSED)
-            PUSH(arena, &coverage.missed, goal->place);
+        if (!goal->is_reached && !coverage.has_more_missed)
+            add_missed(arena, &coverage, goal->place);
     }
     return coverage;
 }

@@ -124,7 +124,8 @@ static const Image *reference_image(ImageReader *reader, Family *family,
     if (image || !(image = extend(reader, family->common, *forwarding)))
         return image;
     PUSH(reader->scratch, &family->images, image);
-    goals_add_entries(reader->arena, &reader->lab->goals, image->outline->program, forwarding);
+    if (!reader->lab->network->has_lab_routes)
+        goals_add_entries(reader->arena, &reader->lab->goals, image->outline->program, forwarding);
     reader->lab->result.has_forwarding |= forwarding->count > 0;
     return image;
 }

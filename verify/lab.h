@@ -26,6 +26,7 @@ typedef struct {
     int index, node; // the first such switch
     int kind;        // shared by setups that differ only in ports and forwarding entries
     bool is_ingress;
+    bool has_exact_lab_routes; // in the bundle, line for line, and no others in their tables
     // One that the topology shows, a few that its entries match, and the lowest.
     Ints host_ports;
 } Setup;

@@ -24,7 +24,7 @@ typedef struct {
     Paths *chosen;
     VEC(Prefix) prefixes; // the first is empty
     Map prefix_index;
-    size_t stamp;
+    size_t stamp, hops; // the second of the chosen paths
     // Of the current source.
     const InOutPaths *paths;
     VEC(Way) ways;
@@ -57,10 +57,11 @@ static void add_way(Chooser *chooser, int step, int before) {
     int index = extend_prefix(chooser, before < 0 ? 0 : chooser->ways.at[before].prefix, kind);
     PUSH(chooser->arena, &chooser->ways, (Way){index, step, before});
     Prefix *prefix = &chooser->prefixes.at[index];
-    if (chooser->paths->ends[step] && !prefix->has_path) {
+    if (chooser->paths->ends[step] && !prefix->has_path && chooser->hops <= MAX_SEQUENCE_HOPS) {
         prefix->has_path = true;
         PUSH(chooser->lab->arena, chooser->chosen,
              nodes_of_way(chooser, (int)chooser->ways.count - 1));
+        chooser->hops += LAST(*chooser->chosen).count;
     }
 }
 
@@ -88,11 +89,12 @@ static bool choose_sequences(Chooser *chooser) {
     for (int step = 0; step < chooser->paths->graph.count; step++) {
         add_ways(chooser, step);
         PUSH(chooser->arena, &chooser->first_way, (int)chooser->ways.count);
-        if (chooser->prefixes.count > MAX_SEQUENCE_PREFIXES)
+        // Each prefix will end at a hop of its own, so they tell early.
+        if (MAX(chooser->hops, chooser->prefixes.count - 1) > MAX_SEQUENCE_HOPS)
             return FAIL(chooser->lab->diagnostics, (Place){0},
-                        "the paths begin with over %d distinct sequences of programs, which is "
-                        "more than can be verified; verify a part of the traffic at a time",
-                        MAX_SEQUENCE_PREFIXES);
+                        "the paths' distinct sequences of programs have over %d hops in all, which "
+                        "is more than can be verified; verify a part of the traffic at a time",
+                        MAX_SEQUENCE_HOPS);
     }
     return true;
 }

@@ -3,7 +3,8 @@
 
 #include "verify/lab.h"
 
-enum { MAX_SEQUENCE_PREFIXES = 1000000 };
+// Of all the chosen paths together. The time to verify grows with it.
+enum { MAX_SEQUENCE_HOPS = 1000000 };
 
 // An in-out path of the routes for each sequence of kinds of switch. It checks the scopes of state
 // on the way, since that takes every path too.

@@ -34,6 +34,25 @@ static uint64_t hash_other_entries(SetupReader *reader, const SwitchUnderTest *i
     return hash;
 }
 
+static bool has_exact_routes(SetupReader *reader, const P4Commands *routes, const Image *image) {
+    Map tables = {0};
+    EACH (route, *routes)
+        map_intern_name(reader->scratch, &tables, route->target ? route->target_name : "", 0);
+    const P4Commands *parts[] = {&image->common->commands, &image->commands};
+    const P4Decl *other = NULL; // the last table that has no routes, which spares most look-ups
+    size_t next = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        EACH (command, *parts[i]) {
+            if (other && command->target == other)
+                continue;
+            if (map_get_name(&tables, command->target ? command->target_name : "") < 0)
+                other = command->target;
+            else if (next == routes->count || !string_equal(routes->at[next++].text, command->text))
+                return false;
+        }
+    return next == routes->count;
+}
+
 static Ints find_host_ports(Lab *lab, const Image *image, int node) {
     Ints ports = {0};
     EACH (port, lab->network->topology->nodes.at[node].host_ports)
@@ -61,13 +80,16 @@ static void add_switch(SetupReader *reader, int node, const ImagePair images, bo
         uint64_t kind[] = {(uintptr_t)reference->outline, (uintptr_t)bundle->outline, is_ingress,
                            role, hash_other_entries(reader, input, bundle)};
         Setup *setup = NEW(reader->arena, Setup);
-        *setup = (Setup){.images = {[REFERENCE] = reference, [BUNDLE] = bundle},
-                         .index = index,
-                         .node = node,
-                         .kind = map_intern(reader->scratch, &reader->kinds, kind, sizeof kind,
-                                            (int)reader->kinds.count),
-                         .is_ingress = is_ingress,
-                         .host_ports = find_host_ports(lab, reference, node)};
+        *setup =
+            (Setup){.images = {[REFERENCE] = reference, [BUNDLE] = bundle},
+                    .index = index,
+                    .node = node,
+                    .kind = map_intern(reader->scratch, &reader->kinds, kind, sizeof kind,
+                                       (int)reader->kinds.count),
+                    .is_ingress = is_ingress,
+                    .has_exact_lab_routes = lab->network->has_lab_routes &&
+                                            has_exact_routes(reader, input->forwarding, bundle),
+                    .host_ports = find_host_ports(lab, reference, node)};
         PUSH(reader->arena, &lab->setups, setup);
     }
     lab->setup_of[node] = lab->setups.at[index];

@@ -213,13 +213,27 @@ static bool send_crossbred(Campaign *campaign, const Course *course, size_t shar
     return true;
 }
 
+// A source sends its share up to four times over, to meet many routes. Where no route can differ,
+// the usual size of a round will do, as long as each packet still has its turn.
+static size_t forwarding_share(const Campaign *campaign, size_t sources) {
+    enum { TIMES_OVER = 4 };
+    size_t share = share_among(campaign, sources);
+    size_t to_send_all = campaign->stock.packets.count / sources + 1;
+    // Each frame of a capture goes from one switch at least.
+    if (!campaign->is_generated)
+        return MAX(share, to_send_all);
+    if (share >= campaign->stock.packets.count)
+        return share;
+    EACH (setup, campaign->lab->setups)
+        if (!(*setup)->has_exact_lab_routes)
+            return share;
+    return MIN(share, MAX(share_among(campaign, TIMES_OVER * sources), to_send_all));
+}
+
 static bool follow_forwarding(Campaign *campaign) {
     Lab *lab = campaign->lab;
     const Ints *sources = routes_sources(campaign->routes);
-    size_t share = share_among(campaign, sources->count);
-    // Each frame of a capture goes from one switch at least.
-    if (!campaign->is_generated)
-        share = MAX(share, campaign->stock.packets.count / sources->count + 1);
+    size_t share = forwarding_share(campaign, sources->count);
     EACH (source, *sources) {
         Course course = {.nodes = {source, 1, 1}, .last_port = UNSTEERED, .is_admitted = true};
         P4Packets routed = {0};

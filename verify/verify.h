@@ -33,7 +33,8 @@ typedef struct {
     const SwitchUnderTest *switches; // by node
     int cpu_port;                    // negative if there is none
     int header_bytes;                // the most that a frame may grow between switches
-    bool is_inside_ip; // the header travels inside IP packets, so other frames are not compared
+    bool has_lab_routes; // p4span made the forwarding entries, so they count in no coverage
+    bool is_inside_ip;   // the header travels inside IP packets, so other frames are not compared
     // Set in mid-rollout. Packets then go only along the paths for which it is true.
     bool (*is_owed)(const void *context, int program_id, const Ints *path);
     const void *context;
@@ -55,7 +56,8 @@ typedef enum { GOAL_STATE, GOAL_BRANCH, GOAL_ENTRY, GOAL_KINDS } GoalKind;
 // How many of the original's parser states, branches or table entries the packets reached.
 typedef struct {
     size_t reached, total;
-    VEC(Place) missed; // the first few
+    Strings missed; // the first few lines that have one, as "FILE:LINE"
+    bool has_more_missed;
 } Coverage;
 
 typedef struct {

@@ -39,6 +39,48 @@ class Sound(BundleTest):
         self.assertIn("not reached: entries.txt:5", report)
         self.assertRegex(self.result()["summary"], r"No packet reached \d+ of the program's")
 
+    def test_lab_routes_are_sent_packets_but_count_in_no_coverage(self):
+        self.plan("forest", base="builtin:ipv4", forwarding=None, topology="clos:2,2,2",
+                  capacity={"stage": 8, "memory": 4})
+        report = self.verify(0)
+        self.assertIn("delivered by the job's entries", report)
+        self.assertNotIn("lab entries", report)
+
+    def test_a_changed_lab_route_gets_more_packets_and_is_found(self):
+        self.use("classifier", forwarding=None,
+                 base="builtin:ipv4", topology="clos:1,1,130",
+                 traffic=[{"from": "role:edge", "to": "agg0"}], capacity={"stage": 20, "memory": 20})
+        self.plan()
+        exact = self.result()["packets"]
+        path = self.folder / self.file_of("agg0", "entries")
+        lines = path.read_text().splitlines(keepends=True)
+        first, second = [i for i, line in enumerate(lines) if "/32" in line][:2]
+        lines[first], lines[second] = lines[second], lines[first]
+        path.write_text("".join(lines))
+        self.assertGreater(self.result()["packets"], exact)
+        path.write_text("".join(line for line in lines if "10.0.2.1/32" not in line))
+        self.verify(1)
+
+    def test_a_line_that_was_not_reached_is_listed_once(self):
+        self.use("classifier")
+        self.edit("classifier.p4", "tree_b.apply();",
+                  "tree_b.apply(); if (hdr.ethernet.isValid() && !hdr.ethernet.isValid()) "
+                  "{ if (hdr.ipv4.ttl == 1) { hdr.ipv4.ttl = 2; } }")
+        self.plan()
+        self.assertRegex(self.verify(0), r"branches .*not reached: classifier.p4:\d+\n")
+
+    def test_too_many_sequences_are_refused(self):
+        layers = [["s"], *([f"a{i}", f"b{i}"] for i in range(16)), ["t"]]
+        links = [{"source": a, "target": b}
+                 for near, far in zip(layers, layers[1:]) for a in near for b in far]
+        nodes = [{"id": name} for layer in layers for name in layer]
+        self.plan("classifier", topology={"nodes": nodes, "links": links}, forwarding=None,
+                  capacity={"stage": 20, "memory": 20}, traffic=[{"from": "s", "to": "t"}])
+        for name, _ in layers[1:-1]:
+            with open(self.folder / self.file_of(name, "entries"), "a") as entries:
+                entries.write("table_add route forward 08:00:00:00:00:01 => 1\n")
+        self.assertIn("over 1000000 hops in all", self.verify(2))
+
     def test_each_sequence_of_programs_counts_once(self):
         self.plan("classifier", topology="fat-tree:4", forwarding=None, capacity={
             "stage": 7, "memory": 8}, traffic=[{"from": "role:edge", "to": "role:edge"}])
