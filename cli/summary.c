@@ -150,6 +150,15 @@ static void say_promises(Invocation *call, const Outcome *outcome) {
         say_coverage(call, outcome);
 }
 
+static void add_assigned(Invocation *call, const Job *job, const FabricPorts *ports,
+                         Strings *phrases) {
+    EACH (port, *ports)
+        if (port->is_assigned)
+            PUSH(call->arena, phrases,
+                 string_format(call->arena, "%d to %s", port->port,
+                               switch_name(call->arena, job->topology, port->peer)));
+}
+
 static void say_assigned_ports(Invocation *call, const Job *job) {
     size_t count = assigned_port_count(job->topology), shown = 0;
     if (!count)
@@ -159,11 +168,8 @@ static void say_assigned_ports(Invocation *call, const Job *job) {
         counted(call->arena, count, "port", "ports"));
     for (size_t node = 0; node < job->topology->nodes.count && shown < MOST_NAMES; node++) {
         Strings ports = {0};
-        EACH (port, job->ports[node])
-            if (port->is_assigned)
-                PUSH(call->arena, &ports,
-                     string_format(call->arena, "%d to %s", port->port,
-                                   switch_name(call->arena, job->topology, port->peer)));
+        add_assigned(call, job, &job->ports[node], &ports);
+        add_assigned(call, job, &job->gateways[node], &ports);
         if (ports.count)
             say_row(call, switch_name(call->arena, job->topology, (int)node), "%s",
                     listed(call->arena, &ports, MOST_NAMES));

@@ -16,6 +16,13 @@ typedef struct {
 
 typedef VEC(FabricPort) FabricPorts;
 
+typedef struct {
+    int port;
+    const char *mac, *ip;
+} LabHost;
+
+typedef VEC(LabHost) LabHosts;
+
 // The ids of a program's segments start at this many times its id less 1, so that they stay as they
 // are while other programs come and go.
 enum { SEGMENT_IDS_PER_PROGRAM = 1000 };
@@ -64,6 +71,8 @@ typedef struct {
     const Software **software; // by node; NULL for a passive one
     P4Commands *forwarding;    // by node
     FabricPorts *ports;        // by node, in order of port
+    FabricPorts *gateways;     // the same, for the links that leave the network on host ports
+    LabHosts *hosts;           // by node, if p4span made a lab's entries; otherwise NULL
     int cpu_port;
     FileList
         auto_marked; // the files that automatic slicing cut, with markers on lines of their own

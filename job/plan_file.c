@@ -223,12 +223,20 @@ static void put_promises(PlanWriter *writer) {
         put_uncovered(writer);
 }
 
-static void put_ports(PlanWriter *writer, const FabricPorts *ports) {
-    text_append(&writer->out, ", \"ports\": [");
+static void put_ports(PlanWriter *writer, const char *key, const FabricPorts *ports) {
+    text_printf(&writer->out, ", \"%s\": [", key);
     EACH (port, *ports)
         text_printf(&writer->out, "%s{\"port\":%d,\"peer\":%s,\"peer_port\":%d%s}",
                     port > ports->at ? ", " : "", port->port, writer->quoted_ids[port->peer],
                     port->peer_port, port->is_assigned ? ",\"assigned\":true" : "");
+    text_append(&writer->out, "]");
+}
+
+static void put_hosts(PlanWriter *writer, const LabHosts *hosts) {
+    text_append(&writer->out, ", \"hosts\": [");
+    EACH (host, *hosts)
+        text_printf(&writer->out, "%s{\"port\":%d,\"mac\":\"%s\",\"ip\":\"%s\"}",
+                    host > hosts->at ? ", " : "", host->port, host->mac, host->ip);
     text_append(&writer->out, "]");
 }
 
@@ -249,7 +257,11 @@ static void put_switch(PlanWriter *writer, size_t node, const SwitchFiles *files
         if (files[node].runtime_key)
             text_printf(out, ", \"%s\": \"%s\"", files[node].runtime_key,
                         files[node].runtime_entries);
-        put_ports(writer, &writer->job->ports[node]);
+        put_ports(writer, "ports", &writer->job->ports[node]);
+        if (writer->job->gateways[node].count)
+            put_ports(writer, "gateways", &writer->job->gateways[node]);
+        if (writer->job->hosts && writer->job->hosts[node].count)
+            put_hosts(writer, &writer->job->hosts[node]);
     }
     text_append(out, "}");
 }

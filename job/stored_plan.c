@@ -77,8 +77,17 @@ static bool read_port(const PlanReader *reader, Field field, StoredPort *port) {
            field_string(&reader->fields, peer, &port->peer);
 }
 
+static bool read_ports(const PlanReader *reader, Field ports, StoredPorts *into) {
+    into->count = into->capacity = field_count(ports);
+    into->at = NEW_ARRAY(reader->fields.arena, StoredPort, into->count);
+    for (size_t i = 0; i < into->count; i++)
+        if (!read_port(reader, field_item(ports, i), &into->at[i]))
+            return false;
+    return true;
+}
+
 static bool read_switch(const PlanReader *reader, Field field, StoredSwitch *into) {
-    Field held = field_of(field.value, "segments"), ports = field_of(field.value, "ports");
+    Field held = field_of(field.value, "segments");
     bool is_ingress = false;
     if (!require(reader, field, JSON_OBJECT) || !require(reader, held, JSON_ARRAY) ||
         !read_set(reader, held, &into->held) ||
@@ -88,12 +97,8 @@ static bool read_switch(const PlanReader *reader, Field field, StoredSwitch *int
         !field_string(&reader->fields, field_of(field.value, "entries"), &into->entries))
         return false;
     into->admits = is_ingress && !field_top(&reader->fields, "programs").value;
-    into->ports.count = into->ports.capacity = field_count(ports);
-    into->ports.at = NEW_ARRAY(reader->fields.arena, StoredPort, into->ports.count);
-    for (size_t i = 0; i < into->ports.count; i++)
-        if (!read_port(reader, field_item(ports, i), &into->ports.at[i]))
-            return false;
-    return true;
+    return read_ports(reader, field_of(field.value, "ports"), &into->ports) &&
+           read_ports(reader, field_of(field.value, "gateways"), &into->gateways);
 }
 
 static bool read_stored_switches(const PlanReader *reader) {

@@ -12,6 +12,8 @@ typedef struct {
     const char *peer;
 } StoredPort;
 
+typedef VEC(StoredPort) StoredPorts;
+
 typedef struct {
     const char *id;
     const char *label; // NULL if it has none
@@ -19,7 +21,7 @@ typedef struct {
     int admits;        // bit id - 1 for each program that it is an ingress of
     // These are unset for a passive switch, and in a plan without code.
     const char *program, *entries; // relative to the bundle
-    VEC(StoredPort) ports;
+    StoredPorts ports, gateways;
 } StoredSwitch;
 
 typedef struct {

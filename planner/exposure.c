@@ -2,6 +2,7 @@
 
 #include "planner/survey.h"
 #include "topologies/adjacency.h"
+#include "topologies/gateways.h"
 
 // A set of the sources that are searched from at once.
 typedef uint64_t Lanes;
@@ -20,20 +21,23 @@ typedef struct {
     Ints unfinished_exits;
 } Exposure;
 
-static Ints list_exits(Arena *arena, const Problem *problem) {
+static Ints switches_with_hosts(Arena *arena, const Problem *problem) {
     Ints exits = {0};
     for (int node = 0; node < (int)problem->topology->nodes.count; node++)
         if (problem->topology->nodes.at[node].has_hosts &&
             !problem->topology->nodes.at[node].is_passive)
             PUSH(arena, &exits, node);
-    if (exits.count)
-        return exits;
-    EACH (flow, problem->traffic.flows) {
-        EACH (node, flow->from)
-            PUSH(arena, &exits, *node);
-        EACH (node, flow->to)
-            PUSH(arena, &exits, *node);
-    }
+    return exits.count ? exits : traffic_ends(arena, &problem->traffic);
+}
+
+static Ints list_exits(Arena *arena, const Problem *problem) {
+    const Topology *topology = problem->topology;
+    Ints exits = switches_with_hosts(arena, problem);
+    const bool *gateways = gateways_find(arena, topology);
+    EACH (link, topology->links)
+        for (int end = 0; end < 2; end++)
+            if (gateways[link->ends[!end]] && !topology->nodes.at[link->ends[end]].is_passive)
+                PUSH(arena, &exits, link->ends[end]);
     ints_sort_unique(&exits);
     return exits;
 }

@@ -1,5 +1,7 @@
 #include "verify/wiring.h"
 
+#include "topologies/gateways.h"
+
 typedef struct {
     Ints fabric_ports;
     Crossings links; // each to the next node, of any kind
@@ -10,12 +12,15 @@ typedef struct {
 struct Wiring {
     Arena *arena;
     const Topology *topology;
+    const bool *gateways;
     WiredNode *nodes;
     int searches;
     Crossings queue;
 };
 
 static void add_link(Wiring *wiring, const Link *link, bool is_up) {
+    if (is_gateway_link(wiring->gateways, link))
+        return;
     for (int end = 0; end < 2; end++) {
         WiredNode *node = &wiring->nodes[link->ends[end]];
         PUSH(wiring->arena, &node->fabric_ports, link->ports[end]);
@@ -30,6 +35,7 @@ Wiring *wiring_create(Arena *arena, const Topology *topology) {
     Wiring *wiring = NEW(arena, Wiring);
     *wiring = (Wiring){.arena = arena,
                        .topology = topology,
+                       .gateways = gateways_find(arena, topology),
                        .nodes = NEW_ARRAY(arena, WiredNode, topology->nodes.count)};
     EACH (link, topology->links)
         add_link(wiring, link, true);

@@ -2,6 +2,7 @@
 
 #include "job/rollout/release.h"
 #include "job/to_json.h"
+#include "topologies/gateways.h"
 #include "topologies/names.h"
 
 typedef struct {
@@ -203,13 +204,20 @@ static bool has_port_for_peer(Inspector *inspector, Map *seen, int node, int pee
     return wanted <= 0;
 }
 
-static void check_link_end(Inspector *inspector, Map *seen, const Link *link, int end) {
+static void check_link_end(Inspector *inspector, Map *seen, const Link *link, int end,
+                           bool is_gateway) {
     int node = link->ends[end], peer = link->ends[!end];
     const StoredSwitch *stored = inspector->match->switches[node];
     if (!stored || !stored->program || inspector->job->topology->nodes.at[node].is_passive)
         return;
-    if (link->port_assigned[end] ? !has_port_for_peer(inspector, seen, node, peer)
-                                 : !stored_has_port(stored, link->ports[end]))
+    bool is_fabric_port = link->port_assigned[end] ? has_port_for_peer(inspector, seen, node, peer)
+                                                   : stored_has_port(stored, link->ports[end]);
+    if (is_gateway && is_fabric_port)
+        add_flaw(inspector, "port", node,
+                 "'%s' reaches no other switch through '%s', but its entries treat that link as "
+                 "fabric",
+                 name_of(inspector, node), name_of(inspector, peer));
+    if (!is_gateway && !is_fabric_port)
         add_flaw(inspector, "port", node,
                  "'%s' has a new link to '%s' on %s, which its entries treat as a host port",
                  name_of(inspector, node), name_of(inspector, peer),
@@ -220,11 +228,12 @@ static void check_link_end(Inspector *inspector, Map *seen, const Link *link, in
 
 static void check_deployment(Inspector *inspector, const Topology *topology) {
     bool *is_linked = NEW_ARRAY(inspector->arena, bool, topology->nodes.count);
+    const bool *gateways = gateways_find(inspector->arena, topology);
     Map seen = {0};
     EACH (link, topology->links)
         for (int end = 0; end < 2; end++) {
             is_linked[link->ends[end]] = true;
-            check_link_end(inspector, &seen, link, end);
+            check_link_end(inspector, &seen, link, end, is_gateway_link(gateways, link));
         }
     for (int index = 0; index < (int)topology->nodes.count; index++) {
         const Node *node = &topology->nodes.at[index];

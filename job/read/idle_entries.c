@@ -30,13 +30,10 @@ static Origin origin_of(const P4Command *command, const EntryTable *table,
     const P4Match *match = &command->keys.at[table->port_key];
     if (match->kind != P4_MATCH_EXACT)
         return FROM_ANYWHERE;
-    uint64_t number = 0;
+    unsigned number = 0;
     for (int i = 0; i < (match->value.bits + 7) / 8; i++)
         number = number << 8 | match->value.bytes[i];
-    EACH (port, *ports)
-        if ((uint64_t)port->port == number)
-            return FROM_FABRIC;
-    return FROM_HOSTS;
+    return ports_have(ports, (int)number) ? FROM_FABRIC : FROM_HOSTS;
 }
 
 static bool is_of_table(const Survey *survey, const P4Command *command) {

@@ -95,6 +95,15 @@ static void keep_port(Keeper *keeper, int node, const StoredPort *port) {
     PUSH(keeper->arena, &keeper->lost, link);
 }
 
+// A lost link to a gateway is not kept: if the gateway has moved, it would seem to join two
+// switches.
+static void keep_gateway(Keeper *keeper, int node, const StoredPort *port) {
+    int peer = map_get_name(&keeper->topology->node_by_id, port->peer);
+    if (peer != NONE)
+        match_link(keeper, &(Link){.ends = {node, peer}, .ports = {port->port, port->peer_port}});
+    take(keeper, node, port->port);
+}
+
 void keep_ports(Arena *arena, const StoredPlan *plan, Topology *topology) {
     if (!plan->has_code)
         return;
@@ -109,6 +118,8 @@ void keep_ports(Arena *arena, const StoredPlan *plan, Topology *topology) {
         const StoredSwitch *stored = stored_switch(plan, topology->nodes.at[node].id);
         for (size_t i = 0; stored && i < stored->ports.count; i++)
             keep_port(&keeper, node, &stored->ports.at[i]);
+        for (size_t i = 0; stored && i < stored->gateways.count; i++)
+            keep_gateway(&keeper, node, &stored->gateways.at[i]);
     }
     EACH (link, keeper.lost)
         PUSH(arena, &topology->down_links, *link);

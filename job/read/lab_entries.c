@@ -42,17 +42,12 @@ static const char *ip_address(Arena *arena, int node, int host) {
     return string_format(arena, "10.%d.%d.%d", (node + 1) >> 8, (node + 1) & 0xff, host);
 }
 
-// The lowest ports from 1 that lead to no switch and not to the CPU.
+// The lowest ports from 1 that have no link and do not lead to the CPU.
 static int host_port(const Job *job, int node, int host) {
-    const FabricPorts *fabric = &job->ports[node];
-    size_t next = 0;
-    for (int port = 1;; port++) {
-        while (next < fabric->count && fabric->at[next].port < port)
-            next++;
-        bool is_fabric = next < fabric->count && fabric->at[next].port == port;
-        if (!is_fabric && port != job->cpu_port && !--host)
+    for (int port = 1;; port++)
+        if (!ports_have(&job->ports[node], port) && !ports_have(&job->gateways[node], port) &&
+            port != job->cpu_port && !--host)
             return port;
-    }
 }
 
 static void index_links(Lab *lab) {
@@ -171,6 +166,15 @@ static bool refuse(const Reader *reader, const char *why) {
                       why);
 }
 
+static void list_hosts(Arena *arena, Job *job, const Ints *ends) {
+    job->hosts = NEW_ARRAY(arena, LabHosts, job->topology->nodes.count);
+    EACH (node, *ends)
+        for (int host = 1; host <= HOSTS_PER_SWITCH; host++)
+            PUSH(arena, &job->hosts[*node],
+                 (LabHost){host_port(job, *node, host), mac_address(arena, *node, host),
+                           ip_address(arena, *node, host)});
+}
+
 static bool generate(const Reader *reader, Lab *lab, size_t forwarders) {
     Job *job = reader->job;
     Ints ends = traffic_ends(lab->arena, &job->traffic);
@@ -196,10 +200,10 @@ static bool generate(const Reader *reader, Lab *lab, size_t forwarders) {
                               &job->forwarding[node], reader->diagnostics))
             return false;
     }
+    list_hosts(reader->arena, job, &ends);
     add_note(reader,
-             "The built-in base has shortest-path entries for a lab: switch N of the topology, "
-             "from 1, has the hosts 10.0.N.1 and 10.0.N.2 (02:00:00:00:N:01 and :02) on its first "
-             "free ports.");
+             "The built-in base has shortest-path entries for a lab: each switch in the "
+             "traffic has two hosts, whose ports and addresses plan.json lists as \"hosts\".");
     return true;
 }
 

@@ -34,6 +34,7 @@ MUST_CHECK bool check_no_idle_entries(const Reader *reader);
 
 // ports.c
 MUST_CHECK bool gather_ports(const Reader *reader);
+bool ports_have(const FabricPorts *ports, int number);
 
 // lab_entries.c: shortest-path forwarding for the built-in bases, unless the job has its own.
 MUST_CHECK bool add_lab_entries(const Reader *reader, const Bases *bases);

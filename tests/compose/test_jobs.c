@@ -122,6 +122,8 @@ TEST(lab_entries_join_all_hosts_under_every_base) {
                 "'traffic': [{'from': 'role:leaf', 'to': 'role:leaf'}], 'min_switches': 2",
                 programs[i % 2], bases[i / 2])));
         assert_verifies(outcome, NULL);
+        assert_contains(bundle_file(outcome, "plan.json"),
+                        "{\"port\":4,\"mac\":\"02:00:00:00:05:02\",\"ip\":\"10.0.5.2\"}]}");
         Network network = network_of(outcome, NULL);
         for (int pair = 0; pair < LEAVES * HOSTS; pair++) {
             int from = pair / HOSTS, to = pair % HOSTS / 2, host = pair % 2 + 1;

@@ -3,6 +3,9 @@ import unittest
 
 from line import LINKS, NODES, LineTest
 
+GATEWAY = {"id": "gateway", "programmable": False}
+UPLINK = {"source": "b", "source_port": 1, "target": "gateway"}
+
 
 class Routers(LineTest):
     def test_a_router_gets_no_program_and_the_bundle_verifies(self):
@@ -20,6 +23,46 @@ class Routers(LineTest):
         self.use_line(topology={"nodes": NODES, "links": [*LINKS, direct]})
         self.plan()
         self.assertEqual(self.read_json("bundle/plan.json")["encapsulation"], "ethernet")
+
+    def use_gateway(self):
+        self.use_line(topology={"nodes": [*NODES, GATEWAY], "links": [*LINKS, UPLINK]})
+
+    def test_a_gateway_is_on_a_host_port(self):
+        self.use_gateway()
+        self.plan()
+        switch = self.read_json("bundle/plan.json")["switches"]["b"]
+        self.assertEqual([port["peer"] for port in switch["ports"]], ["router"])
+        self.assertEqual([port["port"] for port in switch["gateways"]], [1])
+        self.assertNotIn("_fabric 1 ", (self.folder / "bundle" / switch["entries"]).read_text())
+        self.verify(0)
+        self.p4span(0, "check", "job.json", "bundle/plan.json")
+
+    def test_packets_can_leave_unfinished_through_a_gateway(self):
+        nodes = [*NODES, {"id": "c"}, GATEWAY]
+        links = [*LINKS, {"source": "a", "source_port": 3, "target": "c"},
+                 {"source": "c", "target": "gateway"}]
+        self.use_line(topology={"nodes": nodes, "links": links}, unfinished="drop")
+        self.plan()
+        self.assertIn({"from": "a", "to": "c"}, self.read_json("bundle/plan.json")["exposed"])
+
+    def test_a_replan_keeps_a_lost_router_as_fabric_and_lets_a_gateway_move(self):
+        self.use_gateway()
+        self.plan()
+        links = [{"source": "a", "target": "b"}, {"source": "a", "target": "gateway"}]
+        self.change_job(topology={"nodes": [*NODES[:2], GATEWAY], "links": links},
+                        previous="bundle", unfinished="drop")
+        self.p4span(0, "plan", "job.json", "-o", "next")
+        after = self.read_json("next/plan.json")["switches"]
+        self.assertEqual([port["peer"] for port in after["a"]["gateways"]], ["gateway"])
+        self.assertEqual([port["peer"] for port in after["b"]["ports"]], ["router", "a"])
+
+    def test_check_finds_a_router_that_has_become_a_gateway(self):
+        direct = {"source": "a", "source_port": 3, "target": "b", "target_port": 3}
+        self.use_line(topology={"nodes": NODES, "links": [*LINKS, direct]})
+        self.plan()
+        self.change_job(topology={"nodes": NODES, "links": [LINKS[0], direct]})
+        self.assertIn("reaches no other switch through 'router'",
+                      self.p4span(1, "check", "job.json", "bundle/plan.json"))
 
     def test_a_segment_that_writes_what_routers_use_stays_on_the_first_switch(self):
         self.use_line()
