@@ -67,7 +67,7 @@ static bool find_order(Rollout *rollout, double deadline) {
         if (!wave_check(arena, transition, rollout->order.waves, &rollout->check))
             return false;
         if (!rollout->check.witnesses.count)
-            return true;
+            return !rollout->check.is_partial || switch_all_at_once(rollout);
         if (round == MOST_ROUNDS || (round && clock_seconds() > deadline))
             return switch_all_at_once(rollout);
         EACH (witness, rollout->check.witnesses)

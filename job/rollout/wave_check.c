@@ -2,6 +2,10 @@
 
 #include <limits.h>
 
+// To one step. Each independent segment that moves can double them. A check that is partial anyway
+// goes on only to find witnesses.
+enum { MOST_WAYS = 4096, MOST_WAYS_ONCE_PARTIAL = 64 };
+
 // A packet under the old plan, under the new, and as it can be during some of the waves.
 typedef struct {
     Probe under[AGES], now;
@@ -37,8 +41,9 @@ typedef struct {
     // Of the current source.
     const InOutPaths *paths;
     VEC(Way) ways;
-    Ints first_way;      // by step, and one more
-    VEC(bool) leads_out; // by step: it is on an in-out path
+    Ints first_way;       // by step, and one more
+    VEC(bool) leads_out;  // by step: it is on an in-out path
+    VEC(bool) lacks_ways; // by step: some to it, or to one before it, were left out
 } Checker;
 
 static int intern_trip(Checker *checker, const Trip *trip) {
@@ -69,6 +74,16 @@ static int advance(Checker *checker, Trip trip, Hop hop, Age age) {
     return intern_trip(checker, &trip);
 }
 
+// For the step in hand. The trip under the old plan always stays, since it tells what is unserved.
+static bool leave_out(Checker *checker, const Trip *trip) {
+    size_t most = checker->result->is_partial ? MOST_WAYS_ONCE_PARTIAL : MOST_WAYS;
+    if (checker->ways.count - LAST(checker->first_way) < most ||
+        memcmp(&trip->now, &trip->under[AGE_OLD], sizeof(Probe)) == 0)
+        return false;
+    checker->result->is_partial = LAST(checker->lacks_ways) = true;
+    return true;
+}
+
 static void add_ways_from(Checker *checker, int trip, Hop hop, int before) {
     int key[] = {trip, hop.node, hop.link}, next = (int)checker->forks.count;
     int fork = map_intern(checker->scratch, &checker->fork_index, key, sizeof key, next);
@@ -78,7 +93,8 @@ static void add_ways_from(Checker *checker, int trip, Hop hop, int before) {
                      advance(checker, checker->trips.at[trip], hop, AGE_NEW)}});
     for (Age age = AGE_OLD; age < AGES; age++) {
         int made = checker->forks.at[fork].trips[age];
-        if (made < 0 || checker->made_at.at[made] == checker->stamp)
+        if (made < 0 || checker->made_at.at[made] == checker->stamp ||
+            leave_out(checker, &checker->trips.at[made]))
             continue;
         checker->made_at.at[made] = checker->stamp;
         PUSH(checker->scratch, &checker->ways, (Way){made, hop, before});
@@ -106,6 +122,7 @@ static void add_ways(Checker *checker, int step) {
                       (Hop){node, LINK_KNOWN}, -1);
     for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++) {
         Bits links = transition_links(checker->transition, graph->order[graph->before[i]], node);
+        LAST(checker->lacks_ways) |= checker->lacks_ways.at[graph->before[i]];
         EACH_BIT (link, links)
             take_over(checker, graph->before[i], (Hop){node, link});
     }
@@ -133,7 +150,7 @@ static void judge_pair(Checker *checker, int step) {
     const Transition *transition = checker->transition;
     int id = checker->program_id;
     bool is_unserved = false;
-    Fate worst = FATE_SERVED;
+    Fate worst = checker->lacks_ways.at[step] ? FATE_MISREAD : FATE_SERVED;
     for (int way = checker->first_way.at[step]; way < checker->first_way.at[step + 1]; way++) {
         const Trip *trip = &checker->trips.at[checker->ways.at[way].trip];
         bool was_served = probe_leave(transition, id, trip->under[AGE_OLD]) == FATE_SERVED;
@@ -173,9 +190,10 @@ static void find_steps_on_paths(Checker *checker) {
 
 static void check_source(Checker *checker) {
     find_steps_on_paths(checker);
-    checker->ways.count = checker->first_way.count = 0;
+    checker->ways.count = checker->first_way.count = checker->lacks_ways.count = 0;
     PUSH(checker->scratch, &checker->first_way, 0);
     for (int step = 0; step < checker->paths->graph.count; step++) {
+        PUSH(checker->scratch, &checker->lacks_ways, false);
         if (checker->leads_out.at[step])
             add_ways(checker, step);
         PUSH(checker->scratch, &checker->first_way, (int)checker->ways.count);

@@ -34,6 +34,9 @@ typedef struct {
     size_t disrupted;    // and those with one that the disruptive wave harms
     VEC(Disruption) listed;
     bool *is_on_path; // by node
+    // Packets could reach a switch in too many states to follow, so witnesses may be missing. The
+    // pairs beyond it count as disrupted.
+    bool is_partial;
 } WaveCheck;
 
 // `waves` is by node. Returns false if a source has too many paths to list.

@@ -3,6 +3,8 @@
 #include "job/rollout/wave_search.h"
 
 enum { MOST_WITNESS_RUNS = 300000, LARGEST_EXACT_SPLIT = 10 };
+// A wave in which a packet can be in more states than this is split, so that it can be checked.
+enum { MOST_PROBES = 32 };
 
 // The ages that a switch may have, as a set.
 typedef enum { PHASE_OLD = 1 << AGE_OLD, PHASE_NEW = 1 << AGE_NEW, PHASE_EITHER = 3 } Phase;
@@ -41,6 +43,8 @@ static bool witness_is_safe(Search *search, const Witness *witness) {
                 add_probe(search, !side,
                           probe_hop(transition, witness->program_id, *probe, *hop, age));
         side = !side;
+        if (search->probes[side].count > MOST_PROBES)
+            return false;
     }
     EACH (probe, search->probes[side])
         if (!fate_is_safe(probe_leave(transition, witness->program_id, *probe), witness->is_owed))
@@ -278,7 +282,9 @@ static Ints gather_group(const Search *search, int first, bool *is_grouped) {
 
 static void order_group(Search *search, Ints group) {
     Ints sequence;
-    OrderStatus status = find_sequence(search, &group, MOST_WITNESS_RUNS, &sequence);
+    // One group without an order settles the status, and there may be thousands more like it.
+    size_t most_runs = MOST_WITNESS_RUNS / (search->order.status == ORDER_SAFE ? 1 : 1000);
+    OrderStatus status = find_sequence(search, &group, most_runs, &sequence);
     note_status(search, status, group, search->witnesses_at[group.at[0]].at[0]);
     if (status == ORDER_SAFE)
         cut_into_waves(search, &sequence, 0);

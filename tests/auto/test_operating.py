@@ -98,6 +98,22 @@ class Operating(BundleTest):
         failures = check["failures"]
         self.assertEqual((failures["effect_count"], len(failures["effects"])), (10001, 10000))
 
+    def test_many_independent_segments_can_move_along_one_path(self):
+        count = 24
+        ids = [f"s{index}" for index in range(2 * count)]
+        line = {"nodes": [{"id": id} for id in ids],
+                "links": [{"source": a, "target": b} for a, b in zip(ids, ids[1:])]}
+        self.plan("classifier", program=None, entries=None, forwarding=None, unfinished=None,
+                  switches=None, topology=line, capacity={"stage": 1},
+                  segments=[{"id": id, "needs": {"stage": 1}} for id in range(count)],
+                  traffic=[{"from": ids[0], "to": ids[-1]}], pin=dict(enumerate(ids[:count])))
+        self.replan(pin=dict(enumerate(ids[count:])))
+        rollout = self.read_json("new/plan.json")["rollout"]
+        self.assertEqual(rollout["status"], "safe")
+        wave = {id: index for index, members in enumerate(rollout["waves"]) for id in members}
+        for old, new in zip(ids[:count], ids[count:]):
+            self.assertLess(wave[new], wave[old])
+
     def plan_with_automatic_cuts(self):
         self.use("classifier", auto_slice="Classify", capacity={"stage": 2, "memory": 1})
         program = self.folder / "classifier.p4"
