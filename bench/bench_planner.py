@@ -32,14 +32,14 @@ USUAL = [
 LARGE = [
     Case("isp:10", "forest"),
     Case("mesh:2000", 8, capacity=(8, 14)),
-    Case("fat-tree:24", "forest", "any", settings={"gap": 0.01}),
-    Case("fat-tree:48", "forest", "any", settings={"gap": 0.01}),
+    Case("fat-tree:24", "forest", "any"),
+    Case("fat-tree:48", "forest", "any"),
     Case("fat-tree:48", "forest", "any", (5, 9)),
 ]
 LONG = [
     Case("isp:1", count, capacity=(count + 1, count + 1), settings={"time_limit": 1})
     for count in (2, 4, 8, 16, 32)
-]
+] + [Case("isp:1", 16, capacity=(14, 20), settings={"time_limit": 1})]
 
 
 def describe(case: Case) -> str:
