@@ -38,11 +38,14 @@ const char *traffic_key(const Job *job) {
 }
 
 double job_reserved(const Job *job, const char *resource) {
-    if (!job->slicing || !job->slicing->estimated)
-        return 0;
-    return string_equal(resource, "stage")    ? HEADER_HANDLING.stages
-           : string_equal(resource, "memory") ? HEADER_HANDLING.memory
-                                              : 0;
+    const Slicing *slicing = job->slicing;
+    // Markers count memory in units of the user's own, but a Tofino's stages are real.
+    if (slicing && string_equal(resource, "stage") &&
+        (slicing->estimated || slicing->architecture == ARCHITECTURE_TNA))
+        return HEADER_HANDLING.stages;
+    return slicing && slicing->estimated && string_equal(resource, "memory")
+               ? HEADER_HANDLING.memory
+               : 0;
 }
 
 const char *unfinished_name(Unfinished unfinished) {

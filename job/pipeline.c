@@ -107,9 +107,10 @@ static void explain_reserve(Arena *arena, Outcome *outcome) {
     if (outcome->plan->status != PLAN_INFEASIBLE || !stages)
         return;
     Plan *plan = arena_copy(arena, outcome->plan, sizeof(Plan));
+    double memory = job_reserved(outcome->job, "memory");
     plan->reason = string_format(
-        arena, "%s What a switch has is what is left after the header's %g stage and %g memory.",
-        plan->reason, stages, job_reserved(outcome->job, "memory"));
+        arena, "%s What a switch has is what is left after the header's %g stage%s.", plan->reason,
+        stages, memory ? string_format(arena, " and %g memory", memory) : "");
     outcome->plan = plan;
 }
 

@@ -29,7 +29,7 @@ static Resources less_header(Arena *arena, const Job *job, const Resources *capa
 }
 
 void apply_estimates(Arena *arena, Job *job) {
-    if (!job->slicing || !job->slicing->estimated)
+    if (!job_reserved(job, "stage"))
         return;
     bool has_stages = job_states(job, "stage"), has_memory = job_states(job, "memory");
     Segments segments = {0};
@@ -48,9 +48,9 @@ void apply_estimates(Arena *arena, Job *job) {
 
 bool settle_estimates(const Reader *reader) {
     Job *job = reader->job;
-    if (!job->slicing || !job->slicing->estimated)
+    if (!job_reserved(job, "stage"))
         return true;
-    if (!job_states(job, "stage") && !job_states(job, "memory")) {
+    if (job->slicing->estimated && !job_states(job, "stage") && !job_states(job, "memory")) {
         const Segment *first = &job->segments.at[bits_next(job->slicing->estimated, 0)];
         return FAIL(
             reader->diagnostics, first->place,
@@ -59,9 +59,17 @@ bool settle_estimates(const Reader *reader) {
             first->id);
     }
     apply_estimates(reader->arena, job);
-    add_note(reader, string_format(reader->arena,
-                                   "Needs are estimated, so each switch keeps stage %d, memory %g "
-                                   "of its capacity for the header.",
-                                   HEADER_HANDLING.stages, HEADER_HANDLING.memory));
+    if (!job->slicing->estimated && job_states(job, "stage"))
+        add_note(
+            reader,
+            string_format(reader->arena,
+                          "On Tofino, each switch keeps stage %d of its capacity for the header.",
+                          HEADER_HANDLING.stages));
+    if (job->slicing->estimated)
+        add_note(reader,
+                 string_format(reader->arena,
+                               "Needs are estimated, so each switch keeps stage %d, memory %g "
+                               "of its capacity for the header.",
+                               HEADER_HANDLING.stages, HEADER_HANDLING.memory));
     return true;
 }

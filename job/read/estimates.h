@@ -5,6 +5,6 @@
 
 // Whether any switch's capacity names the resource.
 bool job_states(const Job *job, const char *resource);
-// For a job with estimated needs: takes the header's handling out of each switch's capacity, and
-// leaves out the estimate of a resource that no switch states.
+// Takes what job_reserved says out of each switch's capacity, and leaves out the estimate of a
+// resource that no switch states.
 void apply_estimates(Arena *arena, Job *job);

@@ -97,9 +97,9 @@ TEST(a_reflector_needs_a_base) {
 }
 
 TEST(a_tna_checksum_follows_its_header_to_each_place) {
-    const Outcome *outcome = planned(job_of(
-        SPREAD,
-        "'program': 'tna.p4', 'entries': 'tna.txt', 'defines': ['VLAN'], 'base': 'builtin:ipv4'"));
+    const Outcome *outcome =
+        planned(job_of(SPREAD, "'program': 'tna.p4', 'entries': 'tna.txt', 'defines': ['VLAN'], "
+                               "'base': 'builtin:ipv4', 'capacity': {'stage': 2}"));
     const char *first = strstr(outcome->job->slicing->program->text, "summer.update");
     assert_non_null(strstr(first + 1, "summer.update"));
     assert_verifies(outcome, NULL);
@@ -118,9 +118,9 @@ TEST(lab_entries_join_all_hosts_under_every_base) {
             string_format(
                 test_arena,
                 "%s, 'base': %s, 'topology': 'leaf-spine:2,3', 'unfinished': 'forward', "
-                "'capacity': {'stage': 2},"
+                "'capacity': {'stage': %d},"
                 "'traffic': [{'from': 'role:leaf', 'to': 'role:leaf'}], 'min_switches': 2",
-                programs[i % 2], bases[i / 2])));
+                programs[i % 2], bases[i / 2], i % 2 ? 2 : 3)));
         assert_verifies(outcome, NULL);
         assert_contains(bundle_file(outcome, "plan.json"),
                         "{\"port\":4,\"mac\":\"02:00:00:00:05:02\",\"ip\":\"10.0.5.2\"}]}");

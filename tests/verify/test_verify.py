@@ -119,6 +119,16 @@ class Sound(BundleTest):
         self.edit_program("b", "HashAlgorithm.csum16, 16w0", "HashAlgorithm.crc16, 16w0")
         self.assertIn("misses a packet", self.verify(1))
 
+    def test_a_tofino_keeps_a_stage_for_the_header(self):
+        self.use("classifier", program=str(ROOT / "tests/verify/tofino.p4"), entries=None,
+                 forwarding=None)
+        self.change_job(topology={"nodes": [{"id": "a"}], "links": []}, min_switches=None,
+                        traffic=[{"from": "a", "to": "a"}], capacity={"stage": 9})
+        self.assertIn("after the header's 1 stage.",
+                      self.p4span(3, "plan", "job.json", "-o", "bundle"))
+        self.change_job(capacity={"stage": 10})
+        self.plan()
+
     def test_a_tofino_program(self):
         self.use("classifier", program=str(ROOT / "tests/verify/tofino.p4"), entries=None,
                  forwarding=None)

@@ -54,10 +54,10 @@ static void add_network(Task *task, const Job *job) {
             json_object_set_new(capacity, resource->name, number_to_json(resource->amount));
         json_object_set_new(node, "capacity", capacity);
     }
-    if (job->slicing && job->slicing->estimated)
+    if (job_reserved(job, "stage"))
         json_object_set_new(json_object_get(network, "graph"), "reserved",
-                            json_pack("{si sf}", "stage", HEADER_HANDLING.stages, "memory",
-                                      HEADER_HANDLING.memory));
+                            json_pack("{sf sf}", "stage", job_reserved(job, "stage"), "memory",
+                                      job_reserved(job, "memory")));
     task_add_part(task, encode_json(task->arena, PART_TOPOLOGY, json_incref(network)));
     arena_destroy(scratch);
 }
