@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
     const char *path; // from the program's headers; NULL if it does not parse that version
     const P4Type *type;
+    bool protocol_is_written;
 } IpHeader;
 
 typedef struct {

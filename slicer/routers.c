@@ -96,6 +96,19 @@ static void note_router_uses(Finder *finder, const Location *header, const IpVer
     }
 }
 
+static bool writes_field(const Trace *trace, const Location *header, IpField wanted) {
+    int offset = 0;
+    for (size_t i = 0; offset < wanted.offset + wanted.bits; i++) {
+        const Location *field = header->children.at[i];
+        int bits = p4_type_bits(field->type);
+        EACH (step, trace->steps)
+            if (overlaps(wanted, offset, bits) && ints_contain(&step->writes, field->first_leaf))
+                return true;
+        offset += bits;
+    }
+    return false;
+}
+
 // The switch brings the TTL up to date after its parser, and wraps the packet as it arrived.
 static bool check_steps(Finder *finder, const Location *header) {
     EACH (step, finder->trace->steps) {
@@ -130,7 +143,8 @@ static bool describe_version(Finder *finder, const IpVersion *version, IpHeader 
     }
     if (header) {
         *described =
-            (IpHeader){location_path(finder->arena, header, finder->trace->headers), header->type};
+            (IpHeader){location_path(finder->arena, header, finder->trace->headers), header->type,
+                       writes_field(finder->trace, header, version->protocol)};
         note_router_uses(finder, header, version);
     }
     return check_steps(finder, header);

@@ -73,6 +73,9 @@ static bool create_roots(Arena *arena, Trace *trace, Diagnostics *diagnostics) {
         return FAIL(diagnostics, place, "headers and metadata must be two different structs");
     for (size_t i = COUNT_OF(roots); i < control->parameters.count; i++)
         standard_root(arena, trace, control->parameters.at[i]);
+    if (trace->leaves.count > MAX_LEAVES)
+        return FAIL(diagnostics, place, "the headers and metadata of '%s' have more than %d fields",
+                    control->name, MAX_LEAVES);
     if (ingress && trace_standard_leaf(trace, trace->architecture->chosen_port) == NONE)
         return FAIL(diagnostics, place,
                     "'%s' must take all the architecture's metadata as parameters", control->name);

@@ -265,6 +265,58 @@ static bool calls_method(const Step *step, const char *name) {
     return step->call && !step->call->decl && string_equal(step->call->operands.at[0]->name, name);
 }
 
+// By leaf: the parser may take its header right after Ethernet.
+static const bool *find_followers(Reader *reader) {
+    const Trace *trace = reader->trace;
+    bool *follows = NEW_ARRAY(reader->arena, bool, trace->leaves.count);
+    for (int node = 0; node < (int)trace->parse.count; node++) {
+        if (trace->parse.at[node].header != reader->ethernet)
+            continue;
+        Ints following = nodes_after(reader, node);
+        EACH (next, following) {
+            const Location *header = trace->parse.at[*next].header;
+            for (int i = 0; header && i < header->leaf_count; i++)
+                follows[header->first_leaf + i] = true;
+        }
+    }
+    return follows;
+}
+
+static bool is_emitted_next(const Reader *reader, const Location *field) {
+    const Location *header = location_header(field);
+    return header && reader->emit_order[header->first_leaf] ==
+                         reader->emit_order[LAST(reader->ethernet->children)->first_leaf] + 1;
+}
+
+static bool starts_its_header(const Location *field) {
+    int offset = 0;
+    for (size_t i = 0; field->parent->children.at[i] != field && offset < ETHER_TYPE_BITS; i++)
+        offset += p4_type_bits(field->parent->children.at[i]->type);
+    return offset < ETHER_TYPE_BITS;
+}
+
+// Generated code drops a frame whose EtherType the program has made p4span's. For that it needs
+// the field, unless hosts cannot choose what comes to lie after the addresses.
+static bool check_type_is_guarded(Reader *reader) {
+    const Trace *trace = reader->trace;
+    if (reader->wire->ethernet.type)
+        return true;
+    const bool *follows = find_followers(reader);
+    EACH (step, trace->steps)
+        EACH (leaf, step->writes) {
+            const Location *field = trace->leaves.at[*leaf];
+            if (field->is_validity
+                    ? follows[*leaf] && !calls_method(step, "setValid")
+                    : step->reads.count && (follows[*leaf] || is_emitted_next(reader, field)) &&
+                          starts_its_header(field))
+                return REFUSE(
+                    reader, step->range,
+                    "this changes what follows the MAC addresses, where a host could then "
+                    "forge p4span's header: end the Ethernet header with the 16-bit type");
+        }
+    return true;
+}
+
 // A header that comes before Ethernet is harmless only on the way to the CPU.
 static void find_unframing(Reader *reader) {
     const Trace *trace = reader->trace;
@@ -300,5 +352,5 @@ bool wire_describe(Arena *arena, const Trace *trace, Wire *wire, Diagnostics *di
         return false;
     compare_parser_with_deparser(&reader);
     find_unframing(&reader);
-    return check_additions_go_unseen(&reader);
+    return check_additions_go_unseen(&reader) && check_type_is_guarded(&reader);
 }

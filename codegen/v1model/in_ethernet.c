@@ -54,6 +54,12 @@ static const char *announce(const Rewrite *rewrite, const Names *names) {
                          write_ether_type(arena, wire, names->ethernet, "16w" SERVICE_ETHER_TYPE));
 }
 
+static const char *drop_disguised(const Rewrite *rewrite, const Names *names) {
+    return drop_if_disguised(rewrite, &rewrite->cut->ethernet, rewrite->cut->egress,
+                             string_format(rewrite->arena, "!%s.in_service", names->state),
+                             string_format(rewrite->arena, "mark_to_drop(%s);", names->standard));
+}
+
 const Carriage IN_ETHERNET = {
     .headers = {{"p4span_header_t", "p4span"}},
     .types = "",
@@ -61,4 +67,5 @@ const Carriage IN_ETHERNET = {
     .detour = detour,
     .arrive = arrive,
     .announce = announce,
+    .drop_disguised = drop_disguised,
 };

@@ -89,6 +89,24 @@ static const char *announce(const Rewrite *rewrite, const Names *names) {
                          fill_for_control(rewrite, codegen_v1model_ip_wrap, names));
 }
 
+// A host could otherwise hide a header of its own behind a shim that the program takes out.
+static const char *drop_disguised(const Rewrite *rewrite, const Names *names) {
+    Code code = code_start(rewrite->arena);
+    for (size_t i = 0; i < COUNT_OF(IP_VERSIONS); i++) {
+        const IpHeader *own = &rewrite->cut->ip->by_version[i];
+        if (!own->protocol_is_written)
+            continue;
+        const char *name = string_format(rewrite->arena, "%s%s", names->headers, own->path);
+        code_line(&code,
+                  "if (%s.to_fabric && !%s.isValid() && %s.isValid() && %s == " PROTOCOL
+                  ") { mark_to_drop(%s); }",
+                  names->state, names->header, name,
+                  bits_of(rewrite->arena, name, own->type, IP_VERSIONS[i].protocol),
+                  names->standard);
+    }
+    return code_string(&code);
+}
+
 static void write_version_states(const Rewrite *rewrite, Code *code, const EthernetUse *use,
                                  size_t index) {
     const IpVersion *version = &IP_VERSIONS[index];
@@ -135,4 +153,5 @@ const Carriage IN_IP = {
     .detour = detour,
     .arrive = arrive,
     .announce = announce,
+    .drop_disguised = drop_disguised,
 };

@@ -32,10 +32,7 @@ static const char *leaving_code(const Rewrite *rewrite) {
     code_line(&code, "if (%s.isValid()) {", names.header);
     code_block(&code, carriage_of(rewrite)->announce(rewrite, &names));
     code_line(&code, "}");
-    code_block(&code, drop_if_disguised(
-                          rewrite, &rewrite->cut->ethernet, rewrite->cut->egress,
-                          string_format(rewrite->arena, "!%s.in_service", names.state),
-                          string_format(rewrite->arena, "mark_to_drop(%s);", names.standard)));
+    code_block(&code, carriage_of(rewrite)->drop_disguised(rewrite, &names));
     return code_string(&code);
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     const char *(*arrive)(const Rewrite *rewrite, const Names *names);
     // What a packet that leaves with the header needs for the next switch to find it.
     const char *(*announce)(const Rewrite *rewrite, const Names *names);
+    // Drops a packet without the header that the program has made look as if it had one.
+    const char *(*drop_disguised)(const Rewrite *rewrite, const Names *names);
 } Carriage;
 
 extern const Carriage IN_ETHERNET, IN_IP;

@@ -71,11 +71,38 @@ TEST(routers_are_not_asked_for_ecn_marks) {
     assert_int_equal(PASSES(sample, 0, 0x86, 0xdd, 0x6b, 0x90)[TYPE_AT + 3], 0x80);
 }
 
+TEST(a_header_cannot_be_hidden_behind_a_shim_in_ip) {
+    Sample sample = {
+        .change = {"0x1234", "0x0800", "bit<16> sum;",
+                   "bit<16> sum; bit<8> hops; bit<8> protocol; bit<16> check; bit<64> ends;"},
+        .ingress = "std.egress_spec = 2; hdr.data.protocol = hdr.data.ttl;" TWO_SEGMENTS,
+        .between = BETWEEN_ROUTERS};
+    assert_non_null(PASSES(sample, 1, 0x08, 0x00, 0x45, 17));
+    assert_null(PASSES(sample, 1, 0x08, 0x00, 0x45, 253));
+    assert_non_null(PASSES(sample, 0, 0x08, 0x00, 0x45, 253));
+}
+
+TEST(without_a_type_field_no_tag_may_be_popped) {
+    Sample sample = {
+        .change = {"bit<16> type;", "", "hdr.ethernet.type", "packet.lookahead<bit<16>>()"},
+        .ingress = "hdr.data.a = hdr.data.b; hdr.tag.setInvalid();" TWO_SEGMENTS};
+    sample_slice(sample);
+    static const char *const pops[] = {"hdr.data.setInvalid();" TWO_SEGMENTS,
+                                       "hdr.data.ttl = hdr.data.b;" TWO_SEGMENTS};
+    for (size_t i = 0; i < COUNT_OF(pops); i++) {
+        sample.ingress = pops[i];
+        assert_null(sample_try_slice(sample));
+        assert_error_says("end the Ethernet header with the 16-bit type");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(past_routers_only_link_control_skips_the_program),
         CASE(a_header_cannot_be_hidden_behind_a_tag_that_the_program_pops),
         CASE(routers_are_not_asked_for_ecn_marks),
+        CASE(a_header_cannot_be_hidden_behind_a_shim_in_ip),
+        CASE(without_a_type_field_no_tag_may_be_popped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

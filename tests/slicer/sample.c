@@ -8,12 +8,13 @@ static void supply(Files *files, const char *name, const char *text) {
 
 static const char *frame_for(const Sample *sample) {
     const char *frame = sample->is_tna ? sample_tna_frame : sample_frame;
-    if (!sample->change[0])
-        return frame;
-    const char *found = strstr(frame, sample->change[0]);
-    assert_non_null(found);
-    return string_format(test_arena, "%.*s%s%s", (int)(found - frame), frame, sample->change[1],
-                         found + strlen(sample->change[0]));
+    for (size_t i = 0; i < COUNT_OF(sample->change) && sample->change[i]; i += 2) {
+        const char *found = strstr(frame, sample->change[i]);
+        assert_non_null(found);
+        frame = string_format(test_arena, "%.*s%s%s", (int)(found - frame), frame,
+                              sample->change[i + 1], found + strlen(sample->change[i]));
+    }
+    return frame;
 }
 
 const P4Program *sample_read(Sample sample) {

@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *top, *locals, *ingress, *egress;
-    const char *change[2]; // replaces the first text with the second in the frame
+    const char *change[4]; // in pairs: replaces the first text with the second in the frame
     bool is_tna;           // the frame is tna_frame.p4
     Between between;
 } Sample;

@@ -38,6 +38,9 @@ TEST(fields) {
     check_refused(
         (Sample){.locals = repeated(11, "tag_t[50000] v", ";"), .ingress = SEGMENT(0, ";")},
         "more than 1048576 fields");
+    check_refused(
+        (Sample){.change = {"bool flag;", "tag_t[900000] tags;"}, .ingress = SEGMENT(0, ";")},
+        "the headers and metadata of 'In' have more than 1048576 fields");
 }
 
 TEST(names_in_scope) {
