@@ -45,8 +45,9 @@ TEST(rewritten_fields_mean_what_they_do_in_the_interpreter) {
                                  "table_add others stamp 1 53 1&&&1 => 1\n");
     compose_commands(test_arena, composition->services, &own, &commands);
     const Emulator *emulator = real_switches();
-    RealSwitch *real = emulator->acquire(
-        emulator, test_arena, &(RealSetup){{"merged", composition->program->text}, &commands, false});
+    RealSwitch *real =
+        emulator->acquire(emulator, test_arena,
+                          &(RealSetup){{"merged", composition->program->text}, &commands, false});
     assert_succeeds(real);
     P4Switch *interpreted = switch_of(composition->program, &commands);
     P4Packets packets = assorted_packets();

@@ -122,10 +122,9 @@ TEST(events_tell_what_happens) {
     Text text = {.arena = test_arena};
     P4Run run = {marks_of(program), .observe = describe, .context = &text};
     assert_string_equal(outcome_of(make_switch(program, NULL), &run, packet_of(1, "01")), "");
-    assert_string_equal(
-        text_string(&text),
-        "state start 0; *branch if 0; *lookup t -1; "
-        "*write h.data.a=7; write local=2; write s.egress_spec=255; drop; ");
+    assert_string_equal(text_string(&text),
+                        "state start 0; *branch if 0; *lookup t -1; "
+                        "*write h.data.a=7; write local=2; write s.egress_spec=255; drop; ");
 }
 
 TEST(marked_code_can_be_skipped_and_alone_drops_a_steered_packet) {
