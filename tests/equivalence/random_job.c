@@ -10,6 +10,7 @@ enum { FIRST_ONWARD_PORT = 3, HOST_PORT = 9 };
 typedef struct {
     int segments, tied, largest_group;
     bool has_state;
+    int reserved; // the stages that each switch keeps for the header
 } Shape;
 
 static Shape measure(Arena *arena, const char *text) {
@@ -21,6 +22,8 @@ static Shape measure(Arena *arena, const char *text) {
     Shape shape = {.largest_group = 1};
     if (!slicing)
         return shape;
+    if (slicing->architecture == ARCHITECTURE_TNA)
+        shape.reserved = HEADER_HANDLING.stages;
     EACH (segment, slicing->segments) {
         shape.segments++;
         shape.tied += segment->first_switch_only;
@@ -65,7 +68,7 @@ static void add_layers(Network *network, Random *random, Shape shape) {
     int unplaced = shape.segments, width = 1;
     for (int layer = 0; width; layer++) {
         int least = layer ? shape.largest_group : shape.tied;
-        int stages = least + (random_below(random, 3) == 0);
+        int stages = shape.reserved + least + (random_below(random, 3) == 0);
         unplaced -= layer ? 1 : shape.tied;
         bool is_last = layer && unplaced <= 0 && random_below(random, 3);
         int next_width = is_last ? 0 : 1 + (!shape.has_state && random_below(random, 4) == 0);
