@@ -28,9 +28,7 @@ static Resources less_header(Arena *arena, const Job *job, const Resources *capa
     return left;
 }
 
-void apply_estimates(Arena *arena, Job *job) {
-    if (!job_reserved(job, "stage"))
-        return;
+static Segments with_stated_needs(Arena *arena, const Job *job) {
     bool has_stages = job_states(job, "stage"), has_memory = job_states(job, "memory");
     Segments segments = {0};
     EACH (segment, job->segments) {
@@ -39,7 +37,14 @@ void apply_estimates(Arena *arena, Job *job) {
             has_stages != has_memory)
             LAST(segments).needs = without(arena, &segment->needs, has_stages ? "memory" : "stage");
     }
-    job->segments = segments;
+    return segments;
+}
+
+void apply_estimates(Arena *arena, Job *job) {
+    if (!job_reserved(job, "stage"))
+        return;
+    if (job->slicing->estimated)
+        job->segments = with_stated_needs(arena, job);
     Resources *capacity = NEW_ARRAY(arena, Resources, job->topology->nodes.count);
     for (size_t node = 0; node < job->topology->nodes.count; node++)
         capacity[node] = less_header(arena, job, &job->capacity[node]);
