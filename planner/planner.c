@@ -14,6 +14,7 @@
 static const double CHECK_TO_ROUTING = 1.1;
 // Of the time that is left. Exposed pairs are mostly found far sooner than their estimate.
 static const double MOST_FOR_EXPOSURE = 0.15;
+static const double BRIEF_SECONDS = 0.02;
 
 static bool refuse_routing(const Problem *problem, Diagnostics *diagnostics) {
     return FAIL(diagnostics, problem->traffic_place,
@@ -66,6 +67,15 @@ static bool agree(double a, double b) {
     return fabs(a - b) <= 1e-9 * MAX(a, b);
 }
 
+// A search can end just after the deadline, which is no reason to cut a brief count short.
+static bool find_exposed(Arena *arena, const Problem *problem, Plan *plan) {
+    Problem timed = *problem;
+    if (problem->traffic.routing.kind == ROUTING_ECMP &&
+        exposure_estimate_seconds(problem, plan->is_ingress) < BRIEF_SECONDS)
+        timed.deadline = INFINITY;
+    return exposure_find(arena, &timed, plan);
+}
+
 static bool adopt(Arena *arena, const Problem *problem, const Outcome *outcome, Plan *plan,
                   Diagnostics *diagnostics) {
     const Model *model = outcome->model;
@@ -80,7 +90,7 @@ static bool adopt(Arena *arena, const Problem *problem, const Outcome *outcome, 
     plan->status = outcome->is_proved ? PLAN_OPTIMAL : PLAN_FEASIBLE;
     plan->lower_bound =
         outcome->lower_bound >= outcome->cost ? plan->cost : MIN(outcome->lower_bound, plan->cost);
-    return exposure_find(arena, problem, plan) || refuse_routing(problem, diagnostics);
+    return find_exposed(arena, problem, plan) || refuse_routing(problem, diagnostics);
 }
 
 static bool solve(Arena *arena, Arena *scratch, const Problem *problem, Plan *plan,

@@ -237,6 +237,25 @@ TEST(a_job_can_be_stopped_within_the_k_shortest_paths_of_one_pair) {
     assert_contains(plan->reason, "stopped while routing");
 }
 
+static bool pass_deadline_once_planned(void *problem, Progress progress) {
+    if (!strcmp(progress.phase, "checking"))
+        ((Problem *)problem)->deadline = 0;
+    return true;
+}
+
+TEST(a_small_network_has_all_its_exposed_pairs_listed_after_the_deadline) {
+    TestJob *job = job_with_switches(4, 1);
+    for (int leaf = 1; leaf < 4; leaf++)
+        job_link(job, 0, leaf, leaf);
+    job_flow(job, bits_below(4) & ~bit(0), bit(0));
+    job_segment(job, 1, 0);
+    job->problem.on_progress = pass_deadline_once_planned;
+    job->problem.context = &job->problem;
+    const Plan *plan = job_plan(job);
+    assert_false(plan->exposed.is_partial);
+    assert_int_equal(plan->exposed.count, 3); // each leaf to itself
+}
+
 TEST(a_deadline_before_any_plan_leaves_the_status_unknown) {
     TestJob *job = grid_job(150, 1);
     job_segment(job, 1, 0);
@@ -273,6 +292,7 @@ int main(void) {
         CASE(names_the_scope_that_works),
         CASE(stopping_early_gives_a_valid_plan_and_a_true_bound),
         CASE(a_job_can_be_stopped_within_the_k_shortest_paths_of_one_pair),
+        CASE(a_small_network_has_all_its_exposed_pairs_listed_after_the_deadline),
         CASE(a_deadline_before_any_plan_leaves_the_status_unknown),
         CASE(the_same_problem_gives_the_same_plan),
     };
