@@ -31,13 +31,13 @@ typedef struct {
     json_t *json; // its item of "programs"; NULL in a job without that
     const char *name;
     int id; // from 1 to MAX_PROGRAMS: an admitted packet has bit id - 1 of the header's program id
-    Bits segments;
     int segment_offset; // what was added to the ids that its own file gives its segments
+    Bits segments;
     Traffic traffic;
     Unfinished unfinished;
-    Resources share; // by resource, the fraction of each switch that it may take; all if unlisted
-    ModelVersion model;
     int model_stages; // the "stages" that p4span chose for its model, or 0
+    Resources share;  // by resource, the fraction of each switch that it may take; all if unlisted
+    ModelVersion model;
     AutoCuts auto_cuts;
 } JobProgram;
 

@@ -49,7 +49,8 @@ class Sound(BundleTest):
     def test_a_changed_lab_route_gets_more_packets_and_is_found(self):
         self.use("classifier", forwarding=None,
                  base="builtin:ipv4", topology="clos:1,1,130",
-                 traffic=[{"from": "role:edge", "to": "agg0"}], capacity={"stage": 20, "memory": 20})
+                 traffic=[{"from": "role:edge", "to": "agg0"}],
+                 capacity={"stage": 20, "memory": 20})
         self.plan()
         exact = self.result()["packets"]
         path = self.folder / self.file_of("agg0", "entries")
