@@ -70,6 +70,8 @@ static void report_unparsed(const Source *source, const json_error_t *error,
     else if (json_error_code(error) == json_error_stack_overflow)
         report_error(diagnostics, place, "this JSON is nested deeper than the limit of %d",
                      JSON_PARSER_MAX_DEPTH);
+    else if (json_error_code(error) == json_error_null_character)
+        report_error(diagnostics, place, "a JSON string cannot hold \\u0000 here");
     else
         report_error(diagnostics, place, "this is not valid JSON: %s", habit ? habit : error->text);
 }
