@@ -1,6 +1,5 @@
 #include "planner/preview.h"
 
-#include "planner/district_search.h"
 #include "planner/floors.h"
 #include "planner/fold.h"
 
@@ -13,7 +12,7 @@ static bool is_open(const Incumbent *incumbent, double bound) {
     return bound < incumbent->cost * (1 - 1e-6);
 }
 
-static Narrowing bound_as_a_whole(Arena *arena, Incumbent *incumbent, Watch *watch) {
+Narrowing preview_run(Arena *arena, Incumbent *incumbent, Watch *watch) {
     const Model *model = incumbent->model;
     Narrowing narrowing = {0, model};
     int most_classes = model->node_count / SWITCHES_PER_CLASS;
@@ -35,12 +34,5 @@ static Narrowing bound_as_a_whole(Arena *arena, Incumbent *incumbent, Watch *wat
         narrowing = volume_narrow(arena, incumbent, packer, watch);
     narrowing.bound = fmax(narrowing.bound, bound);
     arena_destroy(scratch);
-    return narrowing;
-}
-
-Narrowing preview_run(Arena *arena, Incumbent *incumbent, Watch *watch) {
-    Narrowing narrowing = bound_as_a_whole(arena, incumbent, watch);
-    if (isfinite(incumbent->cost) && is_open(incumbent, narrowing.bound))
-        narrowing.bound = fmax(narrowing.bound, district_search(arena, incumbent, watch));
     return narrowing;
 }

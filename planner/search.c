@@ -4,6 +4,7 @@
 
 #include "planner/budget.h"
 #include "planner/change_rows.h"
+#include "planner/district_search.h"
 #include "planner/flanks.h"
 #include "planner/header_cuts.h"
 #include "planner/hop_cuts.h"
@@ -57,6 +58,7 @@ typedef struct {
     double least_pruned; // the lowest bound among the branches given up for being within the gap
     double floor;        // a bound that does not come from the branches
     bool uses_hubs;      // their rows are in the LP
+    bool has_districts;  // and they have been solved, which was no first moment
     bool is_blurred;     // the plan came to cost so little that the LP must be set up anew
     Outcome outcome;
 } Search;
@@ -80,7 +82,7 @@ static double bound_within(const Search *search, double gap) {
 
 // The first moments, which a large problem does not have: even one round takes it longer.
 static bool is_early(const Search *search) {
-    return lp_work(search->relaxation->lp) < EXACT_WORK &&
+    return !search->has_districts && lp_work(search->relaxation->lp) < EXACT_WORK &&
            search->model->automaton->arc_count < EXACT_WORK / 4;
 }
 
@@ -279,6 +281,18 @@ static bool has_whole_costs(const Model *model) {
     return model->aim != AIM_COST;
 }
 
+static void look_ahead(Search *search) {
+    Narrowing narrowing = preview_run(search->arena, search->incumbent, search->watch);
+    search->model = narrowing.model;
+    double *bound = &search->outcome.lower_bound;
+    *bound = MAX(*bound, narrowing.bound);
+    if (!has_plan(search) || *bound >= bound_within(search, search->model->problem->gap))
+        return;
+    double of_districts = district_search(search->arena, search->incumbent, search->watch);
+    search->has_districts = of_districts > 0;
+    *bound = MAX(*bound, of_districts);
+}
+
 static Outcome search_from(Arena *arena, Incumbent *incumbent, Goal goal, Watch *watch) {
     const Model *model = incumbent->model;
     double first_hop = model->problem->weights.hops;
@@ -293,11 +307,8 @@ static Outcome search_from(Arena *arena, Incumbent *incumbent, Goal goal, Watch 
         .outcome = {.model = model, .held = incumbent->held, .lower_bound = first_hop}};
     if (!model->copy_costs)
         search.outcome.lower_bound += model_cost(model, model->needed);
-    if (goal == GOAL_CHEAPEST) {
-        Narrowing narrowing = preview_run(search.arena, incumbent, watch);
-        search.model = narrowing.model;
-        search.outcome.lower_bound = MAX(search.outcome.lower_bound, narrowing.bound);
-    }
+    if (goal == GOAL_CHEAPEST)
+        look_ahead(&search);
     if (!has_enough(&search, 0))
         search.outcome.has_failed = !lp_with(search.arena, first_hop, explore, &search);
     arena_destroy(search.arena);
