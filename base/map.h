@@ -21,3 +21,13 @@ static inline int map_get_name(const Map *map, const char *name) {
 static inline int map_intern_name(Arena *arena, Map *map, const char *name, int value) {
     return map_intern(arena, map, name, strlen(name), value);
 }
+
+// For a map that serves as a set: adds the key, and returns whether it was new.
+static inline bool map_add(Arena *arena, Map *set, const void *key, size_t size) {
+    int fresh = (int)set->count;
+    return map_intern(arena, set, key, size, fresh) == fresh;
+}
+
+static inline bool map_add_name(Arena *arena, Map *set, const char *name) {
+    return map_add(arena, set, name, strlen(name));
+}

@@ -89,8 +89,7 @@ typedef struct {
 
 // Returns whether the name is new to the set.
 static bool add_name(Arena *arena, Map *set, const char *name) {
-    int fresh = (int)set->count;
-    return map_intern_name(arena, set, string_lower(arena, name), fresh) == fresh;
+    return map_add_name(arena, set, string_lower(arena, name));
 }
 
 static bool is_safe(const char *name) {

@@ -82,12 +82,6 @@ static bool read_bytes(Packer *packer, const char *path, off_t size, File *file)
     return is_read;
 }
 
-// Returns whether the name is new to the set.
-static bool add_new(const Packer *packer, Map *set, const char *name) {
-    int fresh = (int)set->count;
-    return map_intern_name(packer->arena, set, name, fresh) == fresh;
-}
-
 static void pack_file(Packer *packer, const char *name) {
     Arena *arena = packer->arena;
     const char *path = path_join(arena, packer->parcel->folder, name);
@@ -95,7 +89,7 @@ static void pack_file(Packer *packer, const char *name) {
     struct stat status;
     File file;
     if (map_get_name(&packer->job->files.index, simple) >= 0 ||
-        !add_new(packer, &packer->packed, simple) || stat(path, &status) != 0 ||
+        !map_add_name(packer->arena, &packer->packed, simple) || stat(path, &status) != 0 ||
         !S_ISREG(status.st_mode) || !read_bytes(packer, path, status.st_size, &file))
         return;
     file.name = simple;
@@ -127,7 +121,7 @@ static void pack_named(Packer *packer, size_t row, JobProgram *program) {
         pack_file(packer, json_string_value(*name));
         if (string_equal(FILE_KEYS[row].key, "previous")) // it may name the bundle
             pack_file(packer, path_join(packer->arena, json_string_value(*name), PLAN_FILE));
-        if (FILE_KEYS[row].is_p4 && add_new(packer, &seen, json_string_value(*name)))
+        if (FILE_KEYS[row].is_p4 && map_add_name(packer->arena, &seen, json_string_value(*name)))
             pack_includes(packer, program, *name);
     }
 }

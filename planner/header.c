@@ -38,8 +38,7 @@ bool header_fits(const HeaderLimit *limit, Bits finished) {
 }
 
 static bool is_new(Arena *arena, Map *seen, Bits set) {
-    int fresh = (int)seen->count;
-    return map_intern(arena, seen, &set, sizeof set, fresh) == fresh;
+    return map_add(arena, seen, &set, sizeof set);
 }
 
 typedef struct {

@@ -82,9 +82,7 @@ bool check_link_keys(const Builder *builder) {
     json_t *record, *value;
     json_array_foreach (builder->records->links, index, record)
         json_object_foreach (record, key, value) {
-            int next = (int)seen.count;
-            if (map_intern_name(builder->scratch, &seen, key, next) != next ||
-                link_key_has_meaning(key))
+            if (!map_add_name(builder->scratch, &seen, key) || link_key_has_meaning(key))
                 continue;
             if (seen.count > MAX_ATTRIBUTES)
                 return REFUSE(builder, record, key, "the links are past the limit of %d attributes",

@@ -1,7 +1,6 @@
 #include "verify/paths.h"
 
 #include "verify/scopes.h"
-#include "verify/seen.h"
 
 // A sequence of kinds of switch, as a node of a trie.
 typedef struct {
@@ -124,7 +123,7 @@ bool paths_for_sequences(Lab *lab, Routes *routes, Paths *chosen) {
 // Returns whether the use is new.
 static bool use_port(Lab *lab, Map *uses, int node, int port, bool receives) {
     int key[] = {lab->setup_of[node]->index, port, receives};
-    return see_first(lab->arena, uses, key, sizeof key);
+    return map_add(lab->arena, uses, key, sizeof key);
 }
 
 static Ints extended(Arena *arena, const Ints *walk, int node) {

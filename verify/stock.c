@@ -1,7 +1,6 @@
 #include "verify/stock.h"
 
 #include "verify/frames.h"
-#include "verify/seen.h"
 
 enum { MOST_SEARCHES = 16, PACKETS_BESIDE_ENTRIES = 2000 };
 
@@ -23,7 +22,7 @@ static void add_packet(Gatherer *gatherer, P4Packet packet) {
     Text key = {.arena = gatherer->scratch};
     text_printf(&key, "%d:", packet.port);
     text_append_bytes(&key, (const char *)packet.bytes, packet.length);
-    if (see_first(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
+    if (map_add(gatherer->scratch, &gatherer->packets, key.bytes, key.length))
         PUSH(gatherer->lab->arena, &gatherer->stock->packets, packet);
 }
 
@@ -37,8 +36,8 @@ static void watch_routes(void *context, const P4Event *event) {
     RouteWatch *watch = context;
     uintptr_t offset = (uintptr_t)event->command - (uintptr_t)watch->forwarding->at;
     if (event->command && offset < watch->forwarding->count * sizeof(P4Command))
-        watch->has_new_route |= see_first(watch->gatherer->scratch, &watch->gatherer->routes,
-                                          &event->command->text, sizeof event->command->text);
+        watch->has_new_route |= map_add(watch->gatherer->scratch, &watch->gatherer->routes,
+                                        &event->command->text, sizeof event->command->text);
 }
 
 static bool note_addressed(Gatherer *gatherer, const Image *image, P4Run run, P4Packet packet) {
@@ -74,7 +73,7 @@ static void add_probes(Gatherer *gatherer, P4Probes *probes) {
 // Whether the switch has a program, or an entry's key, that no search has aimed at.
 static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
     uintptr_t program = (uintptr_t)setup->images[REFERENCE]->outline;
-    bool has_new = see_first(gatherer->scratch, &gatherer->aims, &program, sizeof program);
+    bool has_new = map_add(gatherer->scratch, &gatherer->aims, &program, sizeof program);
     if (!has_new && gatherer->searches >= MOST_SEARCHES)
         return false;
     EACH (command, *gatherer->lab->network->switches[setup->node].forwarding) {
@@ -83,7 +82,7 @@ static bool has_new_aims(Gatherer *gatherer, const Setup *setup) {
         EACH (match, command->keys)
             text_append_bytes(&key, (const char *)match->value.bytes, (match->value.bits + 7) / 8);
         has_new |= command->keys.count &&
-                   see_first(gatherer->scratch, &gatherer->aims, key.bytes, key.length);
+                   map_add(gatherer->scratch, &gatherer->aims, key.bytes, key.length);
     }
     return has_new;
 }

@@ -3,7 +3,6 @@
 #include "verify/compare.h"
 #include "verify/frames.h"
 #include "verify/paths.h"
-#include "verify/seen.h"
 #include "verify/stock.h"
 
 // Real switches take long to load, so fewer of those that are much alike get their turn.
@@ -24,7 +23,7 @@ typedef enum { CHECK_ENTRY, CHECK_EXIT, CHECK_LINK, CHECK_ROUTED_LINK } Check;
 // Whether this check is yet to be made on such a switch, in that case.
 static bool is_due(Checker *checker, Check check, int kind, Bits in_case) {
     Bits key[] = {check, kind, in_case};
-    return see_first(checker->lab->arena, &checker->seen, key, sizeof key);
+    return map_add(checker->lab->arena, &checker->seen, key, sizeof key);
 }
 
 // A check that is due gets all the samples, and a repeat on a like switch gets one.

@@ -164,9 +164,7 @@ bool check_no_idle_entries(const Reader *reader) {
     for (size_t node = 0; node < job->topology->nodes.count; node++)
         EACH (command, job->forwarding[node]) {
             const EntryTable *table = table_of(job->software[node], command);
-            int fresh = (int)checked.count;
-            if (table &&
-                map_intern_name(reader->arena, &checked, command->target_name, fresh) == fresh &&
+            if (table && map_add_name(reader->arena, &checked, command->target_name) &&
                 !check_programs(reader, table, command->target_name))
                 return false;
         }

@@ -170,8 +170,7 @@ static bool prepare_merged(const Reader *reader, OwnPrograms *programs, const Ba
     Map notes = {0}; // there is one for each object that is renamed, so there may be many
     for (size_t i = 0; i < MAX(bases->programs.count, 1); i++) {
         EACH (note, compositions[i].notes)
-            if (map_intern_name(reader->arena, &notes, *note, (int)job->notes.count) ==
-                (int)job->notes.count)
+            if (map_add_name(reader->arena, &notes, *note))
                 PUSH(reader->arena, &job->notes, *note);
         EACH (own, *programs)
             if (!adopt_service(own, &compositions[i].services[own - programs->at], &software[i]))

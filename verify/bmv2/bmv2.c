@@ -9,7 +9,6 @@
 #include "verify/bmv2/child.h"
 #include "verify/bmv2/simple_switch.h"
 #include "verify/bmv2/steering.h"
-#include "verify/seen.h"
 
 #define COMPILER "p4c-bm2-ss"
 
@@ -166,7 +165,7 @@ static bool load_command(Arena *arena, RealSwitch *real, const P4Command *comman
                      complaint);
         return false;
     }
-    if (!is_reference && see_first(bmv2->arena, &bmv2->warned, complaint, strlen(complaint)))
+    if (!is_reference && map_add(bmv2->arena, &bmv2->warned, complaint, strlen(complaint)))
         report_warning(bmv2->diagnostics, (Place){0},
                        "p4c has left out what '%s' is for, so the CLI says \"%s\"", command->text,
                        complaint);

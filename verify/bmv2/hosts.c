@@ -1,7 +1,5 @@
 #include "verify/bmv2/hosts.h"
 
-#include "verify/seen.h"
-
 enum { PORT_BITS = 9, DROP_PORT = 511, IP_BITS = 32, MAC_BITS = 48 };
 
 static const uint64_t FIRST_MAC = 0x020000000001;
@@ -23,7 +21,7 @@ static uint64_t number_in(P4Value value) {
 }
 
 static bool take(Arena *arena, Map *taken, uint64_t key) {
-    return see_first(arena, taken, &key, sizeof key);
+    return map_add(arena, taken, &key, sizeof key);
 }
 
 static bool is_host_port(const Guesser *guesser, int node, int port) {
