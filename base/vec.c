@@ -44,3 +44,9 @@ int *ints_filled(Arena *arena, size_t count, int value) {
         ints[i] = value;
     return ints;
 }
+
+int ints_root(int *parent, int item) {
+    for (; parent[item] != item; item = parent[item])
+        parent[item] = parent[parent[item]];
+    return item;
+}

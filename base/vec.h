@@ -39,5 +39,7 @@ bool ints_contain(const Ints *ints, int value);
 bool ints_add(Arena *arena, Ints *ints, int value);
 // Sorts in ascending order and removes repeats.
 void ints_sort_unique(Ints *ints);
+// The root of the item's tree in a forest, where a root is its own parent. Shortens the way there.
+int ints_root(int *parent, int item);
 // An array of `count` copies of the value.
 int *ints_filled(Arena *arena, size_t count, int value) __attribute__((returns_nonnull));

@@ -11,12 +11,6 @@ typedef struct {
     int *size;   // of a root's group
 } Groups;
 
-static int root_of(Groups *groups, int node) {
-    while (groups->parent[node] != node)
-        node = groups->parent[node] = groups->parent[groups->parent[node]];
-    return node;
-}
-
 static void list_neighbouring_roots(Arena *arena, const Automaton *automaton, Groups *groups,
                                     int node, Ints *roots) {
     roots->count = 0;
@@ -25,7 +19,7 @@ static void list_neighbouring_roots(Arena *arena, const Automaton *automaton, Gr
         for (size_t side = 0; side < COUNT_OF(sides); side++)
             EACH (other, sides[side])
                 if (groups->parent[automaton->states[*other].node] != NONE)
-                    PUSH(arena, roots, root_of(groups, automaton->states[*other].node));
+                    PUSH(arena, roots, ints_root(groups->parent, automaton->states[*other].node));
     }
     ints_sort_unique(roots);
 }
@@ -87,7 +81,7 @@ static AnchorLists share_out(Arena *arena, Ints anchors, Groups *groups, int nod
     AnchorLists lists = {0};
     int *district_of = ints_filled(arena, node_count, NONE), size = SMALLEST_DISTRICT;
     EACH (node, anchors) {
-        int root = groups->parent[*node] == NONE ? *node : root_of(groups, *node);
+        int root = groups->parent[*node] == NONE ? *node : ints_root(groups->parent, *node);
         if (district_of[root] == NONE) {
             if (size >= SMALLEST_DISTRICT) {
                 PUSH(arena, &lists, (Ints){0});

@@ -9,12 +9,6 @@ typedef struct {
     int *only_switch; // by group: the one that it has links to
 } Groups;
 
-static int group_of(const Groups *groups, int node) {
-    while (groups->parent[node] != node)
-        node = groups->parent[node] = groups->parent[groups->parent[node]];
-    return node;
-}
-
 // A junction that is down may stand for a switch that the network has lost.
 static bool is_plain_passive(const Node *node) {
     return node->is_passive && (node->is_legacy || node->has_hosts || !node->is_down);
@@ -25,7 +19,8 @@ static void join(const Groups *groups, const Links *links) {
         if (!is_plain_passive(&groups->nodes[link->ends[0]]) ||
             !is_plain_passive(&groups->nodes[link->ends[1]]))
             continue;
-        int first = group_of(groups, link->ends[0]), second = group_of(groups, link->ends[1]);
+        int first = ints_root(groups->parent, link->ends[0]),
+            second = ints_root(groups->parent, link->ends[1]);
         groups->parent[first] = second;
     }
 }
@@ -36,7 +31,7 @@ static void note_switches(const Groups *groups, const Links *links) {
             int peer = link->ends[!end];
             if (is_plain_passive(&groups->nodes[peer]))
                 continue;
-            int *known = &groups->only_switch[group_of(groups, link->ends[end])];
+            int *known = &groups->only_switch[ints_root(groups->parent, link->ends[end])];
             *known = *known == NO_SWITCH || *known == peer ? peer : SEVERAL;
         }
 }
@@ -56,9 +51,9 @@ const bool *gateways_find(Arena *arena, const Topology *topology) {
     bool *leads_out = NEW_ARRAY(scratch, bool, count); // by group
     EACH (node, topology->nodes)
         if (node->is_passive && (node->is_legacy || node->has_hosts))
-            leads_out[group_of(&groups, (int)(node - groups.nodes))] = true;
+            leads_out[ints_root(groups.parent, (int)(node - groups.nodes))] = true;
     for (int node = 0; node < count; node++) {
-        int group = group_of(&groups, node);
+        int group = ints_root(groups.parent, node);
         gateways[node] = leads_out[group] && groups.only_switch[group] != SEVERAL;
     }
     arena_destroy(scratch);
