@@ -35,9 +35,7 @@ Bypasses *bypasses_create(Arena *arena, const Survey *survey, Bits *unsuited) {
 static void add_by_dominators(Bypasses *bypasses, const InOutPaths *paths, Bits segments) {
     const PathGraph *graph = &paths->graph;
     memcpy(bypasses->is_on_a_path, paths->ends, graph->count * sizeof(bool));
-    for (int step = graph->count - 1; step > 0; step--)
-        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
-            bypasses->is_on_a_path[graph->before[i]] |= bypasses->is_on_a_path[step];
+    path_graph_mark_earlier(graph, bypasses->is_on_a_path);
     for (int step = 1; step < graph->count; step++) {
         if (!bypasses->is_on_a_path[step])
             continue;

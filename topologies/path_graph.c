@@ -115,6 +115,13 @@ PathGraph path_graph_compose(Arena *arena, const Topology *topology, int source,
                        composer.before.at,        position,          composer.fewest_switches.at};
 }
 
+void path_graph_mark_earlier(const PathGraph *graph, bool *is_marked) {
+    for (int step = graph->count - 1; step > 0; step--)
+        for (int i = graph->first_before[step];
+             is_marked[step] && i < graph->first_before[step + 1]; i++)
+            is_marked[graph->before[i]] = true;
+}
+
 Paths path_graph_list(Arena *arena, const PathGraph *graph, int step, size_t most) {
     Paths paths = {0};
     Ints arcs = {0}; // into `before`, on the way back from the step

@@ -60,6 +60,8 @@ static inline Ints path_graph_before(const PathGraph *graph, int step) {
     return (Ints){count ? &graph->before[graph->first_before[step]] : NULL, count, count};
 }
 
+// Marks every step that leads to a marked one.
+void path_graph_mark_earlier(const PathGraph *graph, bool *is_marked);
 // Up to `most` of the paths that end at the step.
 Paths path_graph_list(Arena *arena, const PathGraph *graph, int step, size_t most);
 

@@ -102,6 +102,7 @@ static bool check_paths(const Survey *survey, const InOutPaths *paths) {
     const PathGraph *graph = &paths->graph;
     Arena *scratch = arena_child(survey->arena);
     bool *is_on_path = arena_copy(scratch, paths->ends, graph->count * sizeof(bool));
+    path_graph_mark_earlier(graph, is_on_path);
     int source = graph->order[0];
     for (int step = graph->count - 1; step > 0; step--) {
         if (!is_on_path[step])
@@ -109,9 +110,6 @@ static bool check_paths(const Survey *survey, const InOutPaths *paths) {
         const Holder *holder = &survey->holders[graph->order[step]];
         if (holder->idle || (holder->passing && !survey->holders[source].has_entries))
             return refuse(survey, source, graph->order[step]);
-        Ints before = path_graph_before(graph, step);
-        EACH (earlier, before)
-            is_on_path[*earlier] = true;
     }
     arena_destroy(scratch);
     return true;

@@ -8,14 +8,10 @@ bool paths_cross_router(Arena *arena, const Topology *topology, const PathGraph 
         if (step >= 0 && graph->fewest_switches[step] >= min_switches)
             is_on_path[step] = true;
     }
-    for (int step = graph->count - 1; step > 0; step--) {
-        if (!is_on_path[step])
-            continue;
-        if (topology->nodes.at[graph->order[step]].is_legacy)
+    path_graph_mark_earlier(graph, is_on_path);
+    for (int step = 1; step < graph->count; step++)
+        if (is_on_path[step] && topology->nodes.at[graph->order[step]].is_legacy)
             return true;
-        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
-            is_on_path[graph->before[i]] = true;
-    }
     return false;
 }
 

@@ -178,14 +178,9 @@ static void find_steps_on_paths(Checker *checker) {
     checker->leads_out.count = 0;
     for (int step = 0; step < graph->count; step++)
         PUSH(checker->scratch, &checker->leads_out, checker->paths->ends[step]);
-    bool *leads_out = checker->leads_out.at;
-    for (int step = graph->count; step-- > 0;) {
-        if (!leads_out[step])
-            continue;
-        checker->result->is_on_path[graph->order[step]] = true;
-        for (int i = graph->first_before[step]; i < graph->first_before[step + 1]; i++)
-            leads_out[graph->before[i]] = true;
-    }
+    path_graph_mark_earlier(graph, checker->leads_out.at);
+    for (int step = 0; step < graph->count; step++)
+        checker->result->is_on_path[graph->order[step]] |= checker->leads_out.at[step];
 }
 
 static void check_source(Checker *checker) {
