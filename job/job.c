@@ -37,6 +37,17 @@ const char *traffic_key(const Job *job) {
                                                                                : "traffic";
 }
 
+const int *job_first_with_software(Arena *arena, const Job *job) {
+    int *first = ints_filled(arena, job->topology->nodes.count, -1);
+    Map by_software = {0};
+    for (int node = 0; node < (int)job->topology->nodes.count; node++) {
+        uintptr_t key = (uintptr_t)job->software[node];
+        if (key)
+            first[node] = map_intern(arena, &by_software, &key, sizeof key, node);
+    }
+    return first;
+}
+
 double job_reserved(const Job *job, const char *resource) {
     const Slicing *slicing = job->slicing;
     // Markers count memory in units of the user's own, but a Tofino's stages are real.

@@ -98,6 +98,8 @@ static inline bool job_lists_programs(const Job *job) {
 }
 // "traffic", or "paths" for a job that has only those, or "programs".
 const char *traffic_key(const Job *job);
+// By node: the first node with the same software, which may be itself; -1 for one that has none.
+const int *job_first_with_software(Arena *arena, const Job *job);
 // What each switch keeps of a resource for the header; the job's `capacity` is what is left.
 double job_reserved(const Job *job, const char *resource);
 // "drop" or "forward".

@@ -29,13 +29,13 @@ bool runtime_entries_check(Arena *arena, const Job *job, Diagnostics *diagnostic
         return true;
     Arena *scratch = arena_child(arena);
     P4Exporter **exporters = NEW_ARRAY(scratch, P4Exporter *, job->topology->nodes.count);
-    Map by_software = {0};
+    const int *firsts = job_first_with_software(scratch, job);
     bool can_say = true;
     for (size_t node = 0; can_say && node < job->topology->nodes.count; node++) {
         const Software *software = job->software[node];
         if (!software)
             continue;
-        int first = map_intern(scratch, &by_software, &software, sizeof software, (int)node);
+        int first = firsts[node];
         if (first == (int)node)
             exporters[first] = p4_exporter_create(scratch, format, software->slicing->program,
                                                   "original", &software->entries, diagnostics);

@@ -55,13 +55,11 @@ static bool is_edited(const Inspector *inspector, size_t stored_index, int index
         return false;
     Digest stored = digest_from_json(
         json_array_get(json_object_get(inspector->release->digests, "segments"), stored_index));
-    Map seen = {0};
+    const int *firsts = job_first_with_software(inspector->arena, job);
     for (int node = 0; node < (int)job->topology->nodes.count; node++) {
         const Software *software = job->software[node];
-        uintptr_t key = (uintptr_t)software;
-        if (software && map_intern(inspector->arena, &seen, &key, sizeof key, node) == node &&
-            digest_segment(inspector->arena, software->slicing, &software->entries, index) ==
-                stored)
+        if (firsts[node] == node && digest_segment(inspector->arena, software->slicing,
+                                                   &software->entries, index) == stored)
             return false;
     }
     return true;

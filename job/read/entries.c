@@ -57,13 +57,13 @@ static bool check_room(const Reader *reader) {
     const Job *job = reader->job;
     Arena *scratch = arena_child(reader->arena);
     P4Usage *shared = NEW_ARRAY(scratch, P4Usage, job->topology->nodes.count);
-    Map by_software = {0};
+    const int *firsts = job_first_with_software(scratch, job);
     bool fits = true;
     for (size_t node = 0; fits && node < job->topology->nodes.count; node++) {
         const Software *software = job->software[node];
         if (!software)
             continue;
-        int first = map_intern(scratch, &by_software, &software, sizeof software, (int)node);
+        int first = firsts[node];
         P4Usage own = {.earlier = &shared[first]};
         fits = (first < (int)node || p4_count_entries(scratch, &software->entries, &shared[first],
                                                       reader->diagnostics)) &&

@@ -15,13 +15,12 @@ static Digest digest_commands(const P4Commands *commands) {
 
 const SwitchInputs *job_switch_inputs(Arena *arena, const Job *job) {
     SwitchInputs *inputs = NEW_ARRAY(arena, SwitchInputs, job->topology->nodes.count);
-    Map first_users = {0};
+    const int *firsts = job_first_with_software(arena, job);
     for (int node = 0; node < (int)job->topology->nodes.count; node++) {
         const Software *software = job->software[node];
         if (!software)
             continue;
-        uintptr_t key = (uintptr_t)software;
-        int first = map_intern(arena, &first_users, &key, sizeof key, node);
+        int first = firsts[node];
         inputs[node] = first < node
                            ? inputs[first]
                            : (SwitchInputs){digest_program(software->slicing->program),
