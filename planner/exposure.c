@@ -96,11 +96,12 @@ static bool follow_each_source(Exposure *exposure) {
     Traffic traffic = {.routing = exposure->problem->traffic.routing};
     PUSH(exposure->scratch, &traffic.flows,
          (Flow){.from = exposure->sources, .to = exposure->exits});
-    Routes *routes = routes_create(exposure->scratch, topology, &traffic);
-    routes_set_poll(routes, (RoutingPoll){must_stop, exposure});
     // Cheapest paths need following only as far as they are unfinished.
     Router *router =
         routing_is_plain_ecmp(&traffic.routing) ? router_create(exposure->scratch, topology) : NULL;
+    Routes *routes = router ? NULL : routes_create(exposure->scratch, topology, &traffic);
+    if (routes)
+        routes_set_poll(routes, (RoutingPoll){must_stop, exposure});
     exposure->is_exit = NEW_ARRAY(exposure->scratch, bool, topology->nodes.count);
     EACH (node, exposure->exits)
         exposure->is_exit[*node] = true;
